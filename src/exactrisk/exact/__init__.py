@@ -1,0 +1,1 @@
+"""Exact rationals, errors, limits, time budgets and evidence: what every layer shares."""

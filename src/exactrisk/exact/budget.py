@@ -1,0 +1,86 @@
+"""Time limits that long computations observe, and their reports of progress."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from time import monotonic
+from typing import TypeVar
+
+from exactrisk.exact.errors import InputError, OutOfTime
+from exactrisk.exact.limits import CLAIM_SECONDS
+
+T = TypeVar("T")
+
+_end: ContextVar[float | None] = ContextVar("end", default=None)
+_search_seconds: ContextVar[float] = ContextVar("search_seconds", default=math.inf)
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def setting(variable: ContextVar[T], value: T) -> Iterator[T]:
+    """Give a context variable a value for the length of a block."""
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)
+
+
+@dataclass(frozen=True, slots=True)
+class Deadline:
+    """A moment on the monotonic clock by which a computation should have ended."""
+
+    end: float
+
+    def remaining(self) -> float:
+        return max(0.0, self.end - monotonic())
+
+    def passed(self) -> bool:
+        return monotonic() >= self.end
+
+    def check(self) -> None:
+        if self.passed():
+            raise OutOfTime("the time limit passed")
+
+
+def deadline() -> Deadline:
+    """The deadline of a computation that starts now: the one in force, or else the default."""
+    end = _end.get()
+    return Deadline(monotonic() + CLAIM_SECONDS if end is None else end)
+
+
+def search_deadline() -> Deadline:
+    """The deadline of a search that starts now and can stop early with proved bounds."""
+    return Deadline(min(deadline().end, monotonic() + _search_seconds.get()))
+
+
+def time_limit(seconds: float) -> AbstractContextManager[object]:
+    """Give the computations in a `with` block this many seconds in all, instead of 60 each.
+
+    A search that runs out of time raises `Undecided` with proved bounds. An inner limit
+    never extends an outer one.
+    """
+    if not seconds >= 0:
+        raise InputError(f"a time limit is a number of seconds, not {seconds}")
+    end, outer = monotonic() + float(seconds), _end.get()
+    return setting(_end, end if outer is None else min(end, outer))
+
+
+def brief_searches(seconds: float) -> AbstractContextManager[object]:
+    """Stop each search early, for a caller who may be content with its bounds."""
+    return setting(_search_seconds, seconds)
+
+
+def reporting_to(listener: Callable[[str], None]) -> AbstractContextManager[object]:
+    """Send the progress of the computations in a block to a listener."""
+    return setting(_listener, listener)
+
+
+def progress(message: str) -> None:
+    """Say how far a long computation has come. Call it a few times a second at most."""
+    if listener := _listener.get():
+        listener(message)

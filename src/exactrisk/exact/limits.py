@@ -1,0 +1,24 @@
+"""The sizes past which input is refused at once."""
+
+from exactrisk.exact.errors import LimitError
+
+FILE_BYTES = 20_000_000
+NESTING = 100
+DIGITS = 10_000_000
+OUTCOMES = 10_000_000
+ENUMERATED_RULES = 2**32
+THEOREM_SETS = 12
+CLAIM_SECONDS = 60.0
+
+BITS = 33_219_281  # the length of 10^DIGITS
+
+
+def check_bits(bits: float) -> None:
+    """Refuse a number of this length; callers estimate it before they compute the number."""
+    if bits > BITS:
+        raise LimitError("this number has more digits than the limit of 10 million")
+
+
+def check_outcomes(count: int) -> None:
+    if count > OUTCOMES:
+        raise LimitError("this law has more outcomes than the limit of 10 million")

@@ -1,0 +1,102 @@
+"""Rationals as text, at any length."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from flint import fmpq, fmpz
+
+from exactrisk.exact.rationals import bit_size, to_flint
+
+Rounding = Literal["nearest", "down", "up"]
+
+SHOWN_DIGITS = 6
+SHORT_BITS = 120  # about 36 digits: a fraction with longer terms is shown as a decimal
+
+
+def exact_text(value: Fraction | int) -> str:
+    """The whole value, such as "23/55"."""
+    return str(to_flint(value))
+
+
+def decimal_text(
+    value: Fraction | int,
+    digits: int = SHOWN_DIGITS,
+    rounding: Rounding = "nearest",
+    times_ten_to: int = 0,
+) -> str:
+    """The value to so many significant digits. Trailing zeros are dropped only if it is exact."""
+    if value == 0:
+        return "0"
+    exact = to_flint(value)
+    leading = leading_place(value)
+    scaled = exact * fmpq(10) ** (digits - 1 - leading)
+    if rounding == "nearest":
+        rounded = (abs(scaled) + fmpq(1, 2)).floor()
+    else:
+        rounded = abs(scaled.floor() if rounding == "down" else scaled.ceil())
+    figures = str(rounded)
+    leading += len(figures) - digits + times_ten_to  # 9.99 may have been carried to 10.0
+    figures = figures.rstrip("0") if scaled.q == 1 else figures[:digits]
+    return "-" * (value < 0) + place_point(figures, leading, digits)
+
+
+def place_point(figures: str, leading: int, digits: int) -> str:
+    """Write significant figures, the first of which stands for 10^leading."""
+    if not -5 <= leading < digits:
+        return f"{figures[0]}.{figures[1:]}".rstrip(".") + f"e{fmpz(leading)}"
+    if leading < 0:
+        return "0." + "0" * (-leading - 1) + figures
+    figures = figures.ljust(leading + 1, "0")
+    return f"{figures[: leading + 1]}.{figures[leading + 1 :]}".rstrip(".")
+
+
+def leading_place(value: Fraction | int) -> int:
+    """The k with 10^k <= |value| < 10^(k + 1)."""
+    size = abs(to_flint(value))
+    place = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
+    threshold = fmpq(10) ** place
+    # The floats can be off by one beside a power of ten.
+    return place - 1 if size < threshold else place + (size >= 10 * threshold)
+
+
+def is_short(value: Fraction | int) -> bool:
+    return bit_size(value) <= SHORT_BITS
+
+
+def brief_text(value: Fraction | int, digits: int = 12) -> str:
+    """The fraction if it is short, and otherwise a decimal that is marked where it is rounded."""
+    if is_short(value):
+        return exact_text(value)
+    decimal = decimal_text(value, digits)
+    is_exact = decimal_text(value, digits, "down") == decimal_text(value, digits, "up")
+    return decimal if is_exact else f"about {decimal}"
+
+
+def bounds_text(lower: Fraction, upper: Fraction) -> str:
+    """Two bounds, rounded outwards to enough digits to show where they part."""
+    size = max(abs(lower), abs(upper))
+    shared = leading_place(size) - leading_place(upper - lower) if upper > lower else 0
+    digits = min(40, max(SHOWN_DIGITS, shared + 3))
+    return f"between {decimal_text(lower, digits, 'down')} and {decimal_text(upper, digits, 'up')}"
+
+
+def shortened(text: str, width: int = 60) -> str:
+    """Text on one line, cut in the middle if it is long."""
+    if len(text) > 4 * width:
+        text = text[: 2 * width] + " ... " + text[-2 * width :]
+    text = " ".join(text.split())
+    return text if len(text) <= width else f"{text[: width - 20]} ... {text[-15:]}"
+
+
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """Words joined as in a sentence: "a, b and c"."""
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if words[1:] else "".join(words)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    number = f"{count:,}" if is_short(count) else brief_text(count, 3)
+    return f"{number} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,74 @@
+"""Three-valued truth, with the reason."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from exactrisk.exact.errors import Undecided
+
+SEVERAL_OPTIMA = (
+    "this speaks of one optimum, which is not known to be the only one; "
+    "use is_optimal(result, x) to ask whether x is an optimum too"
+)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Truth:
+    """True, false, or undecided (`holds` is None). Using an undecided one as a bool raises."""
+
+    noun: ClassVar[str] = "a truth value"
+
+    holds: bool | None
+    reason: str | Callable[[], str] = ""  # a function, where the wording would cost time
+    witness: object = None  # what backs the answer: a counterexample, a better rule, a proof
+    of_one_optimum: bool = False  # it holds for the optimum at hand, and perhaps not for others
+
+    @property
+    def detail(self) -> str:
+        return self.reason if isinstance(self.reason, str) else self.reason()
+
+    def negated(self) -> Truth:
+        if self.holds is None:
+            return self
+        if self.of_one_optimum:
+            return Truth(None, SEVERAL_OPTIMA)
+        return replace(self, holds=not self.holds)
+
+    def __bool__(self) -> bool:
+        if self.holds is None:
+            raise Undecided(self.detail)
+        return self.holds
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self) == bool(other) if isinstance(other, bool | Truth) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.holds)
+
+    def __repr__(self) -> str:
+        word = "Undecided" if self.holds is None else str(self.holds)
+        return f"{word} ({self.detail})" if self.detail else word
+
+
+def all_of(parts: Sequence[Truth]) -> Truth:
+    return _joined(parts, decisive=False)
+
+
+def any_of(parts: Sequence[Truth]) -> Truth:
+    return _joined(parts, decisive=True)
+
+
+def _joined(parts: Sequence[Truth], decisive: bool) -> Truth:
+    """One decisive part settles the whole; failing that, one undecided part leaves it open."""
+    if len(parts) == 1:
+        return parts[0]
+    for sought in (decisive, None):
+        if found := [part for part in parts if part.holds is sought]:
+            return min(found, key=lambda part: part.of_one_optimum)
+    return Truth(
+        not decisive,
+        lambda: "; ".join(dict.fromkeys(filter(None, (part.detail for part in parts)))),
+        of_one_optimum=any(part.of_one_optimum for part in parts),
+    )

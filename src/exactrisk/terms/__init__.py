@@ -1,0 +1,1 @@
+"""The one symbolic expression type, with its side conditions. It never simplifies."""

@@ -1,0 +1,68 @@
+"""Side conditions: where each operation is defined."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactrisk.terms.term import Expr, Kind, Term, node, subterms
+
+
+class SideCondition(NamedTuple):
+    condition: Term
+    failure: str  # what has happened where the condition is false
+
+
+def side_condition(term: Term) -> SideCondition | None:
+    """What the term's own operation needs of its arguments."""
+    match term.op, term.args:
+        case "div", (_, divisor):
+            return SideCondition(node("!=", divisor, 0), "division by zero")
+        case "sqrt", (x,):
+            return SideCondition(node(">=", x, 0), "the square root of a negative number")
+        case "log", (x,):
+            return SideCondition(node(">", x, 0), "the logarithm of a number that is not positive")
+        case "atanh", (x,):
+            inside = node("and", node("<", -1, x), node("<", x, 1))
+            return SideCondition(inside, "atanh of a number that is not between -1 and 1")
+        case "pow", (base, exponent):
+            return _power_condition(base, exponent)
+    return None
+
+
+def _power_condition(base: Expr, exponent: Expr) -> SideCondition | None:
+    """0^0 is 1, and a negative base takes whole exponents only."""
+    if is_whole(exponent):
+        nonzero = node("!=", base, 0)
+        if isinstance(exponent, Term):
+            nonzero = node("or", nonzero, node(">=", exponent, 0))
+        elif exponent >= 0:
+            return None
+        return SideCondition(nonzero, "zero to a negative power")
+    failure = "a fractional power of a negative number, or a negative power of zero"
+    if isinstance(exponent, Fraction):
+        return SideCondition(node(">=" if exponent > 0 else ">", base, 0), failure)
+    at_zero = node("and", node(">=", base, 0), node(">=", exponent, 0))
+    return SideCondition(node("or", node(">", base, 0), at_zero), failure)
+
+
+def is_whole(expr: Expr) -> bool:
+    """Whether the form of the expression alone makes it an integer."""
+    if isinstance(expr, Fraction):
+        return expr.denominator == 1
+    return all(_keeps_whole(term) for term in subterms(expr, is_leaf=_rounds))
+
+
+def _rounds(term: Term) -> bool:
+    return term.op in ("floor", "ceil", "sign")
+
+
+def _keeps_whole(term: Term) -> bool:
+    if term.op == "variable":
+        return term.data.kind is Kind.INTEGER
+    if term.op == "pow":
+        is_closed = isinstance(term.args[1], Fraction) and term.args[1] >= 0
+    else:
+        is_closed = term.op in ("add", "sub", "mul", "neg", "abs", "min", "max")
+    constants = (arg for arg in term.args if isinstance(arg, Fraction))
+    return _rounds(term) or (is_closed and all(arg.denominator == 1 for arg in constants))

@@ -1,0 +1,115 @@
+"""Terms as text in the claims language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactrisk.exact.printing import exact_text, shortened
+from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term, fold
+
+
+class Binding(IntEnum):
+    """How tightly a piece of text holds together."""
+
+    OR = 1
+    AND = 2
+    NOT = 3
+    RELATION = 4
+    SUM = 5
+    PRODUCT = 6
+    POWER = 7
+    ATOM = 8
+
+
+class _Piece(NamedTuple):
+    text: str
+    binding: Binding = Binding.ATOM
+
+    def within(self, binding: int) -> str:
+        return self.text if self.binding >= binding else f"({self.text})"
+
+    def after_operator(self, binding: int) -> str:
+        return f"({self.text})" if self.text.startswith("-") else self.within(binding)
+
+
+_INFIX = {
+    "or": (" or ", Binding.OR),
+    "and": (" and ", Binding.AND),
+    "sub": (" - ", Binding.SUM),
+    "mul": ("*", Binding.PRODUCT),
+    "div": ("/", Binding.PRODUCT),
+}
+
+
+def term_text(expr: Expr, width: int | None = None) -> str:
+    """The expression as a user would type it; with a width, long parts are cut to it."""
+    combine: Callable[[Term, list[_Piece]], _Piece] = _piece
+    if width is not None:
+        # Cutting at each level keeps the text of a much-shared graph from growing exponentially.
+        def combine(term: Term, args: list[_Piece]) -> _Piece:
+            piece = _piece(term, args)
+            return piece._replace(text=shortened(piece.text, width))
+
+    return fold(expr, _constant, combine).text
+
+
+def outcome_text(outcome: object) -> str:
+    return exact_text(outcome) if isinstance(outcome, int | Fraction) else f'"{outcome}"'
+
+
+def set_text(outcomes: Iterable[object]) -> str:
+    ordered = sorted(outcomes, key=lambda outcome: (isinstance(outcome, str), outcome))
+    return "{" + ", ".join(map(outcome_text, ordered)) + "}"
+
+
+def _constant(value: Fraction) -> _Piece:
+    is_atom = value.denominator == 1 and value >= 0
+    return _Piece(exact_text(value), Binding.ATOM if is_atom else Binding.PRODUCT)
+
+
+def _piece(term: Term, args: list[_Piece]) -> _Piece:
+    if term is TRUE or term is FALSE:
+        return _Piece("true" if term is TRUE else "false")
+    if term.op in RELATIONS:
+        return _Piece(f"{args[0].text} {term.op} {args[1].text}", Binding.RELATION)
+    if term.op in _INFIX:
+        symbol, binding = _INFIX[term.op]
+        if binding < Binding.NOT:
+            return _Piece(symbol.join(arg.within(binding) for arg in args), binding)
+        rest = (arg.after_operator(binding + (term.op != "mul")) for arg in args[1:])
+        return _Piece(symbol.join([args[0].within(binding), *rest]), binding)
+    match term.op:
+        case "add":
+            rest = (
+                f" - {arg.text[1:]}" if arg.text.startswith("-") else f" + {arg.text}"
+                for arg in args[1:]
+            )
+            return _Piece(args[0].text + "".join(rest), Binding.SUM)
+        case "neg":
+            return _Piece("-" + args[0].after_operator(Binding.PRODUCT), Binding.PRODUCT)
+        case "pow":
+            return _Piece("^".join(arg.within(Binding.ATOM) for arg in args), Binding.POWER)
+        case "not":
+            return _Piece("not " + args[0].within(Binding.ATOM), Binding.NOT)
+        case "pi":
+            return _Piece("pi")
+        case "variable":
+            return _Piece(term.data.name)
+        case "implicit":
+            return _Piece(term.data.text([arg.text for arg in args]))
+        case "among":
+            return _Piece(f"{args[0].text} in {set_text(term.data)}", Binding.RELATION)
+        case "cases":
+            pairs = zip(args[::2], args[1::2], strict=True)
+            parts = (
+                f"{value.text} otherwise" if when.text == "true" else f"{value.text} if {when.text}"
+                for when, value in pairs
+            )
+            return _Piece(f"({'; '.join(parts)})")
+        case "integral":
+            region = "" if term.args[1] is TRUE else f", {{{args[1].text}}}"
+            return _Piece(f"integral({args[0].text}{region})")
+    return _Piece(f"{term.op}({', '.join(arg.text for arg in args)})")

@@ -1,0 +1,33 @@
+"""Exact statistical decision theory.
+
+A value is exact or rigorously enclosed. A claim is proved, refuted with a witness, or undecided.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from exactrisk.solve.vocabulary import MODULES as _VOCABULARY
+
+_MODULES = _VOCABULARY | {
+    "check": "exactrisk.claims.checking",
+    "parameter": "exactrisk.analysis.parameters",
+    "Real": "exactrisk.analysis.number",
+    "time_limit": "exactrisk.exact.budget",
+    "InputError": "exactrisk.exact.errors",
+    "LimitError": "exactrisk.exact.errors",
+    "Undecided": "exactrisk.exact.errors",
+}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    """Load a public name on first use, so that a command pays only for what it needs."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'exactrisk' has no attribute '{name}'")
+    value = globals()[name] = getattr(import_module(_MODULES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Real numbers: enclosure, sign, derivative and limit of a term, under assumptions."""

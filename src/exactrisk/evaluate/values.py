@@ -1,0 +1,74 @@
+"""The values of the claims language, besides numbers, strings, lists and truths.
+
+A set of listed outcomes is a frozenset, as in Python.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, TypeAlias
+
+from exactrisk.exact.errors import InputError, suggestion
+from exactrisk.exact.printing import listed
+from exactrisk.exact.reading import kind_of
+from exactrisk.terms.term import Kind, Term, variable
+from exactrisk.terms.text import term_text
+
+Outcome: TypeAlias = int | Fraction | str
+
+# What the condition of a set may speak of: these, and the densities f1, f2, ...
+OBSERVATION = variable("x", Kind.OBSERVATION)
+TOTAL = variable("total", Kind.OBSERVATION)
+
+
+def density_of(law_number: int) -> Term:
+    return variable(f"f{law_number}", Kind.DENSITY)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A statement whose truth depends on variables."""
+
+    noun: ClassVar[str] = "a condition"
+    term: Term
+
+
+@dataclass(frozen=True)
+class Region:
+    """The sample points that satisfy a condition, such as {f1 >= 2*f2}."""
+
+    noun: ClassVar[str] = "a set"
+    condition: Term
+
+    @staticmethod
+    def of(points: Region | frozenset[Outcome]) -> Region:
+        if isinstance(points, Region):
+            return points
+        return Region(Term("among", [OBSERVATION], points))
+
+    def __repr__(self) -> str:
+        return f"{{{term_text(self.condition)}}}"
+
+
+class Record:
+    """A value with fields that a claim may read. It can reach no other attribute."""
+
+    noun: ClassVar[str] = "a result"
+    fields: ClassVar[tuple[str, ...]] = ()
+
+    def field(self, name: str) -> Any:
+        if name not in self.fields:
+            known = listed([f".{field}" for field in self.fields]) or "none"
+            hint = suggestion(name, self.fields) or f"; it has {known}"
+            raise InputError(f"{kind_of(self)} has no field .{name}{hint}")
+        return getattr(self, name)
+
+
+class Equatable(ABC):
+    """A value, other than a number or a list, that may stand beside `=`."""
+
+    @abstractmethod
+    def equals(self, other: Any) -> bool:
+        """Raises InputError if `other` is of no kind that this could equal."""

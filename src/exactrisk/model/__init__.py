@@ -1,0 +1,1 @@
+"""Laws, problems, rules and results: immutable, and without algorithms."""

@@ -1,0 +1,101 @@
+"""The results of the fixed-sample solvers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import Any, ClassVar
+
+from exactrisk.analysis.number import Number, brief_number
+from exactrisk.evaluate.values import Record
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.evidence import Choice, notes
+from exactrisk.model.problem import Problem
+from exactrisk.model.rule import Rule, RuleClass
+from exactrisk.model.steps import Step
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Optimum(Record):
+    """An optimal rule, with its risk under each law."""
+
+    # The fields that another optimum of the same problem might not share.
+    chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks")
+
+    problem: Problem
+    rule: Rule
+    risks: list[Number]
+    derivation: Callable[[], Iterable[Step]]
+    # Whether all optima are known to share the named field. It is asked only if a claim fails.
+    is_unique: Callable[[str], bool] = lambda field: False
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self.derivation())
+
+    @cached_property
+    def _choices(self) -> dict[str, Choice]:
+        fields = self.chosen_fields
+        return {name: Choice(name, cache(partial(self.is_unique, name))) for name in fields}
+
+    def field(self, name: str) -> Any:
+        if name in self.chosen_fields:
+            notes().choices.add(self._choices[name])
+        return super().field(name)
+
+    def __repr__(self) -> str:
+        values = ((name, getattr(self, name)) for name in self.fields)
+        shown = (f"{name}={_field_text(value)}" for name, value in values if value is not None)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def _field_text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(brief_number, value))}]"
+    return f"<{value}>" if isinstance(value, Rule) else brief_number(value)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Bayes(Optimum):
+    """The rule of least average risk under a prior."""
+
+    noun: ClassVar[str] = "a Bayes result"
+    fields: ClassVar[tuple[str, ...]] = ("risk", "risks", "rule", "prior")
+
+    risk: Number
+    prior: list[Number]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Minimax(Optimum):
+    """The rule of least maximum risk in a class; for randomised rules, a least favourable prior."""
+
+    noun: ClassVar[str] = "a minimax result"
+    fields: ClassVar[tuple[str, ...]] = ("risk", "risks", "rule", "prior")
+    chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks", "prior")
+
+    rules: RuleClass
+    risk: Number
+    prior: list[Number] | None = None
+
+    def field(self, name: str) -> Any:
+        if name == "prior" and self.prior is None:
+            raise InputError(
+                f"a least favourable prior belongs to randomised rules, not to {self.rules} ones"
+            )
+        return super().field(name)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class NeymanPearson(Optimum):
+    """The rule of greatest power among those of a class whose error1 is at most `level`."""
+
+    noun: ClassVar[str] = "a Neyman-Pearson result"
+    fields: ClassVar[tuple[str, ...]] = ("power", "size", "risks", "rule")
+    chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks", "size")
+
+    rules: RuleClass
+    level: Number
+    power: Number
+    size: Number

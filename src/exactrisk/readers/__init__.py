@@ -1,0 +1,1 @@
+"""Files, text and other libraries' objects as model values."""

@@ -1,0 +1,1 @@
+"""The vocabulary: every function that Python and the claims language share."""

@@ -1,0 +1,127 @@
+"""The fixed-sample vocabulary: read the arguments, then hand over to the solver for the laws."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from exactrisk.analysis.number import Number, Quantity, probability
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import notes
+from exactrisk.exact.reading import kind_of
+from exactrisk.model.law import Space
+from exactrisk.model.problem import Problem, zero_one_loss
+from exactrisk.model.results import Bayes, Minimax, NeymanPearson, Optimum
+from exactrisk.model.rule import Rule, RuleClass, WrittenRule
+from exactrisk.readers.rules import (
+    is_collection,
+    read_option,
+    read_prior,
+    read_rule,
+    read_rule_class,
+)
+from exactrisk.solve.problems import read_problem
+
+# The first entry whose space some law has. Each module is loaded only when it is needed.
+_SOLVERS = {
+    Space.ABSTRACT: "exactrisk.solve.abstract",
+    Space.CONTINUOUS: "exactrisk.solve.continuous.solver",
+    Space.COUNTABLE: "exactrisk.solve.continuous.solver",
+    Space.FINITE: "exactrisk.solve.finite.solver",
+}
+
+
+def solved(function: str, problem: Problem, *args: Any) -> Any:
+    """Call the function of this name in the solver for the problem's laws."""
+    space = next(space for space in _SOLVERS if any(law.space is space for law in problem.laws))
+    solver = getattr(import_module(_SOLVERS[space]), function, None)
+    if solver is None:
+        raise Undecided(f"{function} is not available for {space} laws")
+    return solver(problem, *args)
+
+
+def risks(problem: Problem, rule: Any) -> list[Number]:
+    """The risk of a rule under each law. A set is the rule that decides F1 on it."""
+    found: list[Number] = solved("risks", read_problem(problem, "risks"), read_rule(rule))
+    return found
+
+
+def bayes(problem: Problem, prior: Any) -> Bayes:
+    """The rule of least average risk. `prior` is a list, or the mass of F1.
+
+    Ties go to the first action.
+    """
+    laws = len(read_problem(problem, "bayes").laws)
+    result: Bayes = solved("bayes", problem, read_prior(prior, laws))
+    return result
+
+
+def minimax(problem: Problem, rules: str = "randomised", method: str = "search") -> Minimax:
+    """The rule of least maximum risk among "ratio", "deterministic" or "randomised" rules.
+
+    With `method="enumerate"`, every deterministic rule is visited.
+    """
+    rule_class = read_rule_class(rules)
+    read_problem(problem, 'minimax(rules="ratio")' if rules == "ratio" else "minimax")
+    by_enumeration = read_option(method, "method", ["search", "enumerate"]) == "enumerate"
+    if by_enumeration and rule_class is not RuleClass.DETERMINISTIC:
+        raise InputError('method="enumerate" goes with rules="deterministic"')
+    notes().rule_classes.add(rule_class)
+    if by_enumeration:
+        result: Minimax = solved("minimax_by_enumeration", problem)
+    else:
+        result = solved("minimax", problem, rule_class)
+    return result
+
+
+def neyman_pearson(problem: Problem, size: Any, rules: str = "randomised") -> NeymanPearson:
+    """The rule of greatest power, 1 - error2, among those with error1 <= size.
+
+    Errors are never weighted, so the loss plays no part.
+    """
+    read_problem(problem, "neyman_pearson", two_laws=True)
+    testing = replace(problem, loss=zero_one_loss(2))
+    level = probability(size, "size")
+    result: NeymanPearson = solved("neyman_pearson", testing, level, read_rule_class(rules))
+    return result
+
+
+def is_optimal(result: Optimum, x: Any) -> bool:
+    """Whether a rule, or for minimax a prior, is as good as the result's own."""
+    if not isinstance(result, Optimum):
+        raise InputError(
+            f"is_optimal takes a result of bayes, minimax or neyman_pearson, not {kind_of(result)}"
+        )
+    if _is_prior(x):
+        if not isinstance(result, Minimax) or result.prior is None:
+            raise InputError("only minimax over randomised rules has a prior to compare with")
+        return bayes(result.problem, x).risk >= result.risk
+    its_risks = risks(result.problem, x)
+    match result:
+        case Bayes():
+            return sum(p * r for p, r in zip(result.prior, its_risks, strict=True)) <= result.risk
+        case NeymanPearson():
+            return its_risks[0] <= result.level and 1 - its_risks[1] >= result.power
+        case Minimax():
+            return all(risk <= result.risk for risk in its_risks)
+    raise TypeError(result)
+
+
+def _is_prior(x: Any) -> bool:
+    if isinstance(x, Rule | WrittenRule | set | frozenset | dict | str):
+        return False
+    return is_collection(x) or isinstance(x, Quantity) or kind_of(x) == "a number"
+
+
+def affinity(problem: Problem) -> Number:
+    """The integral of sqrt(f1*f2), for the joint laws of all n observations."""
+    rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True))
+    return rho
+
+
+def total_variation(problem: Problem) -> Number:
+    """Half the integral of abs(f1 - f2), for the joint laws of all n observations."""
+    read_problem(problem, "total_variation", two_laws=True)
+    distance: Number = solved("total_variation", problem)
+    return distance

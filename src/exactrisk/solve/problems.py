@@ -1,0 +1,117 @@
+"""Building a problem, and checking that a function was given one that it can take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from exactrisk.analysis.number import entries, integer, number
+from exactrisk.evaluate.values import Outcome
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.printing import counted
+from exactrisk.exact.reading import kind_of
+from exactrisk.model.law import FiniteLaw, Law, Space
+from exactrisk.model.problem import LossTable, Problem, zero_one_loss
+from exactrisk.readers.laws import read_law
+
+
+def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
+    """The problem of deciding between laws from n observations. The first law, F1, is the null.
+
+    `loss` has a row for each law and a column for each action; by default a wrong decision
+    costs 1. Laws are aligned by outcome, and an outcome that a law lacks has mass 0 under it.
+    """
+    if len(laws) < 2 and not (laws and loss is not None):
+        raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
+    names = [f"F{position}" for position in range(1, len(laws) + 1)]
+    table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, len(laws))
+    read = [read_law(law, name) for law, name in zip(laws, names, strict=True)]
+    return Problem(aligned(read, names), integer(n, "n", least=1), table)
+
+
+def read_problem(value: Any, function: str, *, two_laws: bool = False) -> Problem:
+    if not isinstance(value, Problem):
+        raise InputError(f"{function} takes a problem(F1, F2, ...) first, not {kind_of(value)}")
+    if two_laws and len(value.laws) != 2:
+        raise InputError(f"{function} needs two laws, but this problem has {len(value.laws)}")
+    return value
+
+
+def aligned(laws: Sequence[Law], names: Sequence[str]) -> tuple[Law, ...]:
+    """The laws, the finite ones on the same outcomes. Raises if they do not go together."""
+    for (name, law), (other_name, other) in _neighbours(laws, names):
+        _check_pair(name, law, other_name, other)
+    finite = [law for law in laws if isinstance(law, FiniteLaw)]
+    if all(law.outcomes == finite[0].outcomes for law in finite[1:]):
+        return tuple(laws)
+    outcomes = _union([law.outcomes for law in finite])
+    return tuple(_on(law, outcomes) if isinstance(law, FiniteLaw) else law for law in laws)
+
+
+def _neighbours(laws: Sequence[Law], names: Sequence[str]) -> list[Any]:
+    """Each law beside the first continuous one, and beside the first bare list."""
+    named = list(zip(names, laws, strict=True))
+    continuous = [pair for pair in named if pair[1].space is Space.CONTINUOUS]
+    bare = [pair for pair in named if isinstance(pair[1], FiniteLaw) and not pair[1].is_named]
+    return [(first, pair) for first in continuous[:1] + bare[:1] for pair in named]
+
+
+def _check_pair(name: str, law: Law, other_name: str, other: Law) -> None:
+    if not isinstance(law, FiniteLaw):
+        if other.space in (Space.FINITE, Space.COUNTABLE):
+            raise InputError(
+                f"{name} is continuous and {other_name} is discrete, "
+                "so they have no densities on a common scale to compare"
+            )
+        return
+    if isinstance(other, FiniteLaw) and not other.is_named:
+        if len(law.outcomes) != len(other.outcomes):
+            raise InputError(
+                f"{name} has {counted(len(law.outcomes), 'mass', 'masses')} and {other_name} has "
+                f"{len(other.outcomes)}; lists must be equally long (0 for a missing outcome)"
+            )
+    elif other.space is Space.COUNTABLE or (
+        isinstance(other, FiniteLaw) and not all(map(_is_position, other.outcomes))
+    ):
+        raise InputError(
+            f"{name} is a bare list, on the outcomes 1, 2, ..., but {other_name} is {other}, which "
+            "starts at 0 or has other outcomes; name them: finite([0.5, 0.5], outcomes=[0, 1])"
+        )
+
+
+def _is_position(outcome: Outcome) -> bool:
+    return isinstance(outcome, int) and outcome >= 1
+
+
+def _union(supports: list[Sequence[Outcome]]) -> Sequence[Outcome]:
+    """In the first law's order if it has them all; otherwise numbers in rising order."""
+    outcomes: list[Any] = list(dict.fromkeys(chain(*supports)))
+    if len(outcomes) == len(supports[0]):
+        return supports[0]
+    return tuple(outcomes if any(isinstance(each, str) for each in outcomes) else sorted(outcomes))
+
+
+def _on(law: FiniteLaw, outcomes: Sequence[Outcome]) -> FiniteLaw:
+    weight = dict(zip(law.outcomes, law.weights, strict=True))
+    zero = 0 if law.is_rational else Fraction(0)
+    weights = [weight.get(outcome, zero) for outcome in outcomes]
+    return replace(law, outcomes=outcomes, weights=weights, is_named=True)
+
+
+def _read_loss(loss: Any, laws: int) -> LossTable:
+    rows = [entries(row, "each row of the loss") for row in entries(loss, "the loss")]
+    if len(rows) != laws:
+        raise InputError(f"the loss has {counted(len(rows), 'row')}, but there are {laws} laws")
+    for position, row in enumerate(rows, 1):
+        if not row or len(row) != len(rows[0]):
+            raise InputError(
+                f"row {position} of the loss has {counted(len(row), 'entry', 'entries')}; "
+                "every row needs one for each action"
+            )
+    return tuple(
+        tuple(number(entry, f"the loss in row {i}, column {j}") for j, entry in enumerate(row, 1))
+        for i, row in enumerate(rows, 1)
+    )

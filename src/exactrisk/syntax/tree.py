@@ -1,0 +1,229 @@
+"""The tree of a claims file. Each node knows the stretch of source text that it came from."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+
+from exactrisk.exact.errors import InputError, Place
+
+BUILT_IN = -1
+
+
+@dataclass(eq=False)
+class Source:
+    """A text and the name that messages give it. Lines end with a line feed."""
+
+    name: str
+    text: str
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+
+    def place(self, offset: int) -> Place:
+        line = bisect_right(self._line_starts, offset)
+        return Place(self.name, line, offset - self._line_starts[line - 1] + 1)
+
+    def error(self, offset: int, cause: str) -> InputError:
+        return InputError(cause, self.place(offset))
+
+    def text_of(self, node: Node) -> str:
+        return self.text[node.start : node.end]
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
+class Literal(Node):
+    value: Fraction
+    last_place: int | None  # the power of ten of the last digit printed; None for a fraction
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Node):
+    value: str | bool | None
+
+
+@dataclass(slots=True, eq=False)
+class Name(Node):
+    """A use of a name, or the place that binds it. Both get the same slot, unique in the file."""
+
+    name: str
+    slot: int = BUILT_IN
+
+
+@dataclass(slots=True, eq=False)
+class Group(Node):
+    """Round brackets."""
+
+    inner: Node
+
+
+@dataclass(slots=True, eq=False)
+class ListOf(Node):
+    items: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class SetOf(Node):
+    """Braces around outcomes, or around one condition."""
+
+    items: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class Keyword(Node):
+    name: str
+    value: Node
+
+
+@dataclass(slots=True, eq=False)
+class Call(Node):
+    function: Node
+    args: list[Node]
+    keywords: list[Keyword]
+
+
+@dataclass(slots=True, eq=False)
+class Field(Node):
+    owner: Node
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Negative(Node):
+    operand: Node
+
+
+@dataclass(slots=True, eq=False)
+class Arithmetic(Node):
+    """Operands joined from the left by "add" and "sub", by "mul" and "div", or by one "pow"."""
+
+    operands: list[Node]
+    ops: list[str]
+
+
+@dataclass(slots=True, eq=False)
+class Comparison(Node):
+    """A chain such as a < b <= c. The relations are = != < <= > >= and ~."""
+
+    operands: list[Node]
+    relations: list[str]
+
+
+@dataclass(slots=True, eq=False)
+class Logic(Node):
+    """`not` with one operand, or `and` or `or` with several: of statements, or of sets."""
+
+    op: str
+    operands: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class Bound(Node):
+    """One range of a `for all`: a name and its conditions, if it has any."""
+
+    name: Name
+    is_integer: bool
+    condition: Comparison | None
+
+
+@dataclass(slots=True, eq=False)
+class ForAll(Node):
+    bounds: list[Bound]
+    body: Node
+
+
+@dataclass(slots=True, eq=False)
+class Smallest(Node):
+    name: Name
+    condition: Node
+    answer: Node
+
+
+@dataclass(slots=True, eq=False)
+class Let(Node):
+    name: Name
+    parameters: list[Name] | None  # None for a value, as against a function
+    body: Node
+    uses: set[int] = field(default_factory=set)  # the slots of the top-level lets that it names
+
+
+@dataclass(slots=True, eq=False)
+class Claim(Node):
+    label: str | None
+    expect_false: bool
+    statement: Node
+
+
+@dataclass(slots=True, eq=False)
+class Cell(Node):
+    """A filled cell of a table: a printed value, or an input, which may be any expression."""
+
+    value: Node
+    expect_false: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Table(Node):
+    """A header cell that is a bare Name heads an input column. An empty cell is None."""
+
+    label: str | None
+    header: list[Node]
+    rows: list[list[Cell | None]]
+    file: Constant | None = None  # for `table "T" from "file.csv"`
+
+
+@dataclass(slots=True, eq=False)
+class Given(Node):
+    """`given laws F1, F2`. A law also binds its density, whose name is its own in lower case."""
+
+    kind: str  # "laws", "set", "real", "integer" or "test"
+    names: list[Name]
+    densities: list[Name]
+
+
+@dataclass(slots=True, eq=False)
+class Assume(Node):
+    conditions: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class Have(Node):
+    statement: Node
+
+
+@dataclass(slots=True, eq=False)
+class Show(Node):
+    statement: Node
+
+
+@dataclass(slots=True, eq=False)
+class Theorem(Node):
+    """A block with exactly one `show`. Its assumptions cover all of its lines."""
+
+    label: str | None
+    expect_false: bool
+    lines: list[Given | Let | Assume | Have | Show]
+    uses: set[int] = field(default_factory=set)  # the slots of the top-level lets that it names
+
+
+@dataclass(eq=False)
+class Program:
+    """A whole claims file."""
+
+    source: Source
+    items: list[Let | Claim | Table | Theorem]
+
+    @cached_property
+    def lets(self) -> dict[int, Let]:
+        """The top-level definitions, by slot."""
+        return {item.name.slot: item for item in self.items if isinstance(item, Let)}

@@ -1,40 +1,49 @@
-"""Both knapsack problems, read off the list of undominated selections."""
+"""The two knapsack problems behind deterministic rules."""
 
 from __future__ import annotations
 
-from operator import mul
+from time import monotonic
 
-from exactrisk.exact.budget import Deadline
+from exactrisk.exact.budget import Deadline, progress
+from exactrisk.exact.errors import InputError
 from exactrisk.solve.finite.knapsack.items import Items, Selection
+from exactrisk.solve.finite.knapsack.runs import StandardForm
+from exactrisk.solve.finite.knapsack.state import Search
+from exactrisk.solve.finite.knapsack.ties import crowded, relax_ties
+from exactrisk.solve.finite.knapsack.turns import solve
+
+_SECONDS_PER_REPORT = 1.0
 
 
 def balance(items: Items, missed: int, spent: int, deadline: Deadline) -> Selection:
-    """Minimise max(missed - gain, spent + cost). The bound is a lower bound."""
-    front, finished = _front(items, deadline)
-    value, taken = min((max(missed + x, spent + y), taken) for y, x, taken in front)
-    lowest = max(missed - sum(map(mul, items.gains, items.counts)), spent)
-    return Selection(taken, value, value if finished else lowest)
+    """Take copies of the items so that max(missed - their gain, spent + their cost) is least.
+
+    If time or the memory set aside for the search runs out, the selection is the best one found,
+    and its `bound` is a proved lower bound on the optimum.
+    """
+    return _optimum(StandardForm(items, missed, spent, balanced=True), deadline)
 
 
 def pack(items: Items, capacity: int, deadline: Deadline) -> Selection:
-    """Maximise the gain with cost <= capacity, which is at least 0. The bound is an upper bound."""
-    front, finished = _front(items, deadline)
-    value, taken = max((-x, taken) for y, x, taken in front if y <= capacity)
-    return Selection(taken, value, value if finished else sum(map(mul, items.gains, items.counts)))
+    """Take copies of the items so that their gain is greatest, at a cost of at most `capacity`.
+
+    If time or the memory set aside for the search runs out, the selection is the best one found,
+    and its `bound` is a proved upper bound on the optimum.
+    """
+    if capacity < 0:
+        raise InputError("no selection fits a negative capacity")
+    least = _optimum(StandardForm(items, 0, -capacity, balanced=False), deadline)
+    return Selection(least.taken, -least.value, -least.bound)
 
 
-def _front(items: Items, deadline: Deadline) -> tuple[list[tuple[int, int, list[int]]], bool]:
-    front = [(0, 0, [0] * len(items.counts))]
-    for i, (gain, cost) in enumerate(zip(items.gains, items.costs, strict=True)):
-        if deadline.passed() or len(front) * (items.counts[i] + 1) > 10**6:
-            return front, False
-        grown = sorted(
-            (y + t * cost, x - t * gain, [*taken[:i], t, *taken[i + 1 :]])
-            for y, x, taken in front
-            for t in range(items.counts[i] + 1)
-        )
-        front = grown[:1]
-        for state in grown:
-            if state[1] < front[-1][1]:
-                front.append(state)
-    return front, True
+def _optimum(form: StandardForm, deadline: Deadline) -> Selection:
+    search = Search(form.problem)
+    first_gap, reported = search.value - search.bound, monotonic()
+    for _ in solve(search, relax_ties(search, crowded(form.problem, form.ties))):
+        if deadline.passed():
+            break
+        if monotonic() > reported + _SECONDS_PER_REPORT:
+            closed = 100 - 100 * (search.value - search.bound) // first_gap
+            progress(f"searching for the best deterministic rule: {closed}% of the gap is closed")
+            reported = monotonic()
+    return Selection(form.restore(search.recipe()), int(search.value), int(search.bound))

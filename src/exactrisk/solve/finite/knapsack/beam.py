@@ -22,7 +22,8 @@ from typing import NamedTuple
 from exactrisk.solve.finite.knapsack.state import Search, Steps
 from exactrisk.solve.finite.knapsack.totals import RunningTotals
 
-_BEAM_BYTES = 16_000_000  # for the nodes that are kept; their children take a few times as much
+_BEAM_BYTES = 40_000_000  # for the nodes that are kept; their children take a few times as much
+_EFFORT_PER_NODE = 256  # dominance may leave a few nodes of very many children
 _NODE_WORK = 40
 
 
@@ -50,22 +51,26 @@ _NO_ITEM = -1  # the critical item of a node that can afford none of the open on
 
 def widening_beam(search: Search) -> Steps:
     """Search until the optimum is proved, or the beam outgrows its memory."""
-    node_bytes = 400 + search.value.bit_length() // 2
-    width = 1
-    while width == 1 or width * node_bytes <= _BEAM_BYTES:
+    widest = 1 + _BEAM_BYTES // (1500 + max(map(abs, search.corner)).bit_length() // 2)
+    effort = 1
+    while effort <= _EFFORT_PER_NODE * widest:
         search.prove_penalty(0)
         if search.finished():
             return
-        yield from Descent(search, width).run()
-        width *= 4
+        yield from Descent(search, min(effort, widest), effort).run()
+        effort *= 4
 
 
 class Descent:
-    """One pass through the items still in question, which it numbers by falling ratio."""
+    """One pass through the items still in question, which it numbers by falling ratio.
 
-    def __init__(self, search: Search, width: int) -> None:
+    It keeps `width` nodes at each item, and tries about `effort` children.
+    """
+
+    def __init__(self, search: Search, width: int, effort: int) -> None:
         problem = search.problem
-        self.search, self.width, self.dropped = search, width, search.value
+        self.search, self.width, self.effort = search, width, effort
+        self.dropped = search.value
         self.items = search.free_items()
         self.gains = [problem.gains[i] for i in self.items]
         self.costs = [problem.costs[i] for i in self.items]
@@ -121,7 +126,7 @@ class Descent:
     ) -> Steps:
         """List the children of the nodes, leaving out most of those that reach the cutoff."""
         self.children = []
-        tries = 1 + self.width // len(nodes)
+        tries = 1 + self.effort // len(nodes)
         for node in nodes:
             if node.critical == item:
                 fits = -self.search.problem.excess(node.missed, node.spent) // self.sizes[item]
@@ -150,6 +155,8 @@ class Descent:
                 self._drop(child.bound)
                 return
             self.children.append(child)
+            if len(self.children) > 2 * self.width + 16:
+                self.children = self._survivors()
             copies, tried = copies + step, tried + 1
 
     def _child(self, node: Node, item: int, copies: int) -> Node | None:

@@ -17,7 +17,7 @@ from exactrisk.solve.finite.knapsack.state import lot_sizes
 Attempt = Generator[int, None, list[int] | None]
 """Steps that end with the copies of each size, or with None."""
 
-_DEAD_ENDS = 500
+_DEAD_ENDS = 100
 _DIFFERENCED_BITS = 2**26
 _TABLE_BITS = 2**27
 
@@ -28,12 +28,12 @@ def make_change(sizes: list[int], counts: list[int], amount: int) -> Attempt:
     total = sum(map(mul, sizes, counts))
     if amount in (0, total):
         return counts if amount else [0] * len(counts)
-    if not min(sizes) <= amount <= total - min(sizes):
-        return None
-    if max(counts) > 1 and (taken := (yield from by_congruences(sizes, counts, amount))):
+    many_copies = 2 * counts.count(1) < len(counts)
+    if many_copies and (taken := (yield from by_congruences(sizes, counts, amount))):
         return taken
     lots, bits = sum(map(int.bit_length, counts)), max(total.bit_length(), 64)
-    for left in (12, 20, 28, 36):
+    # With many copies a failure is more likely a matter of congruence than of effort.
+    for left in (16,) if many_copies else (12, 20, 28, 36):
         if lots * bits > _DIFFERENCED_BITS or bits << left // 2 > _TABLE_BITS:
             break
         taken = yield from by_differences(sizes, counts, amount, left)

@@ -17,7 +17,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
 from heapq import heappop, heappush
-from itertools import islice
 from typing import NamedTuple
 
 from exactrisk.solve.finite.knapsack.state import Search, Steps, lot_sizes
@@ -107,10 +106,10 @@ def meet_in_the_middle(search: Search) -> Steps:
     most_lots = _FIRST_LOTS
     search.prove_penalty(0)
     while not search.finished():
-        meeting = Meeting(search, list(islice(_lots(search), most_lots + 1)), most_lots)
+        meeting = Meeting(search, most_lots)
         for work in meeting.run():
             yield work * (1 + meeting.layout.bits // 1000)
-        if any(front.is_full() for front in meeting.fronts):
+        if len(meeting.lots) < most_lots:
             return
         most_lots *= 8
 
@@ -118,39 +117,42 @@ def meet_in_the_middle(search: Search) -> Steps:
 class Meeting:
     """Two fronts that share out the first `most_lots` of the lots."""
 
-    def __init__(self, search: Search, lots: list[Lot], most_lots: int) -> None:
-        self.search, self.lots, self.most_lots = search, lots, most_lots
-        reach = sum([abs(lot.copies) * search.problem.gains[lot.item] for lot in lots])
-        self.layout = Layout(int(reach), int(search.slack()), min(most_lots, len(lots)))
+    def __init__(self, search: Search, most_lots: int) -> None:
+        problem = search.problem
+        self.search, self.most_lots, self.items = search, most_lots, search.free_items()
+        reach = sum([problem.counts[i] * problem.gains[i] for i in self.items])
+        self.layout = Layout(int(reach), int(search.slack()), most_lots)
         self.fronts = Front(self.layout), Front(self.layout)
+        self.lots: list[Lot] = []
         self.joined = [0, 0]  # each front's sums of the lots before this one have been joined
 
     def run(self) -> Steps:
         search, problem = self.search, self.search.problem
-        for k, (penalty, item, copies) in enumerate(self.lots):
+        untried = search.slack() + 1  # the least penalty of a lot that is left out
+        for lot in _lots(search, self.items):
             side = int(len(self.fronts[1]) < len(self.fronts[0]))
-            front, spare = self.fronts[side], search.slack() - penalty
-            if spare < 0 or k == self.most_lots or front.is_full():
-                yield from self._join(0, k)
-                yield from self._join(1, k)
-                search.prove_penalty(penalty)
-                return
-            missed, spent = -copies * problem.gains[item], copies * problem.costs[item]
-            yield from front.extend(self.layout.pack(missed, spent, penalty) + (1 << k), spare)
+            front, spare = self.fronts[side], search.slack() - lot.penalty
+            if spare < 0 or len(self.lots) == self.most_lots or front.is_full():
+                untried = lot.penalty
+                break
+            gain, cost = lot.copies * problem.gains[lot.item], lot.copies * problem.costs[lot.item]
+            packed = self.layout.pack(-gain, cost, lot.penalty) + (1 << len(self.lots))
+            self.lots.append(lot)
+            yield from front.extend(packed, spare)
             if 2 * len(front.pending) >= len(front.sums):
-                yield from self._join(side, k + 1)
-        yield from self._join(0, len(self.lots))
-        yield from self._join(1, len(self.lots))
-        search.prove(search.value)
+                yield from self._join(side)
+        yield from self._join(0)
+        yield from self._join(1)
+        search.prove_penalty(untried)
 
-    def _join(self, side: int, lots_so_far: int) -> Steps:
+    def _join(self, side: int) -> Steps:
         """Absorb a front's pending sums, and give each its best partner from the other front."""
         front, partners = self.fronts[side], self.fronts[1 - side].sums
         if not front.pending:
             return
         yield from front.absorb(self.search.slack())
-        new_lots = (1 << lots_so_far) - (1 << self.joined[side])
-        self.joined[side] = lots_so_far
+        new_lots = (1 << len(self.lots)) - (1 << self.joined[side])
+        self.joined[side] = len(self.lots)
         spent_field, missed_field = -1 << self.layout.spent_at, self.layout.missed_field
         for batch in _batches(front.sums):
             too_spent, too_missed = self._limits()
@@ -186,10 +188,10 @@ def _taken(search: Search, lots: list[Lot], chosen: int) -> list[int]:
     return taken
 
 
-def _lots(search: Search) -> Iterator[Lot]:
-    """The lots of the items in question, by rising penalty and then by rising number of copies."""
+def _lots(search: Search, items: list[int]) -> Iterator[Lot]:
+    """The lots of these items, by rising penalty and then by rising number of copies."""
     # Among equal penalties, the distance from the critical item alternates taking and giving back.
-    items = sorted(search.free_items(), key=lambda i: abs(i - search.critical))
+    items = sorted(items, key=lambda i: abs(i - search.critical))
     items.sort(key=search.penalties.__getitem__)
     later: list[tuple[int, int, Lot]] = []
     for i in items:

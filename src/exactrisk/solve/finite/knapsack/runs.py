@@ -12,15 +12,17 @@ from typing import Any
 
 from flint import fmpz
 
+from exactrisk.exact.rationals import LONG_BITS
 from exactrisk.solve.finite.knapsack.items import Items
 from exactrisk.solve.finite.knapsack.state import Problem
 from exactrisk.solve.finite.ratio_order import ratio_order
 
-_LONG_BITS = 1000  # from here on flint multiplies and divides several times as fast
-
 
 class StandardForm:
-    """`problem` has the optimum of the given one. `ties` are its ranges of equal ratio."""
+    """`problem` has the optimum of the given one. `ties` are its ranges of equal ratio.
+
+    Within a tie the counts rise.
+    """
 
     def __init__(self, items: Items, missed: int, spent: int, balanced: bool) -> None:
         gains, costs = items.gains, items.costs
@@ -47,7 +49,7 @@ class StandardForm:
         columns: list[list[Any]] = [
             [column[i] for i in self._units] for column in (gains, costs, self._counts)
         ]
-        if max(columns[1], default=0).bit_length() > _LONG_BITS:
+        if max(columns[1], default=0).bit_length() > LONG_BITS:
             columns = [list(map(fmpz, column)) for column in columns]
         self.problem = Problem(columns[0], columns[1], columns[2], missed, spent, balanced)
 
@@ -58,7 +60,7 @@ class StandardForm:
         self._units += [i for i in indices if counts[i] and costs[i]]
 
     def _merged(self, tied: list[int]) -> list[int]:
-        """Merge the runs among items of one ratio, and return the unit of each."""
+        """Merge the runs among items of one ratio, and return their units by rising count."""
         costs, counts = self._items.costs, self._counts
         if not costs[tied[0]]:
             return tied
@@ -73,7 +75,7 @@ class StandardForm:
                     continue
             units.append(i)
         # Neighbours in size make nearly the same sums, so Fibonacci hashing spreads them out.
-        return sorted(units, key=lambda i: i * 2654435769 % 2**32)
+        return sorted(units, key=lambda i: (counts[i], i * 2654435769 % 2**32))
 
     def restore(self, taken: list[int]) -> list[int]:
         """The counts of the given items for a selection in `problem`."""

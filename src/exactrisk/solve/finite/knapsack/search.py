@@ -9,7 +9,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.solve.finite.knapsack.items import Items, Selection
 from exactrisk.solve.finite.knapsack.runs import StandardForm
 from exactrisk.solve.finite.knapsack.state import Search
-from exactrisk.solve.finite.knapsack.ties import crowded, relax_ties
+from exactrisk.solve.finite.knapsack.ties import relax_ties
 from exactrisk.solve.finite.knapsack.turns import solve
 
 _SECONDS_PER_REPORT = 1.0
@@ -39,7 +39,7 @@ def pack(items: Items, capacity: int, deadline: Deadline) -> Selection:
 def _optimum(form: StandardForm, deadline: Deadline) -> Selection:
     search = Search(form.problem)
     first_gap, reported = search.value - search.bound, monotonic()
-    for _ in solve(search, relax_ties(search, crowded(form.problem, form.ties))):
+    for _ in solve(search, relax_ties(search, form.ties)):
         if deadline.passed():
             break
         if monotonic() > reported + _SECONDS_PER_REPORT:

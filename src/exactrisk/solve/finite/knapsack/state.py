@@ -19,8 +19,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, starmap
 from math import gcd
-from operator import mul
+from operator import ge, le, mul
 
 Steps = Iterator[int]
 """A computation that pauses often, and says each time how much work it did, in states visited."""
@@ -49,6 +51,10 @@ class Problem:
         """What a selection misses and spends."""
         gain, cost = sum(map(mul, taken, self.gains)), sum(map(mul, taken, self.costs))
         return self.missed - gain, self.spent + cost
+
+    def is_chain(self) -> bool:
+        """Whether each item gains no less and costs no more than the next."""
+        return all(starmap(ge, pairwise(self.gains))) and all(starmap(le, pairwise(self.costs)))
 
     def size(self, i: int) -> int:
         return self.costs[i] + self.gains[i] if self.balanced else self.costs[i]
@@ -90,10 +96,16 @@ class Search:
         self.offer(self.missed, self.spent, self.base)
         self.bound = self.missed - problem.gains[i]
         self.prove_penalty(0)
+        if problem.is_chain():
+            # Any m copies are no better than the first m, so only the split copy is in question.
+            gain, cost = problem.gains[i], problem.costs[i]
+            self.offer(self.missed - gain, self.spent + cost, partial(self.base, 1))
+            self.bound = self.value
 
-    def base(self) -> list[int]:
-        counts = self.problem.counts
-        return [*counts[: self.critical], self._split, *[0] * (len(counts) - self.critical - 1)]
+    def base(self, extra: int = 0) -> list[int]:
+        """The base selection, with some more copies of the critical item."""
+        counts, critical = self.problem.counts, self.critical
+        return [*counts[:critical], self._split + extra, *[0] * (len(counts) - critical - 1)]
 
     def held(self, i: int) -> int:
         """How many copies of item i the base takes."""

@@ -3,13 +3,14 @@
 The copies in a class of equal ratio only make multiples of their gcd. Pretending that they make
 every multiple turns the class into one item, and can only lower the optimum, so the optimum of
 that relaxed problem is a bound. If exact change is then found in every class, the bound is met.
-A class that cannot make its amount is restored, and the problem is solved again.
+If not, some items leave the classes that failed, and the problem is solved again.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
 from math import gcd
+from operator import mul
 
 from exactrisk.solve.finite.knapsack.change import make_change
 from exactrisk.solve.finite.knapsack.state import Problem, Search, Steps
@@ -18,34 +19,40 @@ from exactrisk.solve.finite.knapsack.turns import solve
 _CROWDED_BITS = 12  # a class with fewer selections than 2^this is no trouble as it is
 
 
-def crowded(problem: Problem, ties: list[range]) -> list[range]:
-    counts = problem.counts
-    return [tie for tie in ties if sum(counts[i].bit_length() for i in tie) > _CROWDED_BITS]
-
-
 def relax_ties(search: Search, ties: list[range]) -> Steps:
-    """Search with these classes relaxed, then with fewer, until none is left."""
+    """Search with these classes relaxed, each by rising count, until none of them is crowded."""
     problem = search.problem
-    while ties:
+    while ties := [tie for tie in ties if _is_crowded(problem, tie)]:
         relaxed = Search(_relaxed(problem, ties))
         yield 5 * len(problem.counts)
         yield from solve(relaxed)
         search.prove(relaxed.bound)
-        taken, failed = relaxed.recipe(), []
+        taken, smaller = relaxed.recipe(), []
         for tie in ties:
-            # The earlier classes are already written out, so this one's item is at its start.
             sizes, counts = (
                 problem.costs[tie.start : tie.stop],
                 problem.counts[tie.start : tie.stop],
             )
-            change = yield from make_change(sizes, counts, taken[tie.start] * gcd(*sizes))
-            if change is None:
-                failed.append(tie)
+            # The earlier classes are already written out, so this one's item is at its start.
+            amount = taken[tie.start] * gcd(*sizes)
+            change = yield from make_change(sizes, counts, amount)
             taken[tie.start : tie.start + 1] = change or [0] * len(tie)
-        if not failed:
+            smaller.append(tie if change else tie[_to_blame(sizes, counts, amount) :])
+        if smaller == ties:
             search.offer(*problem.errors(taken), taken.copy)
             return
-        ties = [tie for tie in ties if tie not in failed]
+        ties = smaller
+
+
+def _is_crowded(problem: Problem, tie: range) -> bool:
+    return len(tie) > 1 and sum(problem.counts[i].bit_length() for i in tie) > _CROWDED_BITS
+
+
+def _to_blame(sizes: list[int], counts: list[int], amount: int) -> int:
+    """How many items leave a class: all if it is nearly empty or nearly full, else the scarcest."""
+    if min(amount, sum(map(mul, sizes, counts)) - amount) < max(sizes):
+        return len(counts)
+    return counts.count(counts[0])
 
 
 def _relaxed(problem: Problem, ties: list[range]) -> Problem:
@@ -53,7 +60,7 @@ def _relaxed(problem: Problem, ties: list[range]) -> Problem:
     for tie in reversed(ties):
         place = slice(tie.start, tie.stop)
         unit = gcd(*costs[place])
-        total = sum(cost * count for cost, count in zip(costs[place], counts[place], strict=True))
+        total = sum(map(mul, costs[place], counts[place]))
         gains[place] = [gains[tie.start] * unit // costs[tie.start]]
         costs[place], counts[place] = [unit], [total // unit]
     return replace(problem, gains=gains, costs=costs, counts=counts)

@@ -10,24 +10,25 @@ _TURN = 5_000
 _FAVOUR = 5
 
 
-def solve(search: Search, *others: Steps) -> Steps:
+def solve(search: Search, *preferred: Steps) -> Steps:
     """Let the strategies take turns until the search is finished, or all of them give up.
 
-    The one that last found a better selection gets most of the work. Work is counted and not
-    timed, so that a problem gets the same optimum on every run.
+    Most of the work goes to those preferred and to the one that last narrowed the gap. Work is
+    counted and not timed, so that a problem gets the same optimum on every run.
     """
     if search.finished():
         return
     yield from search.price()
-    charged = dict.fromkeys([meet_in_the_middle(search), widening_beam(search), *others], 0)
+    charged = dict.fromkeys([meet_in_the_middle(search), widening_beam(search), *preferred], 0)
     favourite = None
     while charged and not search.finished():
-        strategy, turn, value = min(charged, key=charged.__getitem__), 0, search.value
+        strategy, turn = min(charged, key=charged.__getitem__), 0
+        gap = search.value - search.bound
         for work in strategy:
             turn += work
             if turn >= _TURN or search.finished():
-                favourite = strategy if search.value < value else favourite
-                charged[strategy] += turn if strategy is favourite else turn * _FAVOUR
+                favourite = strategy if search.value - search.bound < gap else favourite
+                charged[strategy] += turn if strategy in (favourite, *preferred) else turn * _FAVOUR
                 break
         else:
             del charged[strategy]

@@ -1,0 +1,19 @@
+"""Compound decisions: many copies of one two-law problem, decided together."""
+
+from exactrisk.solve.compound.decide import compound_decide
+from exactrisk.solve.compound.risks import (
+    compound_risk,
+    empirical_bayes_risk,
+    split_risk,
+    stratified_risk,
+    worked_out,
+)
+
+__all__ = [
+    "compound_decide",
+    "compound_risk",
+    "empirical_bayes_risk",
+    "split_risk",
+    "stratified_risk",
+    "worked_out",
+]

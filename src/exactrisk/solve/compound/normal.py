@@ -1,0 +1,117 @@
+"""Components with two normal laws of equal variance."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any
+
+from exactrisk.analysis.number import Number, Parametric, apply, from_term, number, term_of, tidied
+from exactrisk.evaluate.values import OBSERVATION
+from exactrisk.model.families import Normal
+from exactrisk.model.problem import Problem
+from exactrisk.model.steps import Calculation, Inference, Step
+from exactrisk.solve.compound.components import Components, Errors
+from exactrisk.solve.compound.definitions import CountedError, DrawnError, PluginError
+from exactrisk.solve.compound.worked import ESTIMATE
+from exactrisk.terms.term import Expr, Term, node, variable
+
+# Up to this n an empirical Bayes risk is the average of the compound risks, term for term.
+MOST_AVERAGED = 12
+
+
+@lru_cache(maxsize=4096)
+def _kept(definition: PluginError, a: Expr, b: Expr) -> Term:
+    """A term keeps its best enclosure for as long as it lives."""
+    return Term("implicit", (a, b), definition)
+
+
+@dataclass(frozen=True)
+class NormalComponents(Components):
+    laws: tuple[Normal, Normal]
+
+    @property
+    def means(self) -> tuple[Number, Number]:
+        return self.laws[0].mean, self.laws[1].mean
+
+    @cached_property
+    def separation(self) -> Number:
+        """Half the distance between the means, in deviations of a component's own mean: a."""
+        distance = apply("abs", tidied(self.means[0] - self.means[1]))
+        scaled = distance / (2 * self.laws[0].sd)
+        return tidied(scaled if self.problem.n == 1 else scaled * apply("sqrt", self.problem.n))
+
+    def tilt(self, law: int) -> Number:
+        """Half the log of how much more an error costs under this law than under the other: b."""
+        return tidied(apply("log", self.costs[law] / self.costs[1 - law]) / 2)
+
+    def error(self, law: int, n: int, alike: int) -> Number:
+        tilt = self.tilt(law)
+        if n == 1 and isinstance(tilt, Fraction) and tilt == 0:
+            return apply("Phi", -self.separation)  # y/a + tanh(a*y) has the sign of y
+        return self._defined(CountedError(n, alike), law)
+
+    def drawn_errors(self, n: int, p: Number) -> Errors | None:
+        if n <= MOST_AVERAGED or isinstance(p, Parametric):
+            return None
+        first, second = (DrawnError(n, term_of(tidied(share))) for share in (p, 1 - p))
+        return self._defined(first, 0), self._defined(second, 1)
+
+    def _defined(self, definition: PluginError, law: int) -> Number:
+        return from_term(_kept(definition, term_of(self.separation), term_of(self.tilt(law))))
+
+    def oracle_pair(self) -> Problem:
+        """One of two components has F1, and only the difference of the two tells which."""
+        distance = tidied(apply("sqrt", 2) * self.separation)
+        return Problem((Normal(distance, 1), Normal(-distance, 1)), 1, self.problem.loss)
+
+    def read_observation(self, value: Any, name: str) -> Number:
+        return number(value, name, any_float=True)
+
+    def decisions(self, samples: Sequence[Sequence[Number]], p: Number) -> list[int]:
+        if p == 0 or p == 1:
+            return [1 if p == 1 else 2] * len(samples)
+        first, second = self.means
+        odds = (1 - p) * self.costs[1] / (p * self.costs[0])
+        middle = self.problem.n * (first + second) / 2
+        cut = middle + self.laws[0].sd ** 2 * apply("log", odds) / (first - second)
+        side = 1 if first > second else -1
+        totals = [side * sum(sample[1:], sample[0]) for sample in samples]
+        # The cut is irrational as a rule, so compare with it as seldom as possible.
+        rising = sorted(totals)
+        place = bisect_left(rising, side * cut)
+        return [1 if place < len(rising) and total >= rising[place] else 2 for total in totals]
+
+    def rule_steps(self) -> Iterator[Step]:
+        first, second = map(term_of, self.means)
+        y, a, b = variable("y"), term_of(self.separation), term_of(self.tilt(0))
+        side = apply("sign", self.means[0] - self.means[1])
+        deviation = term_of(tidied(side * self.laws[0].sd / apply("sqrt", self.problem.n)))
+        standard = (OBSERVATION - node("add", first, second) / 2) / deviation
+        own = "observation" if self.problem.n == 1 else "mean"
+        yield Calculation(
+            f"Standardise each component's {own} x, so that F1 is N(a, 1) and F2 is N(-a, 1)",
+            "y",
+            [standard],
+        )
+        yield Calculation("Half the distance between the standardised means", "a", [a])
+        t = node("mul", a, y) if b == 0 else node("mul", a, y) + b
+        yield Inference(
+            "The Bayes rule for the estimate decides F1 where the weighted density of F1 is "
+            "the greater. As tanh lies between -1 and 1, the last form needs no cut to [0, 1]",
+            [
+                node(">=", ESTIMATE * node("exp", t), (1 - ESTIMATE) * node("exp", -t)),
+                node(">=", 2 * ESTIMATE - 1 + node("tanh", t), 0),
+                node(">=", variable("mean_y") / a + node("tanh", t), 0),
+            ],
+        )
+        yield Inference(
+            "A component's y is independent of the sum of the other n - 1, which is normal with "
+            "variance n - 1 and mean a*(2*k - n + 1) when k of them have F1. So its error under F1 "
+            "is the integral over y of phi(y - a)*Phi(-(y + n*a*tanh(a*y + b) + a*(2*k - n + 1))"
+            "/sqrt(n - 1)), where b is half the log of the ratio of the costs. Under F2 it is the "
+            "mirror image, and for n = 1 the rule is a cut on y alone"
+        )

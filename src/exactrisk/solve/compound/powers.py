@@ -1,0 +1,126 @@
+"""The coefficients of a product of powers of polynomials: the law of a total, in integers.
+
+A polynomial maps exponents, which may be far apart, to positive coefficients.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+from flint import fmpz, fmpz_poly
+
+from exactrisk.exact.budget import deadline, progress
+from exactrisk.exact.errors import LimitError
+from exactrisk.exact.printing import counted
+from exactrisk.exact.rationals import choose
+
+Polynomial: TypeAlias = Mapping[int, int]
+Power: TypeAlias = tuple[Polynomial, int]
+Terms: TypeAlias = Iterator[tuple[int, fmpz]]
+
+MOST_STEPS = 30_000_000  # a step is one product and one sum of short integers
+MOST_DENSE_BITS = 2**30  # of a polynomial that is held whole
+BITS_PER_STEP = 8_000  # a product with an integer this long takes one step more
+DENSE_BITS_PER_STEP = 150
+
+
+def expansion(powers: Sequence[Power], noun: str) -> Terms:
+    """The non-zero terms of the product, by rising exponent, through the cheaper method.
+
+    Raises LimitError at once if there are too many; `noun` is what an exponent stands for.
+    """
+    powers = [(polynomial, times) for polynomial, times in powers if times]
+    lowest = sum(times * min(polynomial) for polynomial, times in powers)
+    powers = [(_shifted_to_zero(polynomial), times) for polynomial, times in powers]
+    length = 1 + sum(times * max(polynomial) for polynomial, times in powers)
+    bits = sum(times * (sum(polynomial.values()) - 1).bit_length() for polynomial, times in powers)
+    terms = min(length, _most_terms(powers))
+    neighbours = _most_terms([(polynomial, 1) for polynomial, _ in powers])
+    neighbours = min(neighbours, 1 + sum(max(polynomial) for polynomial, _ in powers))
+    steps = terms * (neighbours + 2) * (1 + bits // BITS_PER_STEP)
+    dense_bits = length * (bits + DENSE_BITS_PER_STEP)
+    is_dense = dense_bits <= min(MOST_DENSE_BITS, steps * DENSE_BITS_PER_STEP)
+    if not is_dense and steps > MOST_STEPS:
+        raise LimitError(
+            f"the exact risk is a sum over up to {counted(terms, noun)}, each with a chance of "
+            f"about {counted(bits * 3 // 10 + 1, 'digit')}, which is past the limit for counting; "
+            "take fewer components or outcomes, or n=inf for the limit"
+        )
+    found = _by_multiplication(powers) if is_dense else _by_recurrence(powers, terms)
+    return ((lowest + exponent, coefficient) for exponent, coefficient in found)
+
+
+def _shifted_to_zero(polynomial: Polynomial) -> Polynomial:
+    lowest = min(polynomial)
+    return {exponent - lowest: weight for exponent, weight in polynomial.items()}
+
+
+def _most_terms(powers: Sequence[Power]) -> int:
+    """The number of ways to choose how often each exponent occurs."""
+    exponents = len({exponent for polynomial, _ in powers for exponent in polynomial})
+    together = _multisets(exponents, sum(times for _, times in powers))
+    return min(together, math.prod(_multisets(len(p), times) for p, times in powers))
+
+
+def _multisets(kinds: int, size: int) -> int:
+    return choose(size + kinds - 1, size) if size else 1
+
+
+def _by_multiplication(powers: Sequence[Power]) -> Terms:
+    product = fmpz_poly([1])
+    for polynomial, times in powers:
+        product *= fmpz_poly([polynomial.get(e, 0) for e in range(max(polynomial) + 1)]) ** times
+    return ((e, coefficient) for e in range(len(product)) if (coefficient := product[e]))
+
+
+def _by_recurrence(powers: Sequence[Power], expected: int) -> Terms:
+    """Each coefficient from a few earlier ones, so only those are held and gaps cost nothing.
+
+    The product Q satisfies D x Q' = N Q, where D is the product of the polynomials and N is
+    the sum of times * x P' D/P. So e D[0] Q[e] is the sum over d > 0 of
+    (N[d] - (e - d) D[d]) Q[e - d].
+    """
+    denominator: Polynomial = {0: 1}
+    numerator: Polynomial = {}
+    for polynomial, times in powers:
+        slope = {exponent: times * exponent * weight for exponent, weight in polynomial.items()}
+        numerator = _sum_of_products((numerator, polynomial), (denominator, slope))
+        denominator = _sum_of_products((denominator, polynomial))
+    links = [(d, numerator[d], weight) for d, weight in denominator.items() if d]
+    exponent, coefficient = (
+        0,
+        math.prod((fmpz(p[0]) ** times for p, times in powers), start=fmpz(1)),
+    )
+    owed: dict[int, fmpz] = {}
+    waiting: list[int] = []
+    end, done = deadline(), 0
+    while True:
+        if coefficient:
+            yield exponent, coefficient
+            for d, rise, fall in links:
+                later, share = exponent + d, coefficient * (rise - exponent * fall)
+                if later in owed:
+                    owed[later] += share
+                else:
+                    owed[later] = share
+                    heapq.heappush(waiting, later)
+            end.check()
+            if (done := done + 1) % 20_000 == 0:
+                progress(f"counted {done:,} of at most {expected:,} cases")
+        if not waiting:
+            return
+        exponent = heapq.heappop(waiting)
+        coefficient = owed.pop(exponent) // (exponent * denominator[0])
+
+
+def _sum_of_products(*pairs: tuple[Polynomial, Polynomial]) -> Polynomial:
+    total: defaultdict[int, int] = defaultdict(int)
+    for left, right in pairs:
+        for exponent, weight in left.items():
+            for other_exponent, other_weight in right.items():
+                total[exponent + other_exponent] += weight * other_weight
+    return dict(total)

@@ -1,0 +1,157 @@
+"""The compound risks of the vocabulary."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.number import Number, integer, probability, tidied
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.printing import brief_text
+from exactrisk.model.problem import Problem
+from exactrisk.readers.rules import read_option
+from exactrisk.solve.compound import rules
+from exactrisk.solve.compound.arguments import (
+    Stratum,
+    read_component_problem,
+    read_share,
+    read_size,
+    read_strata,
+    read_truth,
+)
+from exactrisk.solve.compound.worked import Worked
+
+_RULES = {
+    "plugin": rules.plugin,
+    "simple": rules.simple,
+    "known": rules.known,
+    "oracle": rules.oracle,
+}
+
+
+def compound_risk(problem: Problem, n: Any, p: Any, rule: str = "plugin") -> Number:
+    """The expected share of wrong decisions among n components, a share p of which have F1.
+
+    n*p must be a whole number, and `n=inf` is the limit. The rules are:
+
+    - "plugin": the Bayes rule for the unbiased estimate of p from the mean of all observations,
+      cut to [0, 1]. This is Robbins's R*.
+    - "simple": the randomised minimax rule of one component, on each.
+    - "known": the Bayes rule for p, on each.
+    - "oracle": the best permutation-equivariant rule that knows p.
+
+    With `loss=[[0, c1], [c2, 0]]` in the problem, rules and risks weigh each error by its cost.
+    A problem with several observations gives each component that many.
+    """
+    return _compound(problem, n, p, rule).risk
+
+
+def empirical_bayes_risk(problem: Problem, n: Any, p: Any) -> Number:
+    """The risk of the plug-in rule when each of n components has F1 with probability p."""
+    return _empirical_bayes(problem, n, p).risk
+
+
+def split_risk(problem: Problem, truth: Any, splits: Any, n: Any = None) -> Number:
+    """The risk of the plug-in rule, run apart on each residue class of the index mod 2^splits.
+
+    `truth` lists each component's law as 1 or 2. Given n, the list is repeated until there are
+    n components, and `n=inf` is the limit. These are Sandved's rules R_1*, R_2*, ...
+    """
+    return _split(problem, truth, splits, n).risk
+
+
+def stratified_risk(problem: Problem, strata: Any, n: Any = None) -> Number:
+    """The risk of the plug-in rule, run apart on each of the strata [[n1, p1], [n2, p2], ...].
+
+    Given n, the sizes are proportions of n components, and `n=inf` is the limit.
+    """
+    return _stratified(problem, strata, n).risk
+
+
+def worked_out(function: Callable[..., Number], *args: Any, **kwargs: Any) -> Worked:
+    """A call of one of the four risk functions, as its `.risk` and the `.steps` that lead to it.
+
+    Counts and integrals that an earlier call found are used again.
+    """
+    return _WORKED[function](*args, **kwargs)
+
+
+def _compound(problem: Problem, n: Any, p: Any, rule: str = "plugin") -> Worked:
+    read_component_problem(problem, "compound_risk")
+    solver, size = _RULES[read_option(rule, "rule", list(_RULES))], read_size(n)
+    return solver(problem, Stratum(size, read_share(p, size)))
+
+
+def _empirical_bayes(problem: Problem, n: Any, p: Any) -> Worked:
+    read_component_problem(problem, "empirical_bayes_risk")
+    return rules.empirical_bayes(problem, read_size(n), tidied(probability(p, "p")))
+
+
+def _stratified(problem: Problem, strata: Any, n: Any = None) -> Worked:
+    read_component_problem(problem, "stratified_risk")
+    return rules.stratified(problem, read_strata(strata, n), "The rule runs on each stratum apart")
+
+
+def _split(problem: Problem, truth: Any, splits: Any, n: Any = None) -> Worked:
+    read_component_problem(problem, "split_risk")
+    pattern, halvings = read_truth(truth), integer(splits, "splits", least=0)
+    size = len(pattern) if n is None else read_size(n)
+    reason = (
+        f"The rule runs apart on each residue class of the index mod 2^{brief_text(halvings)}; "
+        "classes that are alike share a row"
+    )
+    if size is None:
+        return rules.stratified(problem, _limit_classes(pattern, halvings), reason)
+    # From 2^splits >= n on, each class has one component at most.
+    modulus = min(size, 2 ** min(halvings, size.bit_length()))
+    classes = _classes(pattern, modulus, size)
+    strata: list[tuple[Number, Stratum]] = [
+        (Fraction(times * length, size), Stratum(length, Fraction(firsts, length)))
+        for (length, firsts), times in classes.items()
+    ]
+    return rules.stratified(problem, strata, reason)
+
+
+def _limit_classes(pattern: list[bool], halvings: int) -> list[tuple[Number, Stratum]]:
+    """In the long run a class meets the entries of its residue mod gcd(period, 2^splits) evenly."""
+    modulus = math.gcd(len(pattern), 2 ** min(halvings, len(pattern).bit_length()))
+    classes = _classes(pattern, modulus, len(pattern))
+    return [
+        (Fraction(times, modulus), Stratum(None, Fraction(firsts, length)))
+        for (length, firsts), times in classes.items()
+    ]
+
+
+def _classes(pattern: list[bool], modulus: int, n: int) -> Counter[tuple[int, int]]:
+    """How many residue classes have each size and count of F1, when the pattern repeats to n."""
+    period = len(pattern)
+    shortest, longer = divmod(n, modulus)
+    # Classes whose residues agree mod the period read the same entries, in a cycle.
+    cycle = period // math.gcd(period, modulus)
+    found: Counter[tuple[int, int]] = Counter()
+    end = deadline()
+    for start in range(min(period, modulus)):
+        end.check()
+        read = [pattern[(start + i * modulus) % period] for i in range(min(cycle, shortest + 1))]
+        long = _terms_below(longer, start, period)
+        short = _terms_below(modulus, start, period) - long
+        for length, times in (shortest + 1, long), (shortest, short):
+            turns, rest = divmod(length, cycle)
+            found[length, turns * sum(read) + sum(read[:rest])] += times
+    return +found
+
+
+def _terms_below(limit: int, start: int, step: int) -> int:
+    """How many of start, start + step, ... are below the limit, for start < step."""
+    return (limit - start + step - 1) // step
+
+
+_WORKED: dict[Callable[..., Number], Callable[..., Worked]] = {
+    compound_risk: _compound,
+    empirical_bayes_risk: _empirical_bayes,
+    split_risk: _split,
+    stratified_risk: _stratified,
+}

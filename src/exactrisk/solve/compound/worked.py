@@ -1,0 +1,65 @@
+"""A risk together with the steps that lead to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+from exactrisk.analysis.number import Number, apply, from_term, term_of, tidied
+from exactrisk.model.steps import Calculation, Step
+from exactrisk.terms.term import Expr, Term, node, variable
+
+ESTIMATE = variable("p_hat")
+
+Parts: TypeAlias = Sequence[tuple[Number, Number]]  # a weight and a value in each
+
+
+@dataclass(frozen=True, eq=False)
+class Worked:
+    """A compound risk. Its steps are built when they are asked for, from what is already solved."""
+
+    risk: Number
+    derivation: Callable[[], Iterable[Step]]
+    parts: Parts = ()  # the errors that it is a weighted sum of, if it was built from them
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self.derivation())
+
+
+def mixture(risks: Sequence[tuple[Number, Worked]]) -> Number:
+    """A weighted sum of risks, as one sum of their errors."""
+    return weighted_sum(
+        [
+            (tidied(share * weight), error)
+            for share, worked in risks
+            for weight, error in worked.parts or [(Fraction(1), worked.risk)]
+        ]
+    )
+
+
+def weighted_sum(parts: Parts) -> Number:
+    """The sum, with like terms gathered and in a fixed order, so that equal sums are one term."""
+    rational: list[Number] = [Fraction(0)]
+    weights: dict[Term, Number] = {}
+    for weight, value in parts:
+        if isinstance(value, Fraction):
+            rational.append(apply("mul", weight, value))
+        else:
+            weights[value.term] = weights[value.term] + weight if value.term in weights else weight
+    summands = [
+        from_term(term) if term_of(weights[term]) == 1 else weights[term] * from_term(term)
+        for term in sorted(weights, key=repr)
+    ]
+    summands = [each for each in [*summands, apply("add", *rational)] if term_of(each) != 0]
+    return apply("add", *summands) if summands[1:] else next(iter(summands), Fraction(0))
+
+
+def sum_step(reason: str, parts: Parts, total: Number) -> Calculation:
+    """The risk as the weighted sum of its parts."""
+    products: list[Expr] = [node("mul", term_of(weight), term_of(value)) for weight, value in parts]
+    written = node("add", *products) if products[1:] else products[0]
+    return Calculation(reason, "risk", list(dict.fromkeys([written, term_of(total)])))

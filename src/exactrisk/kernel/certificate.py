@@ -1,0 +1,83 @@
+"""The form of a statement, and of the certificate that proves it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from exactrisk.kernel.polynomial import ONE, Constraint, Either, Polynomial
+from exactrisk.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Line:
+    """A condition as the user wrote it."""
+
+    condition: Term
+    needs: tuple[Term, ...] = ()  # side conditions that its term does not show, as of a prior
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Wherever the assumptions hold, every line is defined and the goal is true."""
+
+    assumptions: tuple[Line, ...]
+    goal: Line
+    haves: tuple[Line, ...] = ()  # nothing is granted of these; they give names to steps
+
+
+@dataclass(frozen=True)
+class Product:
+    """weight * root^2 * factors, where the weight is positive and each factor is known."""
+
+    weight: Fraction
+    factors: tuple[Constraint, ...]
+    root: Polynomial = ONE
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A contradiction: products, one of them positive, and multiples of 0, that add up to 0."""
+
+    products: tuple[Product, ...]
+    multiples: tuple[tuple[Polynomial, Constraint], ...] = ()  # of known equations
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Each option of a known disjunction leads to a contradiction."""
+
+    either: Either
+    branches: tuple[Certificate, ...]
+
+
+@dataclass(frozen=True)
+class Split:
+    """A constraint leads to a contradiction, and so does its negation."""
+
+    constraint: Constraint
+    fails: Certificate  # read first, this proves the constraint
+    holds: Certificate
+
+
+@dataclass(frozen=True)
+class Chord:
+    """Go on with the further fact `System.chord(cell, weights)`."""
+
+    cell: int
+    weights: tuple[Polynomial, ...]
+    then: Certificate
+
+
+Certificate: TypeAlias = Sum | Cases | Split | Chord
+
+
+@dataclass(frozen=True)
+class Step:
+    """A side condition, a `have` line or the goal, proved by contradiction."""
+
+    claim: Term
+    premises: tuple[Term, ...]  # assumptions, claims of earlier steps and instances of lemmas
+    certificate: Certificate

@@ -1,0 +1,167 @@
+"""The search for a whole proof: the side conditions, the `have` lines in use, and the goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
+from exactrisk.kernel.certificate import Line, Statement, Step
+from exactrisk.kernel.check import Proof, Rejected, check, needs_of, usable_premises
+from exactrisk.kernel.check import lemma_instances as lemmas_of
+from exactrisk.kernel.facts import Reason, System
+from exactrisk.kernel.language import Transcendental, side_conditions
+from exactrisk.prove.branching import BRIEF, Effort, cited, contradiction
+from exactrisk.terms.term import Term, subterms
+
+
+class Unproved(Exception):
+    """No certificate was found for the goal, or for a side condition."""
+
+    def __init__(self, condition: Term) -> None:
+        self.condition = condition
+
+
+def certify(facts: Iterable[Term], goal: Term) -> Proof | None:
+    """The kernel's proof that the goal follows from the facts, if a brief search finds one.
+
+    Facts that the kernel cannot translate are left out. The proof covers the side conditions of
+    the goal and of the other facts.
+    """
+    usable = tuple(Line(fact) for fact in facts if is_translatable(fact))
+    try:
+        return prove(Statement(usable, Line(goal)))
+    except OutOfTime:
+        raise
+    except Undecided:
+        return None
+
+
+def prove(statement: Statement, effort: Effort = BRIEF) -> Proof | None:
+    """The kernel's proof of a statement, if the search finds one."""
+    try:
+        return proof_of(statement, effort)
+    except Unproved:
+        return None
+
+
+def proof_of(statement: Statement, effort: Effort) -> Proof:
+    """Raises Unproved for the first step that fails, and Outside for what has no translation."""
+    plan = _Plan(statement, effort)
+    plan.define_assumptions()
+    plan.establish(statement.goal, statement.haves)
+    try:
+        return check(statement, plan.needed_steps())
+    except Rejected as fault:
+        raise Inconsistent(str(fault)) from None
+
+
+def is_translatable(condition: Term) -> bool:
+    try:
+        for each in (*side_conditions(condition), condition):
+            System({}, each)
+    except Undecided:
+        return False
+    return True
+
+
+class _Plan:
+    """The steps that have been proved so far, in order."""
+
+    def __init__(self, statement: Statement, effort: Effort) -> None:
+        self.statement, self.effort = statement, effort
+        self.steps: dict[Term, Step] = {}
+
+    def define_assumptions(self) -> None:
+        """Each assumption that is shown to be defined may then help with the others."""
+        pending = [needs_of(line) for line in self.statement.assumptions]
+        while True:
+            count = len(self.steps)
+            missing = [need for needs in pending if (need := self._first_unproved(needs))]
+            if not missing:
+                return
+            if len(self.steps) == count:
+                raise Unproved(missing[0])
+
+    def establish(self, line: Line, haves: tuple[Line, ...]) -> None:
+        for instance in lemmas_of(self.statement):
+            self._first_unproved(side_conditions(instance))
+        for claim in (*needs_of(line), line.condition):
+            is_main = claim is line.condition
+            if is_main and haves and self._prove_with(claim, haves):
+                continue
+            if not (self._prove(claim) or (haves and self._prove_with(claim, haves))):
+                raise Unproved(claim)
+
+    def needed_steps(self) -> list[Step]:
+        lines = (*self.statement.assumptions, self.statement.goal)
+        needed = {self.statement.goal.condition, *(n for line in lines for n in needs_of(line))}
+        for claim, step in reversed(self.steps.items()):
+            if claim in needed:
+                needed.update(step.premises, *map(side_conditions, (claim, *step.premises)))
+        return [step for claim, step in self.steps.items() if claim in needed]
+
+    def _first_unproved(self, claims: Iterable[Term]) -> Term | None:
+        return next((claim for claim in claims if not self._prove(claim)), None)
+
+    def _premises(self) -> dict[Term, Reason]:
+        """Proved side conditions are left out: the definitions of 1/x and sqrt(x) imply them."""
+        usable = usable_premises(self.statement, self.steps)
+        stated = {line.condition for line in self.statement.assumptions}
+        return {t: why for t, why in usable.items() if why is not Reason.EARLIER or t in stated}
+
+    def _prove(self, claim: Term) -> bool:
+        if claim not in self.steps and (step := _step(self._premises(), claim, self.effort)):
+            self.steps[claim] = step
+        return claim in self.steps
+
+    def _prove_with(self, claim: Term, haves: tuple[Line, ...]) -> bool:
+        """Take the `have` lines on trust, and then prove those that turn out to be used."""
+        offered = {have.condition: Reason.EARLIER for have in haves}
+        step = _step(self._premises() | offered, claim, self.effort)
+        if step is None:
+            return False
+        try:
+            for position, have in enumerate(haves):
+                if have.condition in step.premises and have.condition not in self.steps:
+                    self.establish(have, haves[:position])
+        except Unproved:
+            return False
+        self.steps.setdefault(claim, step)
+        return True
+
+
+def _step(premises: Mapping[Term, Reason], claim: Term, effort: Effort) -> Step | None:
+    """Integrals in a premise cut the space further, so a claim about reals first does without."""
+    offered = tuple(premises.items())
+    plain = tuple(each for each in offered if not _has_laws(each[0]))
+    if not _has_laws(claim) and plain != offered and (step := _search(plain, claim, BRIEF)):
+        return step
+    return _search(offered, claim, effort)
+
+
+def _has_laws(condition: Term) -> bool:
+    return any(term.op in ("integral", "implicit") for term in subterms(condition))
+
+
+@lru_cache(maxsize=512)
+def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effort) -> Step | None:
+    if effort != BRIEF and (step := _search(premises, claim, BRIEF)):
+        return step
+    try:
+        system = System(dict(premises), claim)
+    except Transcendental:
+        kept = tuple(each for each in premises if is_translatable(each[0]))
+        if kept == premises:
+            raise
+        return _search(kept, claim, effort)
+    certificate = contradiction(system, effort)
+    if certificate is None:
+        return None
+    used = cited(certificate)
+    sources = {fact.source for fact in system.facts if not used.isdisjoint(fact.formula)}
+    kept = tuple(each for each in premises if each[0] in sources)
+    # Without the idle premises there may be fewer cells, and so a shorter proof.
+    if kept != premises and (step := _search(kept, claim, effort)):
+        return step
+    return Step(claim, tuple(premise for premise, _ in premises), certificate)

@@ -3,6 +3,7 @@
 A value is exact or rigorously enclosed. A claim is proved, refuted with a witness, or undecided.
 """
 
+import builtins
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +19,8 @@ _MODULES = _VOCABULARY | {
     "Undecided": "exactrisk.exact.errors",
 }
 
-__all__ = sorted(_MODULES)
+# `from exactrisk import *` leaves Python's own min, max, sum, abs and len alone.
+__all__ = sorted(name for name in _MODULES if not hasattr(builtins, name))
 
 
 def __getattr__(name: str) -> Any:
@@ -30,4 +32,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_MODULES)

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
+from exactrisk.analysis.number import Parametric, Real, brief_number, number_text
 from exactrisk.exact.errors import InputError, suggestion
-from exactrisk.exact.printing import listed
+from exactrisk.exact.printing import SHOWN_DIGITS, listed, shortened
 from exactrisk.exact.reading import kind_of
+from exactrisk.exact.truth import Truth
 from exactrisk.terms.term import Kind, Term, variable
-from exactrisk.terms.text import term_text
+from exactrisk.terms.text import set_text, term_text
 
 Outcome: TypeAlias = int | Fraction | str
 
@@ -27,15 +29,21 @@ def density_of(law_number: int) -> Term:
     return variable(f"f{law_number}", Kind.DENSITY)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Condition:
     """A statement whose truth depends on variables."""
 
     noun: ClassVar[str] = "a condition"
     term: Term
 
+    def __repr__(self) -> str:
+        return term_text(self.term)
 
-@dataclass(frozen=True)
+
+Statement: TypeAlias = Truth | Condition
+
+
+@dataclass(frozen=True, repr=False)
 class Region:
     """The sample points that satisfy a condition, such as {f1 >= 2*f2}."""
 
@@ -72,3 +80,28 @@ class Equatable(ABC):
     @abstractmethod
     def equals(self, other: Any) -> bool:
         """Raises InputError if `other` is of no kind that this could equal."""
+
+
+def value_text(value: Any, digits: int = SHOWN_DIGITS, width: int = 200) -> str:
+    """Any value, for a message."""
+    if isinstance(value, Fraction | Real | Parametric | float):
+        return number_text(value, digits)
+    return shortened(_plain_text(value), width)
+
+
+def _plain_text(value: Any) -> str:
+    match value:
+        case Fraction() | Real() | Parametric():
+            return brief_number(value)
+        case list():
+            shown = value if len(value) <= 60 else value[:50] + value[-10:]
+            return f"[{', '.join(map(_plain_text, shown))}]"
+        case frozenset():
+            return set_text(value)
+        case str():
+            return f'"{value}"'
+        case Truth(holds=bool(holds)):
+            return str(holds).lower()
+        case None:
+            return "none"
+    return repr(value)

@@ -41,10 +41,17 @@ def decimal_text(
     figures = str(rounded)
     leading += len(figures) - digits + times_ten_to  # 9.99 may have been carried to 10.0
     figures = figures.rstrip("0") if scaled.q == 1 else figures[:digits]
-    return "-" * (value < 0) + place_point(figures, leading, digits)
+    return "-" * (value < 0) + _place_point(figures, leading, digits)
 
 
-def place_point(figures: str, leading: int, digits: int) -> str:
+def printed_text(value: Fraction, last_place: int) -> str:
+    """A multiple of 10^last_place, with its trailing zeros down to that place."""
+    figures = str(abs(to_flint(value) / fmpq(10) ** last_place))
+    leading = len(figures) - 1 + last_place
+    return "-" * (value < 0) + _place_point(figures, leading, max(len(figures), 1))
+
+
+def _place_point(figures: str, leading: int, digits: int) -> str:
     """Write significant figures, the first of which stands for 10^leading."""
     if not -5 <= leading < digits:
         return f"{figures[0]}.{figures[1:]}".rstrip(".") + f"e{fmpz(leading)}"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.evidence import Choice
 
-SEVERAL_OPTIMA = (
-    "this speaks of one optimum, which is not known to be the only one; "
+_SEVERAL_OPTIMA = (
+    "but .{} belongs to one optimum, which is not known to be the only one: "
     "use is_optimal(result, x) to ask whether x is an optimum too"
 )
 
@@ -23,7 +24,7 @@ class Truth:
     holds: bool | None
     reason: str | Callable[[], str] = ""  # a function, where the wording would cost time
     witness: object = None  # what backs the answer: a counterexample, a better rule, a proof
-    of_one_optimum: bool = False  # it holds for the optimum at hand, and perhaps not for others
+    choices: frozenset[Choice] = frozenset()  # it holds for these, and perhaps for no others
 
     @property
     def detail(self) -> str:
@@ -32,9 +33,17 @@ class Truth:
     def negated(self) -> Truth:
         if self.holds is None:
             return self
-        if self.of_one_optimum:
-            return Truth(None, SEVERAL_OPTIMA)
-        return replace(self, holds=not self.holds)
+        return replace(self, holds=not self.holds).given(self.choices)
+
+    def given(self, choices: Set[Choice]) -> Truth:
+        """This truth, found from values of one optimum: that refutes only if there is no other."""
+        if not choices or self.holds is None:
+            return self
+        if self.holds:
+            return replace(self, choices=self.choices.union(choices))
+        if doubtful := sorted(choice.name for choice in choices if not choice.is_unique()):
+            return Truth(None, lambda: f"{self.detail}; {_SEVERAL_OPTIMA.format(doubtful[0])}")
+        return replace(self, choices=frozenset())
 
     def __bool__(self) -> bool:
         if self.holds is None:
@@ -66,9 +75,9 @@ def _joined(parts: Sequence[Truth], decisive: bool) -> Truth:
         return parts[0]
     for sought in (decisive, None):
         if found := [part for part in parts if part.holds is sought]:
-            return min(found, key=lambda part: part.of_one_optimum)
+            return min(found, key=lambda part: len(part.choices))
     return Truth(
         not decisive,
         lambda: "; ".join(dict.fromkeys(filter(None, (part.detail for part in parts)))),
-        of_one_optimum=any(part.of_one_optimum for part in parts),
+        choices=frozenset().union(*(part.choices for part in parts)),
     )

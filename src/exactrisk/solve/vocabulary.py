@@ -18,7 +18,8 @@ _NAMES_BY_MODULE = {
     "solve.compound": "compound_risk empirical_bayes_risk split_risk stratified_risk "
     "compound_decide",
     "solve.abstract": "integral",
-    "evaluate.functions": "pi e inf sqrt exp log floor ceil choose tanh atanh atan erf sign Phi",
+    "evaluate.functions": "pi e inf sqrt exp log floor ceil choose tanh atanh atan erf sign Phi "
+    "abs min max sum len diff",
 }
 
 MODULES = {

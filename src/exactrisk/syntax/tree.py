@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
+from typing import TypeAlias
 
 from exactrisk.exact.errors import InputError, Place
 
@@ -133,7 +135,7 @@ class Bound(Node):
 
     name: Name
     is_integer: bool
-    condition: Comparison | None
+    condition: Node | None
 
 
 @dataclass(slots=True, eq=False)
@@ -162,6 +164,7 @@ class Claim(Node):
     label: str | None
     expect_false: bool
     statement: Node
+    uses: set[int] = field(default_factory=set)
 
 
 @dataclass(slots=True, eq=False)
@@ -180,6 +183,7 @@ class Table(Node):
     header: list[Node]
     rows: list[list[Cell | None]]
     file: Constant | None = None  # for `table "T" from "file.csv"`
+    uses: set[int] = field(default_factory=set)
 
 
 @dataclass(slots=True, eq=False)
@@ -212,8 +216,12 @@ class Theorem(Node):
 
     label: str | None
     expect_false: bool
-    lines: list[Given | Let | Assume | Have | Show]
-    uses: set[int] = field(default_factory=set)  # the slots of the top-level lets that it names
+    lines: list[TheoremLine]
+    uses: set[int] = field(default_factory=set)
+
+
+TheoremLine: TypeAlias = Given | Let | Assume | Have | Show
+Item: TypeAlias = Let | Claim | Table | Theorem
 
 
 @dataclass(eq=False)
@@ -221,9 +229,50 @@ class Program:
     """A whole claims file."""
 
     source: Source
-    items: list[Let | Claim | Table | Theorem]
+    items: list[Item]
 
     @cached_property
     def lets(self) -> dict[int, Let]:
         """The top-level definitions, by slot."""
         return {item.name.slot: item for item in self.items if isinstance(item, Let)}
+
+    @cached_property
+    def all_lets(self) -> dict[int, Let]:
+        """The definitions by slot, those inside theorems too."""
+        lines = (line for item in self.items if isinstance(item, Theorem) for line in item.lines)
+        return self.lets | {line.name.slot: line for line in lines if isinstance(line, Let)}
+
+
+def children(node: Node) -> Sequence[Node]:
+    """The expressions directly inside an expression or a line, without the names that it binds."""
+    match node:
+        case Arithmetic() | Comparison() | Logic():
+            return node.operands
+        case Call():
+            return [node.function, *node.args, *(keyword.value for keyword in node.keywords)]
+        case ListOf() | SetOf():
+            return node.items
+        case Group(inner=only) | Field(owner=only) | Negative(operand=only) | Let(body=only):
+            return [only]
+        case Have() | Show() | Claim():
+            return [node.statement]
+        case Assume():
+            return node.conditions
+        case ForAll():
+            return [*(bound.condition for bound in node.bounds if bound.condition), node.body]
+        case Smallest():
+            return [node.condition, node.answer]
+    return []
+
+
+def names_in(node: Node) -> Iterator[Name]:
+    if isinstance(node, Name):
+        yield node
+    for child in children(node):
+        yield from names_in(child)
+
+
+def ungrouped(node: Node) -> Node:
+    while isinstance(node, Group):
+        node = node.inner
+    return node

@@ -1,0 +1,3 @@
+from exactrisk.cli.main import main
+
+main()

@@ -1,0 +1,66 @@
+"""The claims language with the whole vocabulary built in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, wraps
+from typing import Any, ClassVar
+
+from exactrisk.analysis.bounded import Bounded
+from exactrisk.analysis.number import Real
+from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.evaluate.values import Record
+from exactrisk.exact.errors import OutOfTime, Undecided
+from exactrisk.exact.evidence import Basis, notes, rests_on
+from exactrisk.solve.vocabulary import MODULES, look_up
+from exactrisk.syntax.program import parse_program
+from exactrisk.syntax.tree import Program, Source
+from exactrisk.terms.term import Term
+
+_SEARCHES = ("minimax", "neyman_pearson")
+
+
+def parse(name: str, text: str) -> Program:
+    return parse_program(Source(name, text), MODULES)
+
+
+def evaluator_for(program: Program) -> Evaluator:
+    return Evaluator(program, built_in)
+
+
+@cache
+def built_in(name: str) -> Any:
+    return _with_bounds(look_up(name)) if name in _SEARCHES else look_up(name)
+
+
+@dataclass(frozen=True)
+class UnfinishedSearch(Record):
+    """Stands for an optimum of which only bounds are known, since they may decide a claim."""
+
+    noun: ClassVar[str] = "an unfinished search"
+
+    reason: str
+    sought: str
+    value: Real
+
+    def field(self, name: str) -> Real:
+        if name != self.sought:
+            raise Undecided(self.reason)
+        return self.value
+
+
+def _with_bounds(search: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(search)
+    def bounded_search(*args: Any, **keywords: Any) -> Any:
+        try:
+            return search(*args, **keywords)
+        except Undecided as stop:
+            notes().cut_short |= isinstance(stop, OutOfTime)
+            if stop.field is None or stop.lower is None or stop.upper is None:
+                raise
+            rests_on(Basis.SEARCH)
+            value = Real(Term("implicit", data=Bounded(stop.lower, stop.upper, stop.reason)))
+            return UnfinishedSearch(stop.reason, stop.field, value)
+
+    return bounded_search

@@ -1,0 +1,89 @@
+"""The program that a worker process runs: source text in, verdicts out."""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from exactrisk.claims.builtins import parse
+from exactrisk.claims.judge import Judge
+from exactrisk.claims.verdict import Verdict
+from exactrisk.claims.workers import Batch, Fault, Load, Planned, Progress
+from exactrisk.exact.budget import reporting_to, time_limit
+from exactrisk.exact.errors import InputError
+from exactrisk.syntax.tree import Theorem
+
+
+def main() -> None:
+    sys.setrecursionlimit(10_000)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not mix with the replies
+    requests: SimpleQueue[Load | Batch] = SimpleQueue()
+    Thread(target=_listen, args=[requests], daemon=True).start()
+
+    def reply(message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    judge: Judge | None = None
+
+    def load(request: Load) -> list[Planned]:
+        nonlocal judge
+        judge = Judge(parse(request.name, request.text), request.saves_proofs)
+        return list(_plan(judge))
+
+    with reporting_to(lambda text: reply(Progress(text))):
+        while True:
+            request = requests.get()
+            if isinstance(request, Load):
+                reply(_caught(load, request))
+            elif judge:
+                for outcome in _outcomes(judge, request):
+                    reply(outcome)
+
+
+def _listen(requests: SimpleQueue[Load | Batch]) -> None:
+    """Pass requests on, and end the process as soon as its parent is gone."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _plan(judge: Judge) -> Iterator[Planned]:
+    previous = None
+    for task in judge.tasks:
+        yield Planned(task.pending, task.item is previous and isinstance(previous, Theorem))
+        previous = task.item
+
+
+def _outcomes(judge: Judge, batch: Batch) -> Iterator[object]:
+    proved = set(batch.proved)
+    for index in batch.indices:
+        # This watchdog is a thread in C, so it ends the process even if a library holds the GIL.
+        faulthandler.dump_traceback_later(batch.seconds, exit=True)
+        # Searches stop a little earlier, so that there is time to report their bounds.
+        with time_limit(batch.seconds - min(3.0, batch.seconds / 4)):
+            outcome = _caught(judge.verdict, index, proved)
+        faulthandler.cancel_dump_traceback_later()
+        if isinstance(outcome, Verdict) and outcome.verdict == "proved":
+            proved.add(index)
+        yield outcome
+
+
+def _caught(function: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return function(*args)
+    except InputError as error:
+        return error
+    except MemoryError:
+        return Fault("there was not enough memory")
+    except Exception as error:  # one claim's trouble must not cost the others their verdicts
+        return Fault(f"exactrisk failed here, which is its own fault: {error!r:.200}")

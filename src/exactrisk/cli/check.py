@@ -1,0 +1,69 @@
+"""`exactrisk check`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from exactrisk.claims.checking import check_all
+from exactrisk.claims.verdict import Report
+from exactrisk.cli import output
+from exactrisk.explain.verdicts import verdict_listing
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="FILE|DIR ...")
+@output.json_option
+@click.option("--certificates", type=_FOLDER, metavar="DIR", help="Save each theorem's proof.")
+@click.option("--coq", type=_FOLDER, metavar="DIR", help="Write each proved theorem for Coq.")
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Worker processes to use.")
+@output.time_limit_option("each claim")
+@click.option("-v", "--verbose", is_flag=True, help="Give the values behind proved claims too.")
+@click.option("-q", "--quiet", is_flag=True, help="List only what did not come out as expected.")
+def check(
+    paths: tuple[str, ...],
+    as_json: bool,
+    certificates: Path | None,
+    coq: Path | None,
+    jobs: int | None,
+    seconds: float,
+    verbose: bool,
+    quiet: bool,
+) -> int:
+    """Give each claim in some files its verdict: proved, refuted or undecided."""
+    with output.showing_progress():
+        report = check_all(paths, jobs, seconds, saves_proofs=bool(certificates or coq))
+    if as_json:
+        claims = [claim.to_json() for claim in report]
+        errors = [output.error_json(error) for error in report.errors]
+        output.show_json({"ok": report.ok, "claims": claims, "errors": errors})
+    else:
+        output.show(verdict_listing(report, all_details=verbose, quiet=quiet))
+    for error in report.errors:
+        output.complain(error)
+    for stem, proof in _saved_proofs(report):
+        if certificates:
+            output.write_file(certificates / f"{stem}.json", proof)
+        if coq:
+            from exactrisk.claims.certificates import coq_source
+
+            output.write_file(coq / f"{stem}.v", coq_source(proof))
+    return output.INTERRUPTED if report.interrupted else report.exit_code
+
+
+def _saved_proofs(report: Report) -> Iterator[tuple[str, str]]:
+    """Each proof with a name of its own that is safe as a file's, and valid as a Coq module's."""
+    taken: Counter[str] = Counter()
+    for claim in report:
+        if claim.certificate:
+            words = f"{Path(claim.file).stem} {claim.label or claim.line}".lower()
+            stem = "_".join(re.findall(r"[a-z0-9]+", words))[:80].strip("_")
+            stem = stem if stem[:1].isalpha() else f"theorem_{stem}"
+            taken[stem] += 1
+            yield stem if taken[stem] == 1 else f"{stem}__{taken[stem]}", claim.certificate

@@ -1,0 +1,68 @@
+"""The `exactrisk` command."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from exactrisk.cli.output import INTERRUPTED, complain
+from exactrisk.exact.errors import InputError, Undecided
+
+_COMMANDS = ("solve", "eval", "check", "verify")
+
+
+class _LazyCommands(click.Group):
+    """Loads only the command that is run, to keep start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"exactrisk.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=_LazyCommands)
+@click.version_option(package_name="exactrisk")
+def exactrisk() -> None:
+    """Exact statistical decision theory.
+
+    \b
+    Exit codes:
+      0  every claim came out as expected
+      1  a claim was refuted, one expected false was proved, or a certificate was rejected
+      2  bad input, or a limit was passed
+      3  nothing failed, but something is undecided
+    """
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.setrecursionlimit(10_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(_exit_code())
+
+
+def _exit_code() -> int:
+    try:
+        return int(exactrisk.main(prog_name="exactrisk", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except InputError as error:
+        complain(error)
+        return 2
+    except Undecided as open_question:
+        complain(open_question)
+        return 3
+    except MemoryError:
+        complain(Undecided("there was not enough memory"))
+        return 3
+    except click.Abort:
+        return INTERRUPTED

@@ -1,0 +1,113 @@
+"""What the commands share: printing, progress, and the time limit."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import click
+
+from exactrisk.exact.budget import reporting_to, time_limit
+from exactrisk.exact.errors import InputError, OutOfTime, Place, Undecided
+from exactrisk.exact.limits import CLAIM_SECONDS
+from exactrisk.explain.document import Document
+from exactrisk.render.text import harmless, text_lines
+
+JSON_FORMAT = 1
+INTERRUPTED = 130
+QUIET_SECONDS = 2.0  # work that ends sooner shows no progress
+SECONDS_BETWEEN_LOG_LINES = 5.0
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def time_limit_option(what: str) -> Any:
+    return click.option(
+        "--time-limit",
+        "seconds",
+        type=click.FloatRange(min=0, min_open=True, max=1e6),
+        default=CLAIM_SECONDS,
+        show_default=True,
+        metavar="S",
+        help=f"Seconds for {what}.",
+    )
+
+
+def show(document: Document) -> None:
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    sys.stdout.writelines(line + "\n" for line in text_lines(document, colour))
+    sys.stdout.flush()
+
+
+def show_json(content: dict[str, Any]) -> None:
+    print(json.dumps({"format": JSON_FORMAT, **content}, indent=2))
+
+
+def complain(trouble: InputError | Undecided) -> None:
+    word = "error" if isinstance(trouble, InputError) else "undecided"
+    print(f"{word}: {harmless(str(trouble))}", file=sys.stderr)
+
+
+def error_json(error: InputError) -> dict[str, Any]:
+    place = error.place or Place("")
+    return {"file": place.file, "line": place.line, "column": place.column, "cause": error.cause}
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Write all of a file or none of it, so that a failed run leaves the old one as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Place(str(path))) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Report long work on standard error: one live line on a terminal, else a line now and then."""
+    due = monotonic() + QUIET_SECONDS
+    status: Any = None
+
+    def report(message: str) -> None:
+        nonlocal due, status
+        if monotonic() < due:
+            return
+        if not sys.stderr.isatty():
+            due = monotonic() + SECONDS_BETWEEN_LOG_LINES
+            print(f"working: {harmless(message)}", file=sys.stderr, flush=True)
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        status = status or stack.enter_context(Console(stderr=True).status(""))
+        status.update(Text(harmless(message), no_wrap=True, overflow="ellipsis"))
+
+    with ExitStack() as stack, reporting_to(report):
+        yield
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """A time limit in this process. Searches observe it; an alarm stops whatever does not."""
+
+    def stop(*_: object) -> None:
+        raise OutOfTime(f"the time limit of {seconds:g} s passed")
+
+    with ExitStack() as stack, time_limit(seconds):
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGALRM, stop)
+            signal.setitimer(signal.ITIMER_REAL, seconds + 2, 1)
+            stack.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+        yield

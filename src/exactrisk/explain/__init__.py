@@ -1,0 +1,1 @@
+"""Results and verdicts as Documents. It never solves again."""

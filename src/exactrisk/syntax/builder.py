@@ -1,0 +1,226 @@
+"""Builds the tree as the parser reduces: one method for each rule of the grammar."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Any
+
+from lark import Token, Transformer
+
+from exactrisk.exact.errors import InputError, suggestion
+from exactrisk.exact.reading import read_printed
+from exactrisk.syntax import tree
+from exactrisk.syntax.names import plain_name
+from exactrisk.syntax.tree import Name, Node, Source
+
+_RELATIONS = {"==": "=", "≠": "!=", "≈": "~"} | dict.fromkeys("≤⩽≦", "<=")
+_RELATIONS |= dict.fromkeys("≥⩾≧", ">=")
+_OPS = {"+": "add", "/": "div", "÷": "div"} | dict.fromkeys("-−–", "sub")
+_WORDS = {"none": None, "true": True, "false": False}
+_KINDS = {"law": "laws", "sets": "set", "reals": "real", "integers": "integer", "tests": "test"}
+_RESERVED = {"not", "and", "or", *_WORDS}
+_LEADING_ZERO = re.compile(r"0[0-9]")
+
+
+class Builder(Transformer[Token, Node]):
+    """The parser sees one stretch of the source at a time, which begins at `base`."""
+
+    source: Source
+    base: int
+
+    def _span(self, first: Token | Node, last: Token | Node | None = None) -> tuple[int, int]:
+        last = first if last is None else last
+        start = first.start if isinstance(first, Node) else self.base + (first.start_pos or 0)
+        return start, last.end if isinstance(last, Node) else self.base + (last.end_pos or 0)
+
+    def _error(self, part: Token | Node, cause: str) -> InputError:
+        return self.source.error(self._span(part)[0], cause)
+
+    def _binder(self, token: Token) -> Name:
+        if token in _RESERVED:
+            raise self._error(token, f"{token} is a word of the language, so it cannot be a name")
+        return self.name([token])
+
+    def let(self, parts: list[Any]) -> Node:
+        word, name, parameters, body = parts
+        return tree.Let(*self._span(word, body), self._binder(name), parameters, body)
+
+    def parameters(self, names: list[Token]) -> list[Name]:
+        return [self._binder(name) for name in names]
+
+    def claim(self, parts: list[Any]) -> Node:
+        word, label, expect_false, statement = parts
+        span = self._span(word, statement)
+        return tree.Claim(*span, _unquoted(label), bool(expect_false), statement)
+
+    def table(self, parts: list[Any]) -> Node:
+        word, label, *file = parts
+        named = self.string(file) if file else None
+        return tree.Table(*self._span(word), _unquoted(label), [], [], named)
+
+    def theorem(self, parts: list[Any]) -> Node:
+        word, label, expect_false = parts
+        return tree.Theorem(*self._span(word), _unquoted(label), bool(expect_false), [])
+
+    def given(self, parts: list[Token]) -> Node:
+        word, kind_word, *tokens = parts
+        kind = _KINDS.get(kind_word, str(kind_word))
+        if kind not in _KINDS.values():
+            hint = suggestion(kind, _KINDS.values())
+            raise self._error(kind_word, f"given takes laws, set, real, integer or test{hint}")
+        names = [self._binder(token) for token in tokens]
+        densities = [Name(n.start, n.end, n.name.lower()) for n in names if kind == "laws"]
+        for law, density in zip(names, densities, strict=False):
+            if law.name == density.name:
+                raise self._error(law, "a law's name needs a capital: lower case is its density")
+        return tree.Given(*self._span(word, names[-1]), kind, names, densities)
+
+    def assume(self, parts: list[Any]) -> Node:
+        return tree.Assume(*self._span(parts[0], parts[-1]), parts[1:])
+
+    def assumptions(self, parts: list[Any]) -> list[Any]:
+        return parts
+
+    def assumption(self, parts: list[Any]) -> tuple[bool, Node]:
+        return parts[0] == "integer", parts[1]
+
+    def have(self, parts: list[Any]) -> Node:
+        return tree.Have(*self._span(*parts), parts[1])
+
+    def show(self, parts: list[Any]) -> Node:
+        return tree.Show(*self._span(*parts), parts[1])
+
+    def for_all(self, parts: list[Any]) -> Node:
+        word, *written, body = parts
+        bounds: list[tree.Bound] = []
+        for bound in written:
+            if all(bound.name.name != earlier.name.name for earlier in bounds):
+                bounds.append(bound)
+            elif bound.condition is None or bound.is_integer:
+                raise self._error(bound, f"{bound.name.name} is bound twice in this `for all`")
+            else:  # `for all 0 < p < 1, p != 1/2` puts a second condition on the same p
+                last = bounds[-1]
+                conditions = [part for part in (last.condition, bound.condition) if part]
+                last.condition = tree.Logic(conditions[0].start, bound.end, "and", conditions)
+        return tree.ForAll(*self._span(word, body), bounds, body)
+
+    def bound(self, parts: list[Any]) -> Node:
+        kind, written = parts
+        sides = written.operands if isinstance(written, tree.Comparison) else [written]
+        candidates = sides[1:2] if len(sides) == 3 else sides if len(sides) < 3 else []
+        name = next((side for side in candidates if isinstance(side, Name)), None)
+        if name is None or "~" in getattr(written, "relations", ()):
+            raise self._error(written, "each range binds one name, as in 0 < p < 1 or n >= 56")
+        binder = Name(name.start, name.end, name.name)
+        condition = written if len(sides) > 1 else None
+        return tree.Bound(*self._span(written), binder, kind == "integer", condition)
+
+    def smallest(self, parts: list[Any]) -> Node:
+        word, name, condition, answer = parts
+        return tree.Smallest(*self._span(word, answer), self._binder(name), condition, answer)
+
+    def disjunction(self, parts: list[Node]) -> Node:
+        return tree.Logic(parts[0].start, parts[-1].end, "or", parts)
+
+    def conjunction(self, parts: list[Node]) -> Node:
+        return tree.Logic(parts[0].start, parts[-1].end, "and", parts)
+
+    def complement(self, parts: list[Any]) -> Node:
+        return tree.Logic(*self._span(*parts), "not", parts[1:])
+
+    def comparison(self, parts: list[Any]) -> Node:
+        relations = [_RELATIONS.get(token, str(token)) for token in parts[1::2]]
+        for relation, right in zip(relations, parts[2::2], strict=True):
+            if relation == "~" and not _is_printed(right):
+                raise self._error(
+                    right, "~ needs printed digits on its right, such as 0.125; use = for the rest"
+                )
+        return tree.Comparison(parts[0].start, parts[-1].end, parts[::2], relations)
+
+    def sum(self, parts: list[Any]) -> Node:
+        ops = [_OPS.get(token, "mul") for token in parts[1::2]]
+        return tree.Arithmetic(parts[0].start, parts[-1].end, parts[::2], ops)
+
+    product = sum
+
+    def signed(self, parts: list[Any]) -> Node:
+        sign, operand = parts
+        span = self._span(sign, operand)
+        if isinstance(operand, tree.Literal):
+            value = operand.value if sign == "+" else -operand.value
+            return tree.Literal(*span, value, operand.last_place)
+        return tree.Group(*span, operand) if sign == "+" else tree.Negative(*span, operand)
+
+    def power(self, parts: list[Node]) -> Node:
+        return tree.Arithmetic(parts[0].start, parts[1].end, parts, ["pow"])
+
+    def superscript(self, parts: list[Any]) -> Node:
+        base, raised = parts
+        digits = "".join(str(unicodedata.digit(mark)) for mark in raised.lstrip("⁺⁻"))
+        value: Fraction = self._printed(raised, "-" * raised.startswith("⁻") + digits).value
+        return self.power([base, tree.Literal(*self._span(raised), value, 0)])
+
+    def literal(self, parts: list[Token]) -> Node:
+        (token,) = parts
+        if _LEADING_ZERO.match(token):
+            raise self._error(
+                token, "a number has no leading zero: write 1000, not 1,000, and 0.05, not 0,05"
+            )
+        return self._printed(token, token)
+
+    def _printed(self, token: Token, text: str) -> tree.Literal:
+        try:
+            return tree.Literal(*self._span(token), *read_printed(text))
+        except InputError as error:
+            raise error.at(self.source.place(self._span(token)[0])) from None
+
+    def name(self, parts: list[Token]) -> Name:
+        return Name(*self._span(parts[0]), plain_name(str(parts[0])))
+
+    def string(self, parts: list[Token]) -> tree.Constant:
+        return tree.Constant(*self._span(parts[0]), _unquoted(parts[0]))
+
+    def word(self, parts: list[Token]) -> Node:
+        return tree.Constant(*self._span(parts[0]), _WORDS[parts[0].lower()])
+
+    def group(self, parts: list[Any]) -> Node:
+        return tree.Group(*self._span(parts[0], parts[-1]), parts[1])
+
+    def list_of(self, parts: list[Any]) -> Node:
+        return tree.ListOf(*self._span(parts[0], parts[-1]), parts[1:-1])
+
+    def set_of(self, parts: list[Any]) -> Node:
+        return tree.SetOf(*self._span(parts[0], parts[-1]), parts[1:-1])
+
+    def call(self, parts: list[Any]) -> Node:
+        function, opening, *items, closing = parts
+        if not isinstance(function, Name | tree.Field):
+            raise self._error(opening, "multiplication is always written: put * before this (")
+        args: list[Node] = []
+        keywords: list[tree.Keyword] = []
+        for item in items:
+            match item:
+                case tree.Comparison(operands=[Name(name=name), value], relations=["="]):
+                    if any(name == keyword.name for keyword in keywords):
+                        raise self._error(item, f"{name}= is given twice")
+                    keywords.append(tree.Keyword(item.start, item.end, name, value))
+                case _ if keywords:
+                    raise self._error(item, "an argument without a name cannot follow a named one")
+                case _:
+                    args.append(item)
+        return tree.Call(*self._span(function, closing), function, args, keywords)
+
+    def field(self, parts: list[Any]) -> Node:
+        return tree.Field(*self._span(*parts), parts[0], plain_name(str(parts[1])))
+
+
+def _unquoted(token: Token | None) -> str | None:
+    return None if token is None else token[1:-1].replace('\\"', '"')
+
+
+def _is_printed(node: Node) -> bool:
+    if isinstance(node, tree.ListOf):
+        return all(map(_is_printed, node.items))
+    return isinstance(node, tree.Literal) and node.last_place is not None

@@ -1,0 +1,40 @@
+"""A number as it is printed in the cell of a table."""
+
+from __future__ import annotations
+
+import re
+
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.reading import Printed, read_printed
+
+_REWRITES = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        (r"\$|\\[(),;! ]|~", ""),
+        (r"\\(?:textbf|mathbf|textit|emph|num|text|mathrm)\{([^{}]*)\}", r"\1"),
+        (r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}", r"\1/\2"),
+        (r"\\[dt]?frac\s*([0-9])\s*([0-9])", r"\1/\2"),
+        (r"(?:\\times|\\cdot|[×·])\s*10\^\{?([-+−]?[0-9]+)\}?", r"e\1"),
+        (r"\\%", "%"),
+        (r"\{,\}", ","),
+        (r"(?<=[-−+])\s+|(?<=[0-9])\s+(?=e)", ""),
+    ]
+]
+_RAISED = re.compile(r"\s*[×·]\s*10([⁺⁻]?[⁰¹²³⁴-⁹]+)")
+_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
+_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?%?")
+_DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+([eE][-+−]?[0-9]+)?\s*%?")
+
+
+def read_cell(text: str) -> Printed:
+    """Read any form of `read_printed`, a decimal comma, or LaTeX such as `$\\frac{1}{5}$`."""
+    plain = _RAISED.sub(lambda raised: "e" + raised[1].translate(_LOWERED), text)
+    for pattern, replacement in _REWRITES:
+        plain = pattern.sub(replacement, plain)
+    plain = plain.strip()
+    if _THOUSANDS.fullmatch(plain):
+        whole = plain.replace(",", "")
+        if plain.count(",") == 1 and "." not in plain:
+            raise InputError(f"{plain} is ambiguous: write {whole} or {plain.replace(',', '.')}")
+        return read_printed(whole)
+    return read_printed(plain.replace(",", ".") if _DECIMAL_COMMA.fullmatch(plain) else plain)

@@ -1,0 +1,49 @@
+"""Logical lines: a line goes on while a bracket is open."""
+
+from __future__ import annotations
+
+import re
+
+from exactrisk.exact.errors import LimitError
+from exactrisk.exact.limits import NESTING
+from exactrisk.syntax.tree import Source
+
+# A backslash is an ordinary character, as labels may hold LaTeX; only \" is an escape.
+STRING = r"""
+    "(?:[\\]["]|[^"\n])*" | '[^'\n]*' | [“„”][^”“"\n]*[”“"] | ‘[^’\n]*’
+""".strip().replace(" ", "")
+
+_LANDMARK = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}\n\"'“„”‘]")
+_NEXT_ITEM = re.compile(r"(let|claim|table|theorem)\b")
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
+
+
+def logical_end(source: Source, start: int, end: int) -> int:
+    """Where the logical line that begins at `start` ends. Checks its brackets and quotes."""
+    text = source.text
+    opened: list[int] = []
+    for landmark in _LANDMARK.finditer(text, start, end):
+        mark, offset = landmark[0], landmark.start()
+        if mark == "\n":
+            if not opened:
+                return offset
+            if _NEXT_ITEM.match(text, offset + 1):
+                break
+        elif mark in _CLOSER:
+            opened.append(offset)
+            if len(opened) > NESTING:
+                raise too_deep(source, offset)
+        elif mark in ")]}":
+            if not opened:
+                raise source.error(offset, f"this {mark} has no opening bracket")
+            if _CLOSER[opener := text[opened.pop()]] != mark:
+                raise source.error(offset, f"expected {_CLOSER[opener]} here, to close {opener}")
+        elif len(mark) == 1 and mark != "#":
+            raise source.error(offset, "this quotation mark is not closed on its line")
+    if opened:
+        raise source.error(opened[-1], f"this {text[opened[-1]]} is never closed")
+    return end
+
+
+def too_deep(source: Source, offset: int) -> LimitError:
+    return LimitError(f"this is nested deeper than the limit of {NESTING}", source.place(offset))

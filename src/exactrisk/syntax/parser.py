@@ -1,0 +1,118 @@
+"""Parsing one stretch of source text, with syntax errors in a user's words."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from lark import Lark, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from exactrisk.exact.errors import InputError, suggestion
+from exactrisk.exact.printing import shortened
+from exactrisk.syntax.builder import Builder
+from exactrisk.syntax.lines import STRING, logical_end
+from exactrisk.syntax.tree import Node, Source
+
+_LINE_WORDS = ("let", "claim", "table", "theorem", "given", "assume", "have", "show")
+_WORD = re.compile(r"[\w.]+|\S")
+_ENDS_A_VALUE = re.compile(r"[\w)%]$")
+
+_builder = Builder()
+_builder_lock = Lock()
+
+
+@cache
+def _lark() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(
+        f"{grammar}\nSTRING: /{STRING}/\n",
+        parser="lalr",
+        start=["line", "statement", "assumptions"],
+        transformer=_builder,
+    )
+
+
+def parse_line(source: Source, start: int) -> tuple[Node, int]:
+    """The logical line that begins at `start`, and where it ends."""
+    end = logical_end(source, start, len(source.text))
+    return _parsed(source, start, end, "line"), end
+
+
+def parse_expression(source: Source, start: int = 0, end: int | None = None) -> Node:
+    """A stretch of the source, by default all of it, as an expression or a statement."""
+    expression: Node = _parsed_lines(source, start, end, "statement")
+    return expression
+
+
+def parse_assumptions(source: Source) -> list[tuple[bool, Node]]:
+    """Conditions between commas, each with whether it follows the word `integer`."""
+    conditions: list[tuple[bool, Node]] = _parsed_lines(source, 0, None, "assumptions")
+    return conditions
+
+
+def _parsed_lines(source: Source, start: int, end: int | None, rule: str) -> Any:
+    end = len(source.text) if end is None else end
+    checked = start
+    while checked < end:
+        checked = logical_end(source, checked, end) + 1
+    return _parsed(source, start, end, rule)
+
+
+def _parsed(source: Source, start: int, end: int, rule: str) -> Any:
+    with _builder_lock:
+        _builder.source, _builder.base = source, start
+        try:
+            return _lark().parse(source.text[start:end], start=rule)
+        except UnexpectedInput as fault:
+            raise _explained(fault, source, start, end) from None
+
+
+def _explained(fault: UnexpectedInput, source: Source, start: int, end: int) -> InputError:
+    text = source.text
+    expected: set[str] = set()
+    offset = start + (fault.pos_in_stream or 0)
+    if isinstance(fault, UnexpectedToken):
+        expected = set(fault.accepts or fault.expected)
+        if fault.token.type == "$END":
+            offset = start + (fault.token.end_pos or 0)
+            missing = "a colon" if "COLON" in expected else "the rest"
+            if text[start:offset].endswith(":"):
+                missing = "the statement (to go on in the next line, open a bracket)"
+            return source.error(offset, f"the line ends too early: {missing} is missing")
+    elif isinstance(fault, UnexpectedCharacters):
+        expected = fault.allowed
+    found = _WORD.match(text, offset, end)
+    return source.error(offset, _cause(found[0] if found else "", text[start:offset], expected))
+
+
+def _cause(word: str, before: str, expected: set[str]) -> str:
+    shown = shortened(word, 40) if word.isprintable() else unicodedata.name(word[0], ascii(word))
+    after_value = "TIMES_OVER" in expected and _ENDS_A_VALUE.search(before[-200:].rstrip())
+    if "CLAIM" in expected:
+        hint = suggestion(word, _LINE_WORDS) or " (the rows of a table are indented)"
+        return f"a line begins with let, claim, table or theorem, not {shown}{hint}"
+    if "STRING" in expected and "COLON" in expected:
+        return f"expected a label in quotes or a colon, not {shown}"
+    if word == "[" and after_value:
+        return "a list has no index: compare the whole list, as in risks(P, S) = [2/5, 1/2]"
+    if word == "," and after_value:
+        return "a comma cannot stand here: decimals take a point, and statements are joined by and"
+    if word in ("|", ":") and "CLOSE_SET" in expected:
+        return "a set holds only its condition, as in {x < 2}"
+    if word == "|":
+        return "unexpected |; an absolute value is abs(...)"
+    if word == "!":
+        return "unexpected !; negation is not, and a binomial coefficient is choose(n, k)"
+    if word == "all" and before.rstrip().endswith("for"):
+        return "put brackets around a `for all` that is part of a longer statement"
+    if after_value and word[:1].isalnum() and word not in ("is", "with", "expect", "for"):
+        return (
+            f"multiplication is always written, as in 2*p: is * or a comma missing before {shown}?"
+        )
+    wanted = {"NUMBER": "a value", "NAME": "a name", "COLON": "a colon", "EQUAL": "="}
+    instead = next((noun for terminal, noun in wanted.items() if terminal in expected), None)
+    return f"expected {instead}, not {shown}" if instead else f"unexpected {shown}"

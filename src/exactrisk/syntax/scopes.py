@@ -1,0 +1,152 @@
+"""Lexical scope: ties each use of a name to the place that binds it."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from exactrisk.exact.errors import suggestion
+from exactrisk.exact.limits import NESTING
+from exactrisk.syntax import tree
+from exactrisk.syntax.lines import too_deep
+from exactrisk.syntax.tree import Name, Node, Source
+
+POINTWISE_NAME = re.compile(r"x|total|f[1-9][0-9]{0,5}")  # built in, between braces only
+
+# Each level of brackets can hold a few levels of operators.
+_DEEPEST_TREE = 8 * NESTING
+
+
+class Resolver:
+    """Gives every Name its slot, and refuses one that is not defined."""
+
+    def __init__(self, source: Source, built_in: Collection[str]) -> None:
+        self._source = source
+        self._built_in = built_in
+        self._visible: ChainMap[str, int] = ChainMap()
+        self._slots = count()
+        self._top_level: set[int] = set()
+        self._used: set[int] = set()  # by the item at hand
+        self._in_set = self._in_theorem = False
+
+    def item(self, item: tree.Item) -> None:
+        self._used = set()
+        self._in_theorem = isinstance(item, tree.Theorem)
+        match item:
+            case tree.Let():
+                self._let(item)
+                self._top_level.add(item.name.slot)
+            case tree.Claim():
+                self.expression(item.statement)
+            case tree.Table():
+                self._table(item)
+            case tree.Theorem():
+                self._theorem(item)
+        item.uses = self._used & self._top_level
+
+    def bind(self, *names: Name) -> None:
+        seen: set[str] = set()
+        for name in names:
+            if name.name in seen:
+                raise self._source.error(name.start, f"the name {name.name} is given twice")
+            seen.add(name.name)
+            name.slot = self._visible[name.name] = next(self._slots)
+
+    @contextmanager
+    def _local(self, *names: Name) -> Iterator[None]:
+        self._visible = self._visible.new_child()
+        self.bind(*names)
+        yield
+        self._visible = self._visible.parents
+
+    def _let(self, let: tree.Let) -> None:
+        with self._local(*let.parameters or ()):
+            self.expression(let.body)
+        self.bind(let.name)
+
+    def _table(self, table: tree.Table) -> None:
+        for cell in (cell for row in table.rows for cell in row if cell):
+            self.expression(cell.value)
+        inputs = [heading for heading in table.header if isinstance(heading, Name)]
+        with self._local(*inputs):
+            for heading in table.header:
+                if heading not in inputs:
+                    self.expression(heading)
+        for name in inputs:
+            if name.slot not in self._used:
+                raise self._source.error(
+                    name.start,
+                    f"no column uses the input column {name.name}; a bare name heads an input, "
+                    f"so to check a value of that name write ({name.name})",
+                )
+
+    def _theorem(self, theorem: tree.Theorem) -> None:
+        with self._local():
+            given: list[str] = []
+            for line in theorem.lines:
+                match line:
+                    case tree.Given():
+                        for name in (*line.names, *line.densities):
+                            if name.name in given:
+                                cause = f"{name.name} is given twice in this theorem"
+                                raise self._source.error(name.start, cause)
+                            given.append(name.name)
+                            self.bind(name)
+                    case tree.Let():
+                        self._let(line)
+                    case _:
+                        self.expression(line)
+
+    def expression(self, node: Node, depth: int = 0, unbracketed: int = 0) -> None:
+        """`unbracketed` counts nesting that takes no brackets, as in ---x or 2^2^2."""
+        if isinstance(node, Name):
+            return self._use(node)
+        if depth > _DEEPEST_TREE or unbracketed > NESTING + 4:
+            raise too_deep(self._source, node.start)
+        match node:
+            case tree.ForAll():
+                with self._local():
+                    for bound in node.bounds:
+                        self.bind(bound.name)
+                        if bound.condition:
+                            self.expression(bound.condition, depth + 1)
+                    return self.expression(node.body, depth + 1, unbracketed + 1)
+            case tree.Smallest():
+                self.expression(node.answer, depth + 1)
+                with self._local(node.name):
+                    return self.expression(node.condition, depth + 1)
+        was_in_set = self._in_set
+        self._in_set |= isinstance(node, tree.SetOf)
+        is_bracket = isinstance(node, tree.Group | tree.ListOf | tree.SetOf)
+        for child in tree.children(node):
+            is_inside = is_bracket or (isinstance(node, tree.Call) and child is not node.function)
+            self.expression(child, depth + 1, 0 if is_inside else unbracketed + 1)
+        self._in_set = was_in_set
+        return None
+
+    def _use(self, name: Name) -> None:
+        if (slot := self._visible.get(name.name)) is not None:
+            name.slot = slot
+            self._used.add(slot)
+            return
+        is_pointwise = POINTWISE_NAME.fullmatch(name.name) and not self._in_theorem
+        if name.name not in self._built_in and not (is_pointwise and self._in_set):
+            hint = suggestion(name.name, [*self._built_in, *self._visible])
+            if name.name in _OTHER_NAMES:
+                hint = f"; write {_OTHER_NAMES[name.name]}"
+            elif is_pointwise and name.name != "x":
+                hint = "; it has a meaning only in the condition of a set, between { and }"
+            elif self._in_theorem:
+                hint = hint or "; declare it above with given"
+            raise self._source.error(name.start, f"unknown name {name.name}{hint}")
+
+
+_OTHER_NAMES = {
+    "ln": "log",
+    "pnorm": "Phi",
+    "infinity": "inf",
+    **{word: f'"{word}", in quotes' for word in ("ratio", "deterministic", "randomised")},
+}

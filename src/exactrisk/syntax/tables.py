@@ -1,0 +1,122 @@
+"""The rows of a table: cells separated by |, by tabs, or by & as in LaTeX."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.printing import counted
+from exactrisk.syntax.cells import read_cell
+from exactrisk.syntax.lines import STRING
+from exactrisk.syntax.parser import parse_expression
+from exactrisk.syntax.tree import Cell, Literal, Name, Node, Source, Table
+
+Span = tuple[int, int]
+
+_MARKS = re.compile(rf"{STRING}|[#|&\t]|\\\\")
+_RULE = re.compile(
+    r"\s*(\|?\s*:?[-=]{3,}[-=:|+\s]*"
+    r"|(\\(hline|toprule|midrule|bottomrule|cline\{.*\}|(begin|end)\{tabular\}.*)\s*)+)"
+)
+_LEADING_RULES = re.compile(r"(\s*\\(hline|toprule|midrule))+")
+_BLANK_CELLS = {"", "-", "--", "---", "–", "—"}
+
+
+def fill(table: Table, source: Source, lines: Sequence[Span]) -> None:
+    """Read the lines below `table "T":` into its header and rows."""
+    lines = [line for line in lines if not _RULE.fullmatch(source.text, *line)]
+    if not lines:
+        raise source.error(table.start, "this table has no rows; indent them below it")
+    first = source.text[slice(*lines[0])]
+    indent = first[: len(first) - len(first.lstrip())]
+    is_framed = first.lstrip().startswith("|")  # as in Markdown
+    header, *rows = (_split(source, line, indent, is_framed) for line in lines)
+    for start, end in header:
+        if start == end:
+            raise source.error(start, "this column has no header")
+    table.header = [parse_expression(source, *span) for span in header]
+    table.rows = [_row(source, table.header, row) for row in rows]
+    table.end = lines[-1][1]
+    for column, heading in enumerate(table.header):
+        if not isinstance(heading, Name):
+            _widen_whole_numbers(source, [row[column] for row in table.rows])
+
+
+def _split(source: Source, line: Span, indent: str, is_framed: bool) -> list[Span]:
+    text, (start, end) = source.text, line
+    if rules := _LEADING_RULES.match(text, start, end):
+        start = rules.end()
+    elif text.startswith(indent, start):
+        start += len(indent)  # no further, since a tab after the indent ends an empty cell
+    found: dict[str, list[int]] = {"|": [], "&": [], "\t": []}
+    for mark in _MARKS.finditer(text, start, end):
+        if mark[0] in ("#", "\\\\"):
+            end = mark.start()
+            break
+        found.get(mark[0], []).append(mark.start())
+    cuts = next(filter(None, found.values()), [])
+    starts, ends = [start, *(cut + 1 for cut in cuts)], [*cuts, end]
+    cells = [_trimmed(text, *span) for span in zip(starts, ends, strict=True)]
+    if is_framed and cells[0][0] == cells[0][1] and cells[1:]:
+        return cells[1:-1] if cells[-1][0] == cells[-1][1] and cells[2:] else cells[1:]
+    return cells
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    content = text[start:end].lstrip()
+    return end - len(content), end - len(content) + len(content.rstrip())
+
+
+def _row(source: Source, header: list[Node], spans: list[Span]) -> list[Cell | None]:
+    while len(spans) > len(header) and spans[-1][0] == spans[-1][1]:
+        spans = spans[:-1]
+    if all(start == end for start, end in spans):
+        return [None] * len(header)
+    if len(spans) != len(header):
+        cause = f"this row has {counted(len(spans), 'cell')}, but the header has {len(header)}"
+        if source.text.startswith(("claim", "let ", "table", "theorem"), spans[0][0]):
+            cause = "an indented line belongs to the table above; remove the indent"
+        raise source.error(spans[0][0], cause)
+    return [
+        _input(source, *span) if isinstance(heading, Name) else _printed(source, *span)
+        for heading, span in zip(header, spans, strict=True)
+    ]
+
+
+def _input(source: Source, start: int, end: int) -> Cell:
+    if start == end:
+        raise source.error(start, "this input cell is empty")
+    try:
+        return Cell(start, end, _literal(source, start, end))
+    except InputError:
+        if re.fullmatch(r"[0-9,.]+", source.text[start:end]):
+            raise
+        return Cell(start, end, parse_expression(source, start, end))
+
+
+def _printed(source: Source, start: int, end: int) -> Cell | None:
+    if source.text[start:end] in _BLANK_CELLS:
+        return None
+    expect_false = source.text.startswith("!", start)
+    value = _trimmed(source.text, start + expect_false, end)
+    if source.text[slice(*value)].strip("$") in ("inf", "∞", "\\infty"):
+        return Cell(start, end, Name(*value, "inf"), expect_false)
+    return Cell(start, end, _literal(source, *value), expect_false)
+
+
+def _literal(source: Source, start: int, end: int) -> Literal:
+    try:
+        return Literal(start, end, *read_cell(source.text[start:end]))
+    except InputError as error:
+        raise error.at(source.place(start)) from None
+
+
+def _widen_whole_numbers(source: Source, column: list[Cell | None]) -> None:
+    """A whole number has the decimals of the column's longest cell; beside a fraction, all."""
+    literals = [cell.value for cell in column if cell and isinstance(cell.value, Literal)]
+    places = [literal.last_place for literal in literals]
+    finest = None if None in places else min([0, *filter(None, places)])
+    for literal in literals:
+        if literal.last_place == 0 and not re.search(r"[.,][0-9]*[eE×\\]", source.text_of(literal)):
+            literal.last_place = finest

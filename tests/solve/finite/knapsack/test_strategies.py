@@ -2,10 +2,10 @@
 
 import pytest
 
-from exactrisk.solve.finite.knapsack import beam, core, ties
-from exactrisk.solve.finite.knapsack.state import Search
+from exactrisk.solve.finite.knapsack import Items, beam, cardinality, core, ties
+from exactrisk.solve.finite.knapsack.state import Search, lot_sizes
 from tests.solve.finite.knapsack import cases as kinds
-from tests.solve.finite.knapsack.cases import KINDS, cases
+from tests.solve.finite.knapsack.cases import KINDS, Case, cases
 
 SEARCHED_KINDS = [kind for kind in KINDS if kind is not kinds.chain]
 
@@ -71,6 +71,34 @@ def test_relaxed_ties_give_true_bounds_and_often_the_optimum(kind, monkeypatch):
     monkeypatch.setattr(ties, "_CROWDED_BITS", 0)
     searched, finished = run_alone(lambda s, form: ties.relax_ties(s, form.ties), kind, 300)
     assert 10 < finished < searched
+
+
+@pytest.mark.parametrize("kind", SEARCHED_KINDS)
+def test_the_bound_by_cardinality_is_true(kind, monkeypatch):
+    monkeypatch.setattr(cardinality, "_FEES_TRIED", 20)
+    searched, finished = run_alone(lambda s, _: cardinality.bound_by_cardinality(s), kind, 100)
+    assert finished < searched
+
+
+@pytest.mark.parametrize("smoothed", ["gains", "costs"])
+def test_the_bound_by_cardinality_is_exact_for_a_law_and_its_smoothing(smoothed):
+    weights = list(range(10, 30))
+    laws = [weight + 7 for weight in weights], weights
+    items = Items(*(laws if smoothed == "gains" else laws[::-1]), [1] * 20)
+    case = Case(items, 0, -205, False)
+    search = Search(case.form().problem)
+    split_bound = search.bound
+    list(cardinality.bound_by_cardinality(search))
+    assert split_bound < search.bound == case.optimum()
+
+
+def test_lots_rise_and_make_every_number_up_to_their_count():
+    for count in range(70):
+        lots, sums = list(lot_sizes(count)), {0}
+        for lot in lots:
+            sums |= {total + lot for total in sums}
+        assert lots == sorted(lots)
+        assert sums == set(range(count + 1))
 
 
 def test_a_chain_needs_no_search():

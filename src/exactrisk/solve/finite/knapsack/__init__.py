@@ -1,4 +1,9 @@
-"""Exact knapsack searches over integers, for items with multiplicities."""
+"""Exact knapsack searches over integers, for items with multiplicities.
+
+`runs` brings the items into a standard form, and `state` holds the best selection and the proved
+bound. Strategies improve the two in `turns`: `core`, `beam`, `cardinality`, and `ties` with
+`change`. Each module says why what it leaves out cannot hold a better selection.
+"""
 
 from exactrisk.solve.finite.knapsack.enumeration import balance_by_enumeration
 from exactrisk.solve.finite.knapsack.items import Items, Selection

@@ -193,17 +193,28 @@ def _lots(search: Search, items: list[int]) -> Iterator[Lot]:
     # Among equal penalties, the distance from the critical item alternates taking and giving back.
     items = sorted(items, key=lambda i: abs(i - search.critical))
     items.sort(key=search.penalties.__getitem__)
-    later: list[tuple[int, int, Lot]] = []
-    for i in items:
-        penalty, held = search.penalties[i], search.held(i)
+    later: list[tuple[int, int, Lot, Iterator[Lot]]] = []
+
+    def queue_next(lots: Iterator[Lot]) -> None:
+        if lot := next(lots, None):
+            heappush(later, (lot.penalty, abs(lot.copies), lot, lots))
+
+    def queued_below(penalty: int) -> Iterator[Lot]:
         while later and later[0][0] < penalty:
-            yield heappop(later)[-1]
-        for sign, spare in (-1, held), (1, search.problem.counts[i] - held):
-            for k, copies in enumerate(lot_sizes(spare)):
-                lot = Lot(copies * penalty, i, sign * copies)
-                if k == 0:
-                    yield lot
-                else:
-                    heappush(later, (lot.penalty, copies, lot))
-    while later:
-        yield heappop(later)[-1]
+            *_, lot, lots = heappop(later)
+            yield lot
+            queue_next(lots)
+
+    for item in items:
+        penalty, held = search.penalties[item], search.held(item)
+        yield from queued_below(penalty)
+        for sign, spare in (-1, held), (1, search.problem.counts[item] - held):
+            if spare:
+                lots = _lots_of(item, penalty, sign, spare)
+                yield next(lots)
+                queue_next(lots)
+    yield from queued_below(search.slack() + 1)
+
+
+def _lots_of(item: int, penalty: int, sign: int, spare: int) -> Iterator[Lot]:
+    return (Lot(copies * penalty, item, sign * copies) for copies in lot_sizes(spare))

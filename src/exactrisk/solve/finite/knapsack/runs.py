@@ -8,6 +8,7 @@ up to their total, and taking the largest first finds them. The run is then one 
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 from flint import fmpz
@@ -49,7 +50,7 @@ class StandardForm:
         columns: list[list[Any]] = [
             [column[i] for i in self._units] for column in (gains, costs, self._counts)
         ]
-        if max(columns[1], default=0).bit_length() > LONG_BITS:
+        if max(costs, default=0).bit_length() > LONG_BITS:
             columns = [list(map(fmpz, column)) for column in columns]
         self.problem = Problem(columns[0], columns[1], columns[2], missed, spent, balanced)
 
@@ -83,7 +84,7 @@ class StandardForm:
         restored = [0] * len(counts)
         for i in self._free:
             restored[i] = counts[i]
-        for unit, copies in zip(self._units, taken, strict=True):
+        for unit, copies in compress(zip(self._units, taken, strict=True), taken):
             restored[unit] = int(copies)
         for unit, run in self._runs.items():
             amount = restored[unit] * costs[unit]

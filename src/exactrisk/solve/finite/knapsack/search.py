@@ -46,4 +46,4 @@ def _optimum(form: StandardForm, deadline: Deadline) -> Selection:
             closed = 100 - 100 * (search.value - search.bound) // first_gap
             progress(f"searching for the best deterministic rule: {closed}% of the gap is closed")
             reported = monotonic()
-    return Selection(form.restore(search.recipe()), int(search.value), int(search.bound))
+    return Selection(form.restore(search.conclude()), int(search.value), int(search.bound))

@@ -67,6 +67,11 @@ class Search:
     `ceiling`. Both use the fact that missed and spent move in steps of a gcd.
     """
 
+    value: int
+    recipe: Recipe
+    corner: tuple[int, int]
+    ceiling: int
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.penalties: dict[int, int] = {}
@@ -115,6 +120,12 @@ class Search:
 
     def finished(self) -> bool:
         return self.bound >= self.value
+
+    def conclude(self) -> list[int]:
+        """The best selection. Its recipe goes, as a reference cycle that holds on to memory."""
+        taken = self.recipe()
+        self.recipe = taken.copy
+        return taken
 
     def offer(self, missed: int, spent: int, recipe: Recipe) -> None:
         """Keep a selection if it is the best so far."""
@@ -173,11 +184,13 @@ class Search:
 
 
 def lot_sizes(count: int) -> Iterator[int]:
-    """1, 2, 4, ... and a rest, whose subsets make every number up to the count."""
-    lot = 1
-    while count > 0:
-        yield min(lot, count)
-        count, lot = count - lot, 2 * lot
+    """1, 2, 4, ... and a rest, in rising order. Their subsets make every number up to the count."""
+    powers = (count + 1).bit_length() - 1
+    rest = count + 1 - (1 << powers)
+    for k in range(powers):
+        yield 1 << k
+        if rest.bit_length() == k + 1:
+            yield rest
 
 
 def _unit(weights: list[int]) -> int:

@@ -27,7 +27,7 @@ def relax_ties(search: Search, ties: list[range]) -> Steps:
         yield 5 * len(problem.counts)
         yield from solve(relaxed)
         search.prove(relaxed.bound)
-        taken, smaller = relaxed.recipe(), []
+        taken, smaller = relaxed.conclude(), []
         for tie in ties:
             sizes, counts = (
                 problem.costs[tie.start : tie.stop],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from exactrisk.solve.finite.knapsack.beam import widening_beam
+from exactrisk.solve.finite.knapsack.cardinality import bound_by_cardinality
 from exactrisk.solve.finite.knapsack.core import meet_in_the_middle
 from exactrisk.solve.finite.knapsack.state import Search, Steps
 
@@ -19,7 +20,8 @@ def solve(search: Search, *preferred: Steps) -> Steps:
     if search.finished():
         return
     yield from search.price()
-    charged = dict.fromkeys([meet_in_the_middle(search), widening_beam(search), *preferred], 0)
+    general = meet_in_the_middle(search), widening_beam(search), bound_by_cardinality(search)
+    charged = dict.fromkeys([*general, *preferred], 0)
     favourite = None
     while charged and not search.finished():
         strategy, turn = min(charged, key=charged.__getitem__), 0

@@ -45,6 +45,11 @@ def tied(rng):
     return weight * rng.choice([2, 3]), weight * rng.choice([2, 5])
 
 
+def long_and_tied(rng):
+    gain, cost = tied(rng)
+    return gain * 3**2600, cost << 4120
+
+
 def geometric(rng):
     scale = 3 ** rng.randint(0, 8)
     return scale * rng.randint(1, 6), scale * rng.randint(1, 6)
@@ -66,7 +71,7 @@ def beyond_floats(rng):
 
 KINDS = [
     uniform, tiny, zeros, equal, nearly_equal, correlated, tied, geometric, on_lattices, chain,
-    beyond_floats,
+    long_and_tied, beyond_floats,
 ]  # fmt: skip
 
 

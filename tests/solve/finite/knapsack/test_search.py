@@ -20,6 +20,8 @@ from tests.solve.finite.knapsack.cases import (
     types,
 )
 
+SHORT_KINDS = [kind for kind in KINDS if kind not in (kinds.long_and_tied, kinds.beyond_floats)]
+
 
 class AfterChecks:
     """A deadline that passes after it has been asked so many times."""
@@ -50,7 +52,7 @@ def test_agrees_with_the_list_of_all_selections(kind):
         assert bound <= optimum <= value == case.value_of(taken)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind is not kinds.beyond_floats])
+@pytest.mark.parametrize("kind", SHORT_KINDS)
 def test_agrees_with_the_visit_of_every_subset(kind):
     rng = random.Random(kind.__name__)
     for size, counts in [(20, [1]), (10, [1, 2]), (5, [3, 4])] * 5:

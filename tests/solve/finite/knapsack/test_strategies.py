@@ -66,7 +66,7 @@ def test_a_beam_out_of_memory_leaves_true_bounds(kind, memory, monkeypatch):
     assert 0 < finished < searched
 
 
-@pytest.mark.parametrize("kind", [kinds.tied, kinds.equal, kinds.geometric])
+@pytest.mark.parametrize("kind", [kinds.tied, kinds.long_and_tied, kinds.equal, kinds.geometric])
 def test_relaxed_ties_give_true_bounds_and_often_the_optimum(kind, monkeypatch):
     monkeypatch.setattr(ties, "_CROWDED_BITS", 0)
     searched, finished = run_alone(lambda s, form: ties.relax_ties(s, form.ties), kind, 300)

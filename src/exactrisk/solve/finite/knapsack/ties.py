@@ -29,10 +29,7 @@ def relax_ties(search: Search, ties: list[range]) -> Steps:
         search.prove(relaxed.bound)
         taken, smaller = relaxed.conclude(), []
         for tie in ties:
-            sizes, counts = (
-                problem.costs[tie.start : tie.stop],
-                problem.counts[tie.start : tie.stop],
-            )
+            sizes, counts = [problem.costs[i] for i in tie], [problem.counts[i] for i in tie]
             # The earlier classes are already written out, so this one's item is at its start.
             amount = taken[tie.start] * gcd(*sizes)
             change = yield from make_change(sizes, counts, amount)

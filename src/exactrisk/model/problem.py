@@ -37,6 +37,14 @@ class Problem(Record):
         return len(self.loss[0])
 
     @property
+    def is_two_by_two(self) -> bool:
+        return len(self.laws) == self.actions == 2
+
+    @property
+    def has_rational_loss(self) -> bool:
+        return all(isinstance(entry, Fraction) for row in self.loss for entry in row)
+
+    @property
     def has_zero_one_loss(self) -> bool:
         return self.loss == zero_one_loss(len(self.laws))
 

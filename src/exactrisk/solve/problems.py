@@ -14,6 +14,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import counted
 from exactrisk.exact.reading import kind_of
 from exactrisk.model.law import FiniteLaw, Law, Space
+from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import LossTable, Problem, zero_one_loss
 from exactrisk.readers.laws import read_law
 
@@ -44,6 +45,7 @@ def aligned(laws: Sequence[Law], names: Sequence[str]) -> tuple[Law, ...]:
     """The laws, the finite ones on the same outcomes. Raises if they do not go together."""
     for (name, law), (other_name, other) in _neighbours(laws, names):
         _check_pair(name, law, other_name, other)
+    _check_states(laws, names)
     finite = [law for law in laws if isinstance(law, FiniteLaw)]
     if all(law.outcomes == finite[0].outcomes for law in finite[1:]):
         return tuple(laws)
@@ -80,6 +82,18 @@ def _check_pair(name: str, law: Law, other_name: str, other: Law) -> None:
             f"{name} is a bare list, on the outcomes 1, 2, ..., but {other_name} is {other}, which "
             "starts at 0 or has other outcomes; name them: finite([0.5, 0.5], outcomes=[0, 1])"
         )
+
+
+def _check_states(laws: Sequence[Law], names: Sequence[str]) -> None:
+    named = list(zip(names, laws, strict=True))
+    for name, chain_law in [pair for pair in named if isinstance(pair[1], MarkovLaw)][:1]:
+        states = list(chain_law.field("outcomes"))
+        for other_name, other in named:
+            if not isinstance(other, FiniteLaw | MarkovLaw) or list(other.outcomes) != states:
+                raise InputError(
+                    f"{name} is a Markov chain on the states 1 to {len(states)}, "
+                    f"so {other_name} must have exactly those outcomes too"
+                )
 
 
 def _is_position(outcome: Outcome) -> bool:

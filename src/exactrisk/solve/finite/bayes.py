@@ -1,0 +1,84 @@
+"""Bayes rules: on each type, the action of least posterior loss."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import mul
+
+from exactrisk.analysis.number import Number
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.errors import Inconsistent
+from exactrisk.model.problem import Problem
+from exactrisk.model.results import Bayes
+from exactrisk.solve.finite import spaces
+from exactrisk.solve.finite.arithmetic import Weight, cleared, dot, finished, working
+from exactrisk.solve.finite.rules import FiniteRule, Threshold, Treatment
+from exactrisk.solve.finite.spaces.base import NULL, TIED, SampleSpace
+from exactrisk.solve.finite.steps import lazily
+
+
+def bayes(problem: Problem, prior: list[Number]) -> Bayes:
+    rule = bayes_rule(problem, prior)
+    return Bayes(
+        problem=problem,
+        prior=prior,
+        rule=rule,
+        risks=rule.risks,
+        risk=dot(prior, rule.risks),
+        derivation=lazily("of_bayes", rule, prior),
+        is_unique=partial(_is_unique, rule, prior),
+    )
+
+
+def bayes_rule(problem: Problem, prior: Sequence[Number]) -> FiniteRule:
+    """Ties go to the first action."""
+    space = spaces.by_ratio(problem)
+    if not problem.is_two_by_two:
+        actions = [losses.index(min(losses)) for losses in posterior_losses(problem, space, prior)]
+        return FiniteRule.of_actions(problem, space, actions)
+    p1, p2, l11, l12, l21, l22 = working(*prior, *problem.loss[0], *problem.loss[1])
+    threshold = Threshold(finished(p1 * (l12 - l11)), finished(p2 * (l21 - l22)))
+    first, second = Treatment.sure(0), Treatment.sure(1)
+    sides = space.compared(threshold.a, threshold.b)
+    return FiniteRule(problem, space, sides, [first, second, first, first], threshold)
+
+
+def confirm_least_favourable(problem: Problem, prior: Sequence[Number], risk: Number) -> None:
+    """Duality: no rule's maximum risk is below a Bayes risk, so equality proves both optimal."""
+    is_prior = all(mass >= 0 for mass in prior) and dot(prior, [1] * len(prior)) == 1
+    if not is_prior or dot(prior, bayes_rule(problem, prior).risks) != risk:
+        raise Inconsistent("the Bayes risk of the least favourable prior is not the minimax risk")
+
+
+def posterior_losses(
+    problem: Problem, space: SampleSpace, prior: Sequence[Number]
+) -> Iterator[list[Weight]]:
+    """For each type, numbers in proportion to the posterior loss of each action."""
+    laws, end = len(prior), deadline()
+    scaled = [
+        dot([mass], [loss], total)
+        for column in zip(*problem.loss, strict=True)
+        for mass, loss, total in zip(prior, column, space.totals, strict=True)
+    ]
+    factors = cleared(*scaled)
+    columns = [factors[start : start + laws] for start in range(0, len(factors), laws)]
+    for weights in zip(*space.weights, strict=True):
+        end.check()
+        yield [sum(map(mul, column, weights)) for column in columns]
+
+
+def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:
+    """A tie gives another rule, and other risks too unless the tied actions cost alike."""
+    problem, space = rule.problem, rule.space
+    if rule.threshold:
+        return TIED not in rule.choices and (field != "rule" or NULL not in rule.choices)
+    for index, losses in enumerate(posterior_losses(problem, space, prior)):
+        chosen = rule.choices[index]
+        rivals = [a for a, loss in enumerate(losses) if a != chosen and loss == losses[chosen]]
+        if rivals and field == "rule":
+            return False
+        rows = zip(problem.loss, space.point(index), strict=True)
+        if any(weight and row[a] != row[chosen] for row, weight in rows for a in rivals):
+            return False
+    return True

@@ -41,7 +41,7 @@ def ball(expr: Expr, at: Mapping[Variable, arb] | None = None) -> arb:
             case "pow":
                 return _power(args[0], args[1], term.args[1])
             case "implicit":
-                return _implicit(term, args)
+                return arb.nan() if any(arg.is_nan() for arg in args) else _implicit(term, args)
         operation = _OPERATIONS.get(term.op)
         # flint finds some functions of nan bounded, such as atan; that would hide a gap.
         if operation is None or any(arg.is_nan() for arg in args):

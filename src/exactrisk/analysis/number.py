@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.analysis.assumptions import is_true, require
 from exactrisk.analysis.digits import decimal_of, enclose
-from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.normal_form import tidy
 from exactrisk.analysis.operations import operate
 from exactrisk.analysis.sign import floor
 from exactrisk.exact.errors import InputError, Undecided
@@ -147,7 +147,7 @@ def apply(op: str, *operands: Any) -> Number:
 
 def tidied(value: Number) -> Number:
     """The same number in normal form: a Fraction if it is known to be rational."""
-    return from_term(simplified(value.term)) if isinstance(value, Quantity) else value
+    return from_term(tidy(value.term)) if isinstance(value, Quantity) else value
 
 
 def is_infinite(value: object) -> bool:

@@ -1,6 +1,7 @@
 """The sign of a term without variables, and so the truth of a closed condition.
 
-Balls settle whatever is not zero. Only the normal form can show that something is.
+Balls settle whatever is not zero. Only the normal form, or for an algebraic number a root
+separation bound, can show that something is.
 """
 
 from __future__ import annotations
@@ -13,12 +14,13 @@ from flint import arb
 from exactrisk.analysis.balls import ball, precision
 from exactrisk.analysis.bounded import bounded
 from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.separation import algebraic_sign
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.truth import Truth, all_of, any_of
-from exactrisk.terms.term import RELATIONS, Expr, Term, subterms
+from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 
 FIRST_BITS = 64
 CLOSED_FORM_BITS = 2**14
@@ -64,12 +66,17 @@ def sign(expr: Expr) -> int:
     reduced = simplified(expr)
     if isinstance(reduced, Fraction):
         return sign(reduced)
+    if (found := algebraic_sign(reduced)) is not None:
+        return found
     for enclosure in tightening(reduced):
         if (found := _sign_of_ball(enclosure)) is not None:
             return found
         if enclosure.is_zero():
             rests_on(Basis.ENCLOSURE)
             return 0
+    # A sum of logarithms of algebraic numbers has an algebraic exponential.
+    if (found := algebraic_sign(simplified(node("exp", reduced) - 1))) is not None:
+        return found
     raise Undecided(_why_unsettled(reduced, enclosure))
 
 

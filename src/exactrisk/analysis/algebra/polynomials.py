@@ -1,0 +1,174 @@
+"""Sparse polynomials whose unknowns are atoms and whose exponents are any rationals.
+
+An atom is a term, or an integer above 1 that stands under a root. An atom with a fractional
+exponent is never negative. Polynomials are not changed once they are built.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.terms.term import Term
+
+Atom: TypeAlias = Term | int
+Exponent: TypeAlias = Fraction | int
+Monomial: TypeAlias = frozenset[tuple[Atom, Exponent]]
+Polynomial: TypeAlias = dict[Monomial, fmpq]
+
+POWER_BITS = 2**21  # a longer power of a rational stays a power
+
+UNIT: Monomial = frozenset()
+ONE: Polynomial = {UNIT: fmpq(1)}
+
+
+class NoForm(Exception):
+    """The normal form would be too large, or the term is defined nowhere."""
+
+
+def constant(value: Fraction | int) -> Polynomial:
+    return {UNIT: to_flint(value)} if value else {}
+
+
+def as_constant(polynomial: Polynomial) -> Fraction | None:
+    if len(polynomial) > 1 or any(polynomial):
+        return None
+    return from_flint(polynomial.get(UNIT, fmpq(0)))
+
+
+def raised(value: fmpq, exponent: int) -> fmpq:
+    if abs(value) == 1:
+        return value ** (exponent % 2)
+    if abs(exponent) > 2 and value.height_bits() * abs(exponent) > POWER_BITS:
+        raise NoForm
+    return value**exponent
+
+
+def monomial(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | int = 1) -> Polynomial:
+    """The product of powers of distinct atoms."""
+    kept, scale = [], fmpq(coefficient)
+    for atom, exponent in powers:
+        if isinstance(atom, int) and (whole := math.floor(exponent)):
+            scale, exponent = scale * raised(fmpq(atom), whole), exponent - whole
+        if exponent:
+            kept.append((atom, exponent.numerator if exponent.denominator == 1 else exponent))
+    return {frozenset(kept): scale}
+
+
+def single(atom: Atom, exponent: Exponent = 1) -> Polynomial:
+    return monomial([(atom, exponent)])
+
+
+def add_into(total: Polynomial, addend: Polynomial) -> Polynomial:
+    for powers, coefficient in addend.items():
+        if powers not in total:
+            total[powers] = coefficient
+        elif merged := total[powers] + coefficient:
+            total[powers] = merged
+        else:
+            del total[powers]
+    return total
+
+
+def add(*addends: Polynomial) -> Polynomial:
+    total: Polynomial = {}
+    for addend in addends:
+        add_into(total, addend)
+    return total
+
+
+def scaled(polynomial: Polynomial, factor: fmpq | int) -> Polynomial:
+    return {powers: value * factor for powers, value in polynomial.items()} if factor else {}
+
+
+def subtract(left: Polynomial, right: Polynomial) -> Polynomial:
+    return add(left, scaled(right, -1))
+
+
+def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
+    if len(left) > len(right):
+        left, right = right, left
+    total: Polynomial = {}
+    for powers, coefficient in left.items():
+        if not powers:
+            add_into(total, scaled(right, coefficient))
+            continue
+        for other_powers, other_coefficient in right.items():
+            merged = dict(other_powers)
+            for atom, exponent in powers:
+                merged[atom] = merged.get(atom, 0) + exponent
+            add_into(total, monomial(merged.items(), coefficient * other_coefficient))
+    return total
+
+
+def monomial_power(base: Polynomial, exponent: int) -> Polynomial:
+    """A whole power of a polynomial with one term."""
+    [(powers, coefficient)] = base.items()
+    return monomial(((atom, e * exponent) for atom, e in powers), raised(coefficient, exponent))
+
+
+def atoms_of(polynomial: Iterable[Monomial]) -> set[Atom]:
+    return {atom for powers in polynomial for atom, _ in powers}
+
+
+def least_exponents(polynomial: Polynomial) -> dict[Atom, Exponent]:
+    """The exponents of the greatest monomial that divides every term."""
+    seen: dict[Atom, list[Exponent]] = {}
+    for powers in polynomial:
+        for atom, exponent in powers:
+            seen.setdefault(atom, []).append(exponent)
+    least = {
+        atom: min(found) if len(found) == len(polynomial) else min(0, *found)
+        for atom, found in seen.items()
+    }
+    return {atom: exponent for atom, exponent in least.items() if exponent}
+
+
+def divided(polynomial: Polynomial, powers: Mapping[Atom, Exponent]) -> Polynomial:
+    if not powers:
+        return polynomial
+    return multiply(monomial((atom, -e) for atom, e in powers.items()), polynomial)
+
+
+def rational_content(polynomial: Polynomial) -> fmpq:
+    """The positive rational that leaves coprime integers as coefficients."""
+    top, bottom = fmpq(0).p, fmpq(1).q
+    for coefficient in polynomial.values():
+        top, bottom = top.gcd(coefficient.p), bottom.lcm(coefficient.q)
+    return fmpq(top, bottom)
+
+
+class Ring:
+    """flint's view of some polynomials without negative exponents: each atom, or a root of it,
+    is an unknown. An identity among the unknowns holds for the atoms too."""
+
+    def __init__(self, atoms: Sequence[Atom], polynomials: Iterable[Polynomial]) -> None:
+        self.atoms = atoms
+        self._roots = dict.fromkeys(atoms, 1)
+        for polynomial in polynomials:
+            for powers in polynomial:
+                for atom, exponent in powers:
+                    self._roots[atom] = math.lcm(self._roots[atom], exponent.denominator)
+        self._context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
+
+    def of(self, polynomial: Polynomial) -> fmpq_mpoly:
+        def degrees(powers: dict[Atom, Exponent]) -> tuple[int, ...]:
+            return tuple(int(powers.get(atom, 0) * root) for atom, root in self._roots.items())
+
+        terms = {degrees(dict(powers)): value for powers, value in polynomial.items()}
+        return self._context.from_dict(terms)
+
+    def back(self, element: fmpq_mpoly) -> Polynomial:
+        total: Polynomial = {}
+        for degrees, coefficient in element.terms():
+            powers = (
+                (atom, int(degree) if root == 1 else Fraction(int(degree), root))
+                for (atom, root), degree in zip(self._roots.items(), degrees, strict=True)
+            )
+            add_into(total, monomial(powers, coefficient))
+        return total

@@ -1,6 +1,6 @@
 (** * The lemmas on stopping at a ratio *)
 
-From ExactRisk Require Import Space Stopping Paths.
+From ExactRisk Require Import Algebra Space Stopping Paths.
 Require Import Bool List Reals Lra Lia ZArith.
 
 Section Lemmas.
@@ -352,3 +352,13 @@ Qed.
 End LeftOpen.
 End Horizon.
 End Lemmas.
+
+(** Prove an instance of a lemma, for a rule that is given by its settings. *)
+Ltac by_lemma lemma :=
+  intros; eapply lemma;
+  lazymatch goal with
+  | |- _ = _ => reflexivity
+  | |- runs_under ?T _ =>
+    match goal with H : runs_under T _ |- _ => exact H | H : is_rule T |- _ => apply H end
+  | |- _ => simpl lower; simpl upper; as_reals; lra
+  end.

@@ -1,5 +1,6 @@
 (** * Powers with an integer exponent *)
 
+From ExactRisk Require Import Algebra.
 Require Import Reals Lra Lia ZArith.
 Open Scope R_scope.
 
@@ -8,12 +9,6 @@ Proof.
   intro H; apply le_IZR in H; exists (Z.to_nat n); split; [lia | intro x].
   now rewrite pow_powerRZ, Z2Nat.id.
 Qed.
-
-Theorem power_positive x n : 0 < x -> 0 < powerRZ x n.
-Proof. apply powerRZ_lt. Qed.
-
-Theorem power_nonnegative x n : 0 <= x -> 0 <= IZR n -> 0 <= powerRZ x n.
-Proof. intros Hx Hn; destruct (whole_power n Hn) as (k & _ & ->); now apply pow_le. Qed.
 
 Theorem power_rises x y n : 0 <= x -> x <= y -> 0 <= IZR n -> powerRZ x n <= powerRZ y n.
 Proof. intros Hx Hy Hn; destruct (whole_power n Hn) as (k & _ & E); rewrite !E; now apply pow_incr. Qed.
@@ -28,5 +23,17 @@ Proof.
   pose proof (pow_le x j Hx); nra.
 Qed.
 
-Theorem power_below_base x n : 0 <= x -> x <= 1 -> 1 <= IZR n -> powerRZ x n <= x.
-Proof. intros; rewrite <- (powerRZ_1 x) at 2; apply power_falls; simpl; lra. Qed.
+Lemma power_spec x n :
+  (0 <= x -> 0 <= powerRZ x n) /\ (0 < x -> 0 < powerRZ x n)
+  /\ (0 <= x <= 1 -> 0 <= IZR n -> powerRZ x n <= 1)
+  /\ (0 <= x <= 1 -> 1 <= IZR n -> powerRZ x n <= x).
+Proof.
+  repeat split.
+  - intros [H | <-]; [now apply Rlt_le, powerRZ_lt|].
+    destruct n; simpl; rewrite ?pow_i, ?Rinv_0 by lia; lra.
+  - apply powerRZ_lt.
+  - intros; apply (power_falls x 0); lra.
+  - intros; rewrite <- (powerRZ_1 x) at 2; apply power_falls; simpl; lra.
+Qed.
+
+Ltac by_powers lemma := clear; intros; apply lemma; as_reals; lra.

@@ -11,6 +11,9 @@ Definition Rleb (a b : R) : bool := negb (Rltb b a).
 Definition Reqb (a b : R) : bool := Rleb a b && Rleb b a.
 Definition when (holds : bool) (value : R) : R := if holds then value else 0.
 
+Lemma Rltb_spec a b : BoolSpec (a < b) (b <= a) (Rltb a b).
+Proof. unfold Rltb; destruct Rlt_dec; constructor; lra. Qed.
+
 Class space := {
   point : Type;
   integrable : (point -> R) -> Prop;
@@ -46,9 +49,6 @@ Definition is_test (t : point -> R) :=
 Definition has_null_sets := forall f g,
   integrable f -> integrable g -> (forall x, 0 <= f x) -> integral f = 0 ->
   integral (fun x => when (Rltb 0 (f x)) (g x)) = 0.
-
-Lemma Rltb_spec a b : BoolSpec (a < b) (b <= a) (Rltb a b).
-Proof. unfold Rltb; destruct Rlt_dec; constructor; lra. Qed.
 
 Lemma integrable_ext f g : integrable f -> (forall x, f x = g x) -> integrable g.
 Proof. intros Hf E; now rewrite <- (functional_extensionality f g E). Qed.

@@ -1,0 +1,180 @@
+"""A checked step as tactics: first each fact that it cites, then its certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import reduce
+
+from exactrisk.kernel.certificate import Cases, Certificate, Chord, Product, Split, Sum
+from exactrisk.kernel.check import CheckedStep
+from exactrisk.kernel.facts import Fact, Reason
+from exactrisk.kernel.language import radicand
+from exactrisk.kernel.lemmas import Instance
+from exactrisk.kernel.polynomial import Clause, Either, Formula
+from exactrisk.prove.coq.cells import CellProofs
+from exactrisk.prove.coq.printing import Printer, disjunction
+from exactrisk.prove.coq.script import Script, by_arithmetic
+from exactrisk.terms.term import Expr, Term, node, subterms
+
+Hypotheses = Mapping[Clause, str]
+
+
+def step_tactics(
+    checked: CheckedStep,
+    printer: Printer,
+    known: Mapping[Term, str],
+    lemmas: Mapping[Term, Instance],
+) -> list[str]:
+    """The proof of the step's claim. `known` names the assumptions and the earlier claims."""
+    script = Script(checked.system, printer, known)
+    writer = _StepWriter(script, lemmas)
+    script.write("apply NNPP; intro denial.")
+    facts = {clause: writer.fact(clause, fact) for clause, fact in checked.cited.items()}
+    for chord in _chords(checked.step.certificate):
+        clause = checked.system.chord(chord.cell, chord.weights)
+        if clause not in facts:
+            proof = by_arithmetic(writer.cells.chord(chord.cell, chord.weights))
+            facts[clause] = script.have("chord", script.clause(clause), proof)
+    writer.contradict(checked.step.certificate, facts)
+    return script.lines
+
+
+def lemma_tactic(instance: Instance, printer: Printer) -> str:
+    """The tactic that proves an instance, its hypotheses written as premises."""
+    if instance.rule is None:
+        small, large = (power for power in instance.conclusion.args if isinstance(power, Term))
+        (x, n), (y, m) = small.args, large.args
+        second = printer.number(y) if instance.name == "power_rises" else printer.integer(m)
+        args = f"{printer.number(x).argument} {second.argument} {printer.integer(n)}"
+        return f"by_powers ({instance.name} {args})."
+    return f"by_lemma ({instance.name} _ {printer.rules[instance.rule]}_is_rule)."
+
+
+class _StepWriter:
+    def __init__(self, script: Script, lemmas: Mapping[Term, Instance]) -> None:
+        self.script = script
+        self.printer = script.printer
+        self.lemmas = lemmas
+        self.cells = CellProofs(script)
+
+    def fact(self, clause: Clause, fact: Fact) -> str:
+        match fact.reason, fact.source:
+            case Reason.ASSUMPTION | Reason.EARLIER, Term() as source:
+                grounds = [self.script.restated(source, self.script.known[source])]
+            case Reason.DENIAL, Term() as source:
+                grounds = [self.script.restated(node("not", source), "denial")]
+            case Reason.LEMMA, Term() as source:
+                grounds = [self._instance(self.lemmas[source])]
+            case Reason.DEFINITION, Term() as source:
+                grounds = [self._definition(source)]
+            case _:
+                grounds = self.cells.grounds(fact)
+        return self.script.have("fact", self.script.clause(clause), by_arithmetic(*grounds))
+
+    def _instance(self, instance: Instance) -> str:
+        parts = (*instance.hypotheses, instance.conclusion)
+        in_full, named = (
+            " -> ".join(printer.proposition(part).text for part in parts)
+            for printer in (self.script.in_full, self.printer)
+        )
+        proof = lemma_tactic(instance, self.script.in_full)
+        return f"({self.script.have('lemma', in_full, proof)} : {named})"
+
+    def _definition(self, meaning: Term) -> str:
+        """A proof of what the kernel knows of the outermost unknown in `meaning`."""
+        *_, term = (each for each in subterms(meaning) if each in self.script.system.unknowns)
+        number, statement = self.printer.number, self.printer.proposition(meaning)
+        match term.op, term.args:
+            case "div", (_, x):
+                under = radicand(x) if isinstance(x, Term) else None
+                proof = self._side_condition(x, "!=")
+                if under is not None and node("!=", x, 0) not in self.script.known:
+                    proof = f"apply root_nonzero; {self._side_condition(under, '>')}"
+                proof = f"rewrite Rmult_1_l; apply inverse_spec; {proof}"
+            case "sqrt", (x,):
+                proof = f"apply (root_spec {number(x).argument}); {self._side_condition(x, '>=')}"
+                root = number(term)
+                return self.script.have(
+                    "root", f"0 <= {root} /\\ {root} * {root} = {number(x)}", proof
+                )
+            case "pow", (x, n):
+                spec = f"power_spec {number(x).argument} {self.printer.integer(n)}"
+                power = self.printer.definition(term)
+                proof = f"generalize ({spec}); change ({power}) with {number(term)}; as_reals"
+                proof += "".join(f"; fold {name}" for name in self._extremes(n)) + "; arithmetic."
+            case "variable", _:
+                bound = meaning.args[0].args[1] if isinstance(meaning.args[0], Term) else 0
+                assert isinstance(bound, Fraction)
+                return f"(integer_gap {self.printer.integer(term)} {self.printer.integer(bound)})"
+            case _:
+                proof = f"extremum {number(term)}."
+        return self.script.have("meaning", statement, proof)
+
+    def _extremes(self, exponent: Expr) -> list[str]:
+        inner = (term for term in subterms(exponent) if term.op in ("min", "max", "abs"))
+        return [self.printer.number(term).text for term in inner]
+
+    def _side_condition(self, x: Expr, relation: str) -> str:
+        """Unless it speaks of constants, an earlier step has proved it, or that x is positive."""
+        conditions = dict.fromkeys([node(relation, x, 0), node(">", x, 0)])
+        known = self.script.known
+        return by_arithmetic(*(self.script.restated(c, known[c]) for c in conditions if c in known))
+
+    def contradict(self, certificate: Certificate, known: Hypotheses) -> None:
+        match certificate:
+            case Chord(then=then):
+                self.contradict(then, known)
+            case Split(constraint, fails, holds):
+                either = Either(((constraint.negated(),), (constraint,)))
+                cases = disjunction(self.script.clause(clause) for (clause,) in either.options)
+                name = self.script.have("split", cases, by_arithmetic())
+                self.contradict(Cases(either, (fails, holds)), {**known, either: name})
+            case Cases(either, branches):
+                options = [self._hypotheses(option) for option in either.options]
+                pattern = _either_pattern([_all_pattern(names) for names in options])
+                self.script.write(f"pose proof {known[either]} as {pattern}.")
+                for branch, option, names in zip(branches, either.options, options, strict=True):
+                    with self.script.block():
+                        self.contradict(branch, {**known, **dict(zip(option, names, strict=True))})
+            case Sum(products, multiples):
+                terms = [self._product(product, known) for product in products]
+                for multiplier, equation in multiples:
+                    factor = self.script.polynomial(multiplier).argument
+                    terms.append(f"(multiple {factor} {known[equation]})")
+                self.script.write(by_arithmetic(*terms))
+
+    def _hypotheses(self, option: Formula) -> list[str]:
+        return [self.script.fresh("case") for _ in option]
+
+    def _product(self, product: Product, known: Hypotheses) -> str:
+        """A proof of the sign of a product; `lra` finds its weight again."""
+        is_square = product.root.value is None
+        if not is_square and all(factor.relation == ">" for factor in product.factors):
+            lemma, proofs = "positive_product", [known[factor] for factor in product.factors]
+        else:
+            weaken = {">": "(weakened {})", ">=": "{}", "=": "(Req_le _ _ {})"}
+            lemma = "product"
+            proofs = [weaken[f.relation].format(known[f]) for f in product.factors]
+            if is_square:
+                proofs.append(f"(square {self.script.polynomial(product.root).argument})")
+        return reduce(lambda left, right: f"({lemma} {left} {right})", proofs or ["Rlt_0_1"])
+
+
+def _chords(certificate: Certificate) -> Iterator[Chord]:
+    match certificate:
+        case Chord(then=then):
+            yield certificate
+            yield from _chords(then)
+        case Split(_, fails, holds):
+            yield from (*_chords(fails), *_chords(holds))
+        case Cases(_, branches):
+            yield from (chord for branch in branches for chord in _chords(branch))
+
+
+def _all_pattern(names: list[str]) -> str:
+    return f"({' & '.join(names)})" if len(names) > 1 else next(iter(names), "_")
+
+
+def _either_pattern(patterns: list[str]) -> str:
+    return reduce(lambda rest, first: f"[{first} | {rest}]", reversed(patterns or ["[]"]))

@@ -102,4 +102,4 @@ def _without(number: fmpz, divisor: fmpz) -> tuple[fmpz, int]:
     return (rest, 2 * pairs + 1) if rest % divisor else (rest // divisor, 2 * pairs + 2)
 
 
-_SMALL_PRIMES = fmpz(1000).primorial_ui()
+_SMALL_PRIMES = fmpz.primorial_ui(1000)  # type: ignore[arg-type]  # its stub is wrong

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from exactrisk.analysis.number import (
     tidied,
 )
 from exactrisk.analysis.sign import floor
+from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import brief_text, counted
 from exactrisk.model.families import Normal
@@ -55,32 +57,37 @@ def read_component_problem(value: Any, function: str) -> Problem:
 
 def components_of(problem: Problem) -> Components:
     """The components under the plug-in rule, which needs laws with different means."""
-    components = _by_family(problem)
-    first, second = components.means
-    failure = (
-        f"F1 and F2 both have the mean {number_text(first)}, so the plug-in rule cannot "
-        "estimate the share of F1 from the mean of the observations"
-    )
-    require(node("!=", term_of(first), term_of(second)), failure)
-    return components
-
-
-def _by_family(problem: Problem) -> Components:
     match problem.laws:
         case FiniteLaw(outcomes=outcomes), FiniteLaw():
-            values = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-            if word := next((f'"{x}"' for x in outcomes if isinstance(x, str)), None):
-                raise InputError(
-                    f"the plug-in rule takes the mean of the observations, but the outcome {word} "
-                    "is no number; give the outcomes numbers"
-                )
-            return FiniteComponents(problem, Pair.of(problem), values)
+            finite = FiniteComponents(problem, Pair.of(problem), _numbers(outcomes))
+            _insist_apart(*finite.means)
+            return finite
+        case Normal(mean=first), Normal(mean=second):
+            _insist_apart(first, second)
     if normal := normal_components(problem):
         return normal
     raise Undecided(
         "the plug-in rule is supported for two finite laws, and for two normal laws of equal "
         f"variance, but these are {problem.laws[0]} and {problem.laws[1]}"
     )
+
+
+def _insist_apart(first: Number, second: Number) -> None:
+    failure = (
+        f"F1 and F2 both have the mean {number_text(first)}, so the plug-in rule cannot "
+        "estimate the share of F1 from the mean of the observations"
+    )
+    require(node("!=", term_of(first), term_of(second)), failure)
+
+
+def _numbers(outcomes: Sequence[Outcome]) -> list[Fraction | int]:
+    for outcome in outcomes:
+        if isinstance(outcome, str):
+            raise InputError(
+                "the plug-in rule takes the mean of the observations, but the outcome "
+                f'"{outcome}" is no number; give the outcomes numbers'
+            )
+    return [outcome for outcome in outcomes if not isinstance(outcome, str)]
 
 
 def normal_components(problem: Problem) -> NormalComponents | None:

@@ -13,7 +13,7 @@ from functools import cache
 
 from flint import arb, ctx
 
-from exactrisk.analysis.balls import ball, precision
+from exactrisk.analysis.balls import ball, normal_cdf, precision
 from exactrisk.exact.budget import progress
 from exactrisk.exact.printing import exact_text
 from exactrisk.solve.compound.integral import Miss, lone_miss
@@ -84,7 +84,9 @@ class DrawnError(PluginError):
             return arb.nan()
         if a > FAR_APART and self.n * p * (1 - p) < 16 * a * a:
             return self._sum_over_counts(p, a, b, bits)
-        return Miss(self.n, a, b, DrawnOthers(self.n - 1, p, a)).chance(bits)
+        # The series has absolute errors, so a chance far below the whole risk would be dear.
+        least_risk = p.min(1 - p) * (-2 * abs(b)).exp() * normal_cdf(-a)
+        return Miss(self.n, a, b, DrawnOthers(self.n - 1, p, a)).chance(bits, least_risk)
 
     def _sum_over_counts(self, p: arb, a: arb, b: arb, bits: int) -> arb:
         """Average over the count, leaving out runs of counts that cannot matter.

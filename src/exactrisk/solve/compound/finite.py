@@ -18,7 +18,7 @@ from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.model.steps import Inference, Listing, Step
 from exactrisk.solve.compound.cells import Cell, Pair, polynomial
 from exactrisk.solve.compound.components import Components, Errors
-from exactrisk.solve.compound.powers import Polynomial, Power, expansion
+from exactrisk.solve.compound.powers import Polynomial, Power, expansion, whole_weight
 from exactrisk.solve.compound.worked import ESTIMATE
 from exactrisk.terms.term import node
 
@@ -49,7 +49,7 @@ class Totals:
             for cell in self.cells
         ]
         short = _weights_below(others, needs)
-        whole = math.prod(fmpz(sum(weights.values())) ** times for weights, times in others)
+        whole = whole_weight(others)
         cases = [(cell.weights, short[need]) for cell, need in zip(self.cells, needs, strict=True)]
         missed = sum(first * below for (first, _), below in cases)
         taken = sum(second * (whole - below) for (_, second), below in cases)
@@ -77,12 +77,12 @@ def _weights_below(others: Sequence[Power], needs: Sequence[int]) -> dict[int, f
 
 
 @lru_cache(maxsize=512)
-def _counted_errors(totals: Totals, firsts: int, seconds: int) -> Errors:
+def counted_errors(totals: Totals, firsts: int, seconds: int) -> Errors:
     return totals.errors([(totals.law(0), firsts), (totals.law(1), seconds)])
 
 
 @lru_cache(maxsize=64)
-def _drawn_errors(totals: Totals, n: int, p: Fraction) -> Errors:
+def drawn_errors(totals: Totals, n: int, p: Fraction) -> Errors:
     first, second = totals.law(0), totals.law(1)
     wholes = totals.pair.wholes
     mixed = {
@@ -114,10 +114,10 @@ class FiniteComponents(Components):
 
     def error(self, law: int, n: int, alike: int) -> Number:
         firsts = n - 1 - alike if law else alike
-        return _counted_errors(self.totals, firsts, n - 1 - firsts)[law]
+        return counted_errors(self.totals, firsts, n - 1 - firsts)[law]
 
     def drawn_errors(self, n: int, p: Number) -> Errors | None:
-        return _drawn_errors(self.totals, n, p) if isinstance(p, Fraction) else None
+        return drawn_errors(self.totals, n, p) if isinstance(p, Fraction) else None
 
     @cached_property
     def _weights_of(self) -> dict[Any, tuple[int, int]]:

@@ -45,9 +45,9 @@ class Miss:
         rest = self.n * t.tanh() + self.others.mean
         return (rest + (t - self.b) / (self.a * self.a)) / self.others.spread
 
-    def chance(self, bits: int) -> arb:
-        """An enclosure, which aims at so many correct leading bits."""
-        depth = self._depth()
+    def chance(self, bits: int, floor: arb | None = None) -> arb:
+        """An enclosure that aims at so many bits of the chance, or of the floor if that is more."""
+        depth = self._depth() if floor is None else self._depth().min(-2 * floor.log()).mid()
         tolerance = (-depth / 2).exp().mid() / arb(2) ** (bits + 2) / (1 + depth.sqrt().mid())
         low, high, beyond = self._window((depth + 1.4 * bits + 4).sqrt())
         left = normal_cdf(self.own(low)) * between(1 - self.others.tail(-self.lead(low)), arb(1))

@@ -24,7 +24,7 @@ MOST_AVERAGED = 12
 
 
 @lru_cache(maxsize=4096)
-def _kept(definition: PluginError, a: Expr, b: Expr) -> Term:
+def kept_term(definition: PluginError, a: Expr, b: Expr) -> Term:
     """A term keeps its best enclosure for as long as it lives."""
     return Term("implicit", (a, b), definition)
 
@@ -61,7 +61,7 @@ class NormalComponents(Components):
         return self._defined(first, 0), self._defined(second, 1)
 
     def _defined(self, definition: PluginError, law: int) -> Number:
-        return from_term(_kept(definition, term_of(self.separation), term_of(self.tilt(law))))
+        return from_term(kept_term(definition, term_of(self.separation), term_of(self.tilt(law))))
 
     def oracle_pair(self) -> Problem:
         """One of two components has F1, and only the difference of the two tells which."""

@@ -15,7 +15,7 @@ from exactrisk.exact.budget import deadline
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.solve.compound.cells import Pair, count_digits, polynomial, side_by_side
 from exactrisk.solve.compound.components import Errors
-from exactrisk.solve.compound.powers import expansion
+from exactrisk.solve.compound.powers import expansion, whole_weight
 
 
 @lru_cache(maxsize=64)
@@ -40,5 +40,5 @@ def oracle_errors(pair: Pair, n: int, firsts: int) -> Errors:
                 taken += as_second
             else:
                 missed += as_first
-    whole = fmpz(pair.wholes[0]) ** firsts * fmpz(pair.wholes[1]) ** seconds
+    whole = whole_weight([(first, firsts), (second, seconds)])
     return quotient(missed, whole), quotient(taken, whole)

@@ -15,8 +15,9 @@ from flint import fmpz, fmpz_poly
 
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import LimitError
+from exactrisk.exact.limits import check_bits
 from exactrisk.exact.printing import counted
-from exactrisk.exact.rationals import choose
+from exactrisk.exact.rationals import choose, power
 
 Polynomial: TypeAlias = Mapping[int, int]
 Power: TypeAlias = tuple[Polynomial, int]
@@ -35,7 +36,8 @@ def expansion(powers: Sequence[Power], noun: str) -> Terms:
     """
     powers = [(polynomial, times) for polynomial, times in powers if times]
     lowest = sum(times * min(polynomial) for polynomial, times in powers)
-    powers = [(_shifted_to_zero(polynomial), times) for polynomial, times in powers]
+    shifted = ((_shifted_to_zero(polynomial), times) for polynomial, times in powers)
+    powers = [(polynomial, times) for polynomial, times in shifted if polynomial != {0: 1}]
     length = 1 + sum(times * max(polynomial) for polynomial, times in powers)
     bits = sum(times * (sum(polynomial.values()) - 1).bit_length() for polynomial, times in powers)
     terms = min(length, _most_terms(powers))
@@ -50,8 +52,15 @@ def expansion(powers: Sequence[Power], noun: str) -> Terms:
             f"about {counted(bits * 3 // 10 + 1, 'digit')}, which is past the limit for counting; "
             "take fewer components or outcomes, or n=inf for the limit"
         )
+    check_bits(bits)
     found = _by_multiplication(powers) if is_dense else _by_recurrence(powers, terms)
     return ((lowest + exponent, coefficient) for exponent, coefficient in found)
+
+
+def whole_weight(powers: Sequence[Power]) -> fmpz:
+    """The sum of all coefficients of the product."""
+    factors = (fmpz(int(power(sum(polynomial.values()), times))) for polynomial, times in powers)
+    return math.prod(factors, start=fmpz(1))
 
 
 def _shifted_to_zero(polynomial: Polynomial) -> Polynomial:

@@ -23,6 +23,7 @@ from exactrisk.solve.fixed import bayes, minimax
 from exactrisk.terms.term import node, variable
 
 MOST_COUNTS = 200  # in an average over the count of F1 that is written out
+MOST_STRATA_SHOWN = 4  # with steps of their own; more are only listed
 BY_LAW = "Weigh the error under each law by its share of the components and by its cost"
 
 
@@ -87,6 +88,11 @@ def stratified(problem: Problem, strata: Sequence[tuple[Number, Stratum]], reaso
     risk = mixture([(weight, worked) for weight, _, worked in solved])
 
     def steps() -> Iterator[Step]:
+        if len(solved) <= MOST_STRATA_SHOWN:
+            for _, (n, p), each in solved:
+                size = "inf" if n is None else brief_text(n)
+                yield Inference(f"Where the rule runs with n = {size} and p = {brief_number(p)}")
+                yield from each.steps
         rows = [
             [term_of(weight), "inf" if n is None else Fraction(n), term_of(p), term_of(each.risk)]
             for weight, (n, p), each in solved

@@ -1,0 +1,105 @@
+"""What a sequential rule costs: its average risk, and Matusita's comparison with a fixed sample."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.number import Number, apply, insist, number, number_text, term_of
+from exactrisk.exact.errors import InputError
+from exactrisk.model.problem import Problem, zero_one_loss
+from exactrisk.model.sequential import CostComparison
+from exactrisk.model.steps import Calculation, Inference, Step
+from exactrisk.readers.rules import read_prior
+from exactrisk.solve.sequential.laws import check_two_actions
+from exactrisk.solve.sequential.operation import Operating, behaviour
+from exactrisk.solve.sequential.rules import read_sequential_rule
+from exactrisk.terms.term import node
+
+
+def average_risk(rule: Any, prior: Any, cost: Any) -> Number | float:
+    """The expected loss, by the problem's loss table, plus `cost` times the expected sample size.
+
+    `prior` is a list, or the mass of F1.
+    """
+    problem = read_sequential_rule(rule, "average_risk").hypotheses("average_risk")
+    check_two_actions(problem, "average_risk")
+    price = _read_cost(cost, "the cost")
+    risk: Number = Fraction(0)
+    for weight, law, loss in zip(read_prior(prior, 2), problem.laws, problem.loss, strict=True):
+        if _is_zero(weight):
+            continue
+        result = behaviour(rule, law)
+        spent = _times(price, result.mean_n)
+        if isinstance(spent, float) and weight > 0:
+            return math.inf
+        _check_decides(result, "its loss")
+        risk += weight * (loss[0] * result.accept + loss[1] * result.reject + spent)
+    return risk
+
+
+def compare_cost(rule: Any, c1: Any, c2: Any, c3: Any) -> CostComparison:
+    """Matusita's comparison of a sequential rule with the fixed sample that errs no more often.
+
+    An item costs c1, and inspecting k items at once costs c2*k + c3. `.sequential` is
+    (c1 + c2 + c3)*E N under each law. `.fixed_n` is the smallest n whose randomised minimax risk
+    is at most the rule's larger error, and `.fixed` is (c1 + c2)*n + c3. The rule is
+    `.advantageous` if both of its costs are lower.
+    """
+    from exactrisk.solve.sample_size import smallest_n
+
+    laws = read_sequential_rule(rule, "compare_cost").hypotheses("compare_cost").laws
+    item, labour, visit = (_read_cost(c, f"c{i}") for i, c in enumerate((c1, c2, c3), 1))
+    results = [behaviour(rule, law) for law in laws]
+    for result in results:
+        _check_decides(result, "a fixed sample of the same risk")
+    error = apply("max", rule.error1, rule.error2)
+    fixed_n = smallest_n(Problem(laws, 1, zero_one_loss(2)), error, or_equal=True)
+    sequential = [_times(item + labour + visit, result.mean_n) for result in results]
+    per_item = _times(item + labour, fixed_n)
+    fixed = per_item if isinstance(per_item, float) else per_item + visit
+
+    steps: list[Step] = [
+        Calculation(
+            f"Under F{position}, each observation is a sample of its own.",
+            "(c1 + c2 + c3)*E N",
+            [node("mul", term_of(item + labour + visit), term_of(result.mean_n)), term_of(cost)],
+        )
+        for position, (result, cost) in enumerate(zip(results, sequential, strict=True), 1)
+    ]
+    steps.append(Calculation("The larger error.", "max(error1, error2)", [term_of(error)]))
+    if isinstance(fixed_n, float):
+        steps.append(Inference("No fixed sample has so small a minimax risk."))
+    else:
+        formula = node("mul", term_of(item + labour), fixed_n) + term_of(visit)
+        reason = f"The smallest fixed sample with no greater minimax risk has n = {fixed_n}."
+        steps.append(Calculation(reason, "(c1 + c2)*n + c3", [formula, term_of(fixed)]))
+    return CostComparison(sequential, fixed_n, fixed, steps)
+
+
+def _read_cost(value: Any, name: str) -> Number:
+    cost = number(value, name)
+    insist(cost, ">=", 0, name, "at least 0")
+    return cost
+
+
+def _is_zero(value: Number) -> bool:
+    return isinstance(value, Fraction) and value == 0
+
+
+def _times(price: Number, count: Number | float) -> Number | float:
+    """What is free costs nothing, however much of it is taken."""
+    if _is_zero(price):
+        return price
+    if isinstance(count, float):
+        return count if price > 0 else Fraction(0)
+    return price * count
+
+
+def _check_decides(result: Operating, what: str) -> None:
+    if result.undecided != 0:
+        raise InputError(
+            f"under {result.law} the rule leaves probability {number_text(result.undecided)} "
+            f"undecided, so {what} is not defined; give it a horizon and a final rule"
+        )

@@ -1,0 +1,118 @@
+"""The recursion for discrete laws: the mass in each state of a rule's walk, look by look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from exactrisk.evaluate.values import Outcome
+from exactrisk.model.sequential import Action
+from exactrisk.solve.sequential.pace import Pace
+from exactrisk.solve.sequential.rings import Ring
+from exactrisk.solve.sequential.sampling import Context, Sampling
+from exactrisk.solve.sequential.walks import Walk, clipped
+
+# The masses of a row are the coefficients of a polynomial, the first at the given position.
+Row: TypeAlias = tuple[int, Any]
+Rows: TypeAlias = dict[Context, dict[int, Row]]  # by context, and then by key
+
+ROW_BITS = 3_000  # what Python spends on a row beside its key and its masses
+
+
+class DiscreteRecursion:
+    def __init__(
+        self, walk: Walk, sampling: Sampling, ring: Ring, previous: Outcome | None = None
+    ) -> None:
+        self.walk, self.ring, self._sampling = walk, ring, sampling
+        self._has_rows = sampling.has_rows
+        self._pace, self._given_bits = Pace(), 0
+        self.restart(0, Context(previous, walk.resumed(previous)), 0)
+
+    def restart(self, n: int, context: Context, key: int) -> None:
+        """Put all the mass in one state, as if after n observations."""
+        one = self.ring.one
+        mass = self.ring.polynomial([one]) if self._has_rows and self.ring.polynomial else one
+        self._n = n
+        self._rows: Rows = {context: {key: (0, mass)}}
+
+    def look(self, n: int) -> tuple[Any, Any]:
+        while self._n < n:
+            self._observe(self._sampling.stride(self._rows, n - self._n))
+        stopped = dict.fromkeys(Action, self.ring.one * 0)
+        alive: Rows = {}
+        for context, rows in self._rows.items():
+            kept: dict[int, Row] = {}
+            for key, (offset, masses) in rows.items():
+                end = offset + (masses.length() if self._has_rows else 1)
+                for first, last, action in clipped(
+                    self.walk.runs(n, context.mode, key), offset, end
+                ):
+                    part = masses if first == offset else masses.right_shift(first - offset)
+                    part = part if last == end else part.truncate(last - first)
+                    if action is not Action.CONTINUE:
+                        stopped[action] += self._mass(part)
+                    elif not self._has_rows or part.length():
+                        kept[key] = _added(kept[key], first, part) if key in kept else (first, part)
+            if kept:
+                alive[context] = kept
+        self._rows = alive
+        self._given_bits += 2 * self.ring.bits(n)
+        return stopped[Action.ACCEPT], stopped[Action.REJECT]
+
+    def alive(self) -> Any:
+        rows = (masses for rows in self._rows.values() for _, masses in rows.values())
+        return sum(map(self._mass, rows), self.ring.one * 0)
+
+    def is_over(self) -> bool:
+        return not self._rows
+
+    def states(self) -> Iterator[tuple[Context, int, Any]]:
+        """Each state that has mass, with its position folded into its key."""
+        for context, rows in self._rows.items():
+            for key, (offset, masses) in rows.items():
+                for at, mass in enumerate(masses.coeffs() if self._has_rows else [masses], offset):
+                    if not mass.is_zero():
+                        yield context, key + at * self.walk.spacing, mass
+
+    def shed(self, negligible: Any) -> Any:
+        """Drop each row that holds less than this, and say how much that was in all."""
+        dropped = self.ring.one * 0
+        for rows in self._rows.values():
+            for key, (_, masses) in list(rows.items()):
+                if (mass := self._mass(masses)) < negligible:
+                    dropped += mass
+                    del rows[key]
+        return dropped
+
+    def _mass(self, masses: Any) -> Any:
+        return masses(self.ring.one) if self._has_rows else masses
+
+    def _observe(self, count: int) -> None:
+        self._n += count
+        mass_bits, held_bits = self.ring.bits(self._n), self._given_bits
+        self._pace.check(self._n - count, held_bits + mass_bits * count)
+        reached: Rows = {}
+        for context, rows in self._rows.items():
+            for target, key_gain, offset_gain, weights in self._sampling.moves(context, count):
+                arrivals = reached.setdefault(target, {})
+                before = len(arrivals)
+                for key, (offset, masses) in rows.items():
+                    key, offset, masses = key + key_gain, offset + offset_gain, masses * weights
+                    there = arrivals.get(key)
+                    arrivals[key] = (
+                        (offset, masses) if there is None else _added(there, offset, masses)
+                    )
+                if new_rows := len(arrivals) - before:
+                    width = masses.length() if self._has_rows else 1
+                    held_bits += new_rows * (ROW_BITS + key.bit_length() + width * mass_bits)
+                self._pace.check(self._n, held_bits)
+        self._rows = reached
+
+
+def _added(row: Row, offset: int, masses: Any) -> Row:
+    start, others = row
+    if start == offset:
+        return start, others + masses
+    if start < offset:
+        return start, others + masses.left_shift(offset - start)
+    return offset, masses + others.left_shift(start - offset)

@@ -1,0 +1,103 @@
+"""Real numbers from a recursion in balls, which all of them share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import arb, ctx
+
+from exactrisk.analysis.balls import precision
+from exactrisk.analysis.number import Number, Real
+from exactrisk.model.sequential import Action
+from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.term import Term
+
+ROUGH_BITS = 8  # enough to see which values are 0, and which is the largest
+GUARD_BITS = 64
+WORDS = {Action.ACCEPT: "accept", Action.REJECT: "reject", Action.CONTINUE: "undecided"}
+
+
+class Enclosures:
+    """`run(bits)` gives the totals as balls, with an error of about 2^-bits."""
+
+    def __init__(self, run: Callable[[int], Any], name: Callable[[], str]) -> None:
+        self._run, self.name = run, name
+        self._bits = 0
+        self._best: Any = None
+
+    def balls(self, bits: int) -> Any:
+        if bits > self._bits:
+            with precision(bits + GUARD_BITS):
+                self._best, self._bits = self._run(bits), bits
+        return self._best
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        sizes: Sequence[int] = self._rough.sizes
+        return sizes
+
+    def chance(self, action: Action) -> Number:
+        """The largest is 1 less the others, so that the three sum to exactly 1."""
+        with precision(GUARD_BITS):
+            largest = max(Action, key=lambda each: self._rough.chance(each).mid())
+        if action is largest:
+            return 1 - sum((self.chance(other) for other in Action if other is not action), _ZERO)
+        return self._value(WORDS[action], "chance", action)
+
+    def at_look(self, action: Action, index: int) -> Number:
+        return self._value(f"{WORDS[action]} at look {index + 1}", "at_look", action, index)
+
+    def mean(self) -> Number:
+        return self._value("mean_n", "mean") if self._only_size is None else self._only_size
+
+    def variance(self) -> Number:
+        return self._value("var_n", "variance") if self._only_size is None else _ZERO
+
+    def _value(self, words: str, method: str, *args: Any) -> Number:
+        with precision(GUARD_BITS):
+            if getattr(self._rough, method)(*args).is_zero():
+                return _ZERO
+        return Real(Term("implicit", (), Enclosed(self, words, method, args)))
+
+    @cached_property
+    def _rough(self) -> Any:
+        return self.balls(ROUGH_BITS)
+
+    @cached_property
+    def _only_size(self) -> Fraction | None:
+        """The sample size, if every path has the same."""
+        if not self.sizes:
+            return None
+        with precision(GUARD_BITS):
+            stops = (
+                self._rough.at_look(action, index)
+                for index in range(len(self.sizes) - 1)
+                for action in (Action.ACCEPT, Action.REJECT)
+            )
+            return Fraction(self.sizes[-1]) if all(mass.is_zero() for mass in stops) else None
+
+
+_ZERO = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Enclosed(Implicit):
+    """One of the totals."""
+
+    source: Enclosures
+    words: str
+    method: str
+    args: tuple[Any, ...]
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        bits = ctx.prec
+        with precision(bits + GUARD_BITS):
+            enclosure: arb = getattr(self.source.balls(bits), self.method)(*self.args)
+        return enclosure
+
+    def text(self, args: Sequence[str]) -> str:
+        return f"({self.words} of {self.source.name()})"

@@ -1,0 +1,100 @@
+"""The choice of method for a rule under a law."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cache
+from itertools import islice, pairwise
+from typing import Any
+from weakref import WeakValueDictionary
+
+from exactrisk.analysis.balls import precision
+from exactrisk.analysis.number import Parametric
+from exactrisk.evaluate.values import Outcome
+from exactrisk.exact.printing import shortened
+from exactrisk.model.families import Normal
+from exactrisk.model.law import FiniteLaw, Law
+from exactrisk.solve.sequential import endless, rings
+from exactrisk.solve.sequential.discrete import DiscreteRecursion
+from exactrisk.solve.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures
+from exactrisk.solve.sequential.laws import Tabulated, check_definite, identity, parameters, tables
+from exactrisk.solve.sequential.normal import NormalRecursion, single_look
+from exactrisk.solve.sequential.paths import CountedWalk, PathCounts
+from exactrisk.solve.sequential.rules import SequentialRule
+from exactrisk.solve.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
+from exactrisk.solve.sequential.tally import Recursion, Tally, Totals, followed
+
+# Enclosed values are known to be equal only if they are one term, so like requests share them.
+_enclosures: WeakValueDictionary[Hashable, Enclosures] = WeakValueDictionary()
+
+
+def totals_of(rule: Any, law: Law) -> Totals:
+    """Exact where that can be had, and otherwise enclosed."""
+    if exact := _exactly(rule, law):
+        return exact
+    check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")
+    key = rule.identity, identity(law)
+    if (found := _enclosures.get(key)) is None:
+        found = _enclosures[key] = _enclosed(rule, law)
+    return found
+
+
+def _exactly(rule: Any, law: Law) -> Totals | None:
+    if isinstance(law, Normal) and next(iter(rule.sizes())) == rule.horizon:
+        return single_look(rule.zones(rule.horizon), rule.slope, law, rule.horizon)
+    if not isinstance(law, Tabulated):
+        return None
+    if law.is_rational:
+        ring = rings.integers(tables(law))
+        if rule.horizon is None:
+            return endless.solved_exactly(rule, _tabulated(rule, law, ring))
+        return _tally(rule, law, ring)
+    if rule.horizon and any(isinstance(mass, Parametric) for mass in parameters(law)):
+        return _tally(rule, law, rings.polynomials(tables(law)))
+    return None
+
+
+def _tally(rule: SequentialRule, law: Tabulated, ring: rings.Ring) -> Tally:
+    if isinstance(law, FiniteLaw) and (walk := CountedWalk.of(rule.walk(law), law.outcomes)):
+        key = PathCounts, walk.other, walk.counted
+        if key not in rule.memo:
+            rule.memo[key] = PathCounts(walk, rule.sizes())
+        paths: PathCounts = rule.memo[key]
+        return paths.tally(law, ring)
+    return followed(_tabulated(rule, law, ring), ring, rule.sizes(), subtract=True)
+
+
+def _tabulated(
+    rule: SequentialRule, law: Tabulated, ring: rings.Ring, previous: Outcome | None = None
+) -> DiscreteRecursion:
+    walk = rule.walk(law)
+    return DiscreteRecursion(walk, TabulatedSampling(law, walk, ring), ring, previous)
+
+
+def _enclosed(rule: Any, law: Law) -> Enclosures:
+    @cache
+    def halving_time() -> int:
+        with precision(GUARD_BITS):
+            return endless.halving_time(
+                rule, law, lambda wide, previous: _in_balls(wide, law, ROUGH_BITS, previous)
+            )
+
+    def run(bits: int) -> Totals:
+        if rule.horizon is None:
+            halving = halving_time()
+            return endless.enclosed(rule, _in_balls(rule, law, bits), halving, bits)
+        return followed(_in_balls(rule, law, bits), rings.balls(), rule.sizes(), subtract=False)
+
+    return Enclosures(run, lambda: f"{shortened(repr(rule))} under {law}")
+
+
+def _in_balls(rule: Any, law: Any, bits: int, previous: Outcome | None = None) -> Recursion:
+    if isinstance(law, Tabulated):
+        return _tabulated(rule, law, rings.balls(), previous)
+    if isinstance(law, Normal):
+        sizes = [0, *islice(rule.sizes(), None if rule.horizon else 2)]
+        least_gap = min(later - earlier for earlier, later in pairwise(sizes))
+        return NormalRecursion(rule.zones, rule.slope, law, least_gap, bits)
+    walk = rule.walk(law)
+    ceiling = decisive_sum(walk, rule.sizes()) if rule.horizon else rule.decisive_sum()
+    return DiscreteRecursion(walk, CountSampling(law, ceiling), rings.balls())

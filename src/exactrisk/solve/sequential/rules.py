@@ -1,0 +1,163 @@
+"""What the recursions ask of every sequential rule, and what all rules offer their users."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import Any, ClassVar
+
+from exactrisk.analysis.number import Number, number
+from exactrisk.evaluate.values import Record
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.reading import kind_of
+from exactrisk.model.law import Law
+from exactrisk.model.problem import Problem
+from exactrisk.model.sequential import Boundary, Look, Zones
+from exactrisk.model.steps import Step
+from exactrisk.solve.sequential.boundaries import boundary_listing
+from exactrisk.solve.sequential.laws import Tabulated
+from exactrisk.solve.sequential.walks import TotalWalk, Walk
+
+ENDLESS_LOOKS_SHOWN = 50
+
+
+class SequentialRule(Record, ABC):
+    """A rule that looks at the observations so far, and decides F1, decides F2 or goes on."""
+
+    noun: ClassVar[str] = "a sequential rule"
+    fields: ClassVar[tuple[str, ...]] = ("error1", "error2", "horizon", "looks", "boundaries")
+
+    problem: Problem | None
+    horizon: int | None
+
+    @property
+    def error1(self) -> Number:
+        """P(decide F2 | F1)."""
+        from exactrisk.solve.sequential.operation import behaviour
+
+        return behaviour(self, self.hypotheses(".error1").laws[0]).reject
+
+    @property
+    def error2(self) -> Number:
+        """P(decide F1 | F2)."""
+        from exactrisk.solve.sequential.operation import behaviour
+
+        return behaviour(self, self.hypotheses(".error2").laws[1]).accept
+
+    @property
+    def looks(self) -> list[int]:
+        """The number of observations at each look."""
+        if self.horizon is None:
+            raise InputError("a rule with no horizon has no last look; .up_to(n) cuts it short")
+        return list(self.sizes())
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        """Where the rule stops at each look; with no horizon, at the first 50."""
+        sizes = islice(self.sizes(), None if self.horizon else ENDLESS_LOOKS_SHOWN)
+        return list(self.boundaries_at(sizes))
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return [*self.definition(), boundary_listing(self.boundaries, self.horizon, self.toss)]
+
+    @property
+    def toss(self) -> Number | None:
+        """The probability of F1 for what passes the last look. If None, that is undecided."""
+        return None
+
+    @property
+    def watched(self) -> str:
+        """The name of the statistic that `follow` reports."""
+        return "ratio"
+
+    @property
+    def identity(self) -> Hashable:
+        """A value that is equal only for rules that act alike."""
+        return self
+
+    @cached_property
+    def memo(self) -> dict[Hashable, Any]:
+        """Work on this rule that is worth keeping."""
+        return {}
+
+    def hypotheses(self, use: str) -> Problem:
+        if self.problem is None:
+            raise InputError(
+                f"{use} needs the laws F1 and F2, and a staged rule has none; "
+                "operating(T, law) gives its probabilities and its mean sample size under any law"
+            )
+        return self.problem
+
+    @abstractmethod
+    def sizes(self) -> Iterable[int]:
+        """The number of observations at each look, without end if there is no horizon."""
+
+    @abstractmethod
+    def admit(self, law: Law) -> Law:
+        """The law as the rule sees it. Raises InputError if the two do not go together."""
+
+    @abstractmethod
+    def walk(self, law: Law) -> Walk:
+        """The rule's statistic, on the outcomes of a discrete law that it has admitted."""
+
+    @abstractmethod
+    def follow(self, data: Sequence[Any]) -> Iterator[Look]:
+        """Each look that the data reach. The caller stops at the first decision."""
+
+    @abstractmethod
+    def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]: ...
+
+    @abstractmethod
+    def definition(self) -> Iterable[Step]:
+        """The steps that say what the rule is."""
+
+
+class TotalRule(SequentialRule):
+    """A rule that sees only the running total."""
+
+    @property
+    def watched(self) -> str:
+        return "total"
+
+    @property
+    def slope(self) -> Number:
+        return Fraction(0)
+
+    @abstractmethod
+    def zones(self, n: int) -> Zones:
+        """The zones of total - n*slope, at the look after n observations. Their cuts are finite."""
+
+    def total_zones(self, n: int) -> Zones:
+        zones = self.zones(n)
+        cuts = (cut._replace(at=cut.at + n * self.slope) for cut in zones.cuts)
+        return Zones(zones.actions, tuple(cuts))
+
+    def walk(self, law: Law) -> TotalWalk:
+        return TotalWalk(law.outcomes if isinstance(law, Tabulated) else [0, 1], self.total_zones)
+
+    def follow(self, data: Sequence[Any]) -> Iterator[Look]:
+        total: Number = Fraction(0)
+        seen = 0
+        for n in self.sizes():
+            for position in range(seen, min(n, len(data))):
+                total += self.observation(data[position], f"observation {position + 1}")
+            if n > len(data):
+                return
+            seen = n
+            yield Look(n, total, self.total_zones(n).action(total))
+
+    def observation(self, value: Any, name: str) -> Number:
+        return number(value, name, any_float=True)
+
+
+def read_sequential_rule(value: Any, function: str) -> SequentialRule:
+    if not isinstance(value, SequentialRule):
+        raise InputError(
+            f"{function} takes a rule from sprt, staged or optimal_sequential first, "
+            f"not {kind_of(value)}"
+        )
+    return value

@@ -1,9 +1,12 @@
 """Checking claims in the test's own process."""
 
+import sys
 from textwrap import dedent
 
 from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.claims.judge import Judge
+
+sys.setrecursionlimit(10_000)  # as in a worker process
 
 
 def verdicts(text):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, wraps
+from pathlib import Path
 from typing import Any, ClassVar
 
 from exactrisk.analysis.bounded import Bounded
@@ -13,8 +14,10 @@ from exactrisk.evaluate.evaluator import Evaluator
 from exactrisk.evaluate.values import Record
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, notes, rests_on
+from exactrisk.readers.files import reading_below
+from exactrisk.readers.sheets import read_rows, table_in
 from exactrisk.solve.vocabulary import MODULES, look_up
-from exactrisk.syntax.program import parse_program
+from exactrisk.syntax.program import TableFile, parse_program
 from exactrisk.syntax.tree import Program, Source
 from exactrisk.terms.term import Term
 
@@ -22,7 +25,16 @@ _SEARCHES = ("minimax", "neyman_pearson")
 
 
 def parse(name: str, text: str) -> Program:
-    return parse_program(Source(name, text), MODULES)
+    """`name` is the file's path, beside which its tables are looked for."""
+    with reading_below(Path(name).parent):
+        return parse_program(Source(name, text), MODULES, _table_file)
+
+
+def _table_file(name: str) -> TableFile:
+    table = table_in(read_rows(name))
+    rows = [[(cell.text, cell.place) for cell in row] for row in table]
+    has_header = not any(cell.is_numeric for cell in table[0])
+    return TableFile(rows[0], rows[1:]) if has_header else TableFile([], rows)
 
 
 def evaluator_for(program: Program) -> Evaluator:

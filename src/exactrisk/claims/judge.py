@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from exactrisk.claims.builtins import built_in, evaluator_for
@@ -17,6 +18,7 @@ from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.truth import Truth
 from exactrisk.model.rule import RuleClass
+from exactrisk.readers.files import reading_below
 from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Program
 
@@ -29,6 +31,7 @@ class Judge:
     def __init__(self, program: Program, saves_proofs: bool = False) -> None:
         self.tasks = tasks_of(program)
         self._program = program
+        self._folder = Path(program.source.name).parent
         self._saves_proofs = saves_proofs
         self._evaluator = evaluator_for(program)
         self._evaluator_over = cache(self._new_evaluator_over)
@@ -36,7 +39,7 @@ class Judge:
     def verdict(self, index: int, proved: Collection[int] = ()) -> Verdict | None:
         """The verdict of a task, given the tasks that are proved; None for an unused `let`."""
         task = self.tasks[index]
-        with self._blaming(task):
+        with self._blaming(task), reading_below(self._folder):
             if task.pending is None:
                 with suppress(Undecided), time_limit(BRIEF_SEARCH_SECONDS):
                     self._evaluator.value(task.node, {})

@@ -43,9 +43,9 @@ def tasks_of(program: Program) -> list[Task]:
 
 
 def _pending(source: Source, at: Node, label: str | None, text: str, is_false: bool) -> Verdict:
-    line = source.place(at.start).line
+    place = source.place(at.start)
     statement = " ".join(text.split())
-    return Verdict(source.name, line, label, statement, "refuted" if is_false else "proved")
+    return Verdict(place.file, place.line, label, statement, "refuted" if is_false else "proved")
 
 
 def _cells(source: Source, table: tree.Table) -> list[Task]:

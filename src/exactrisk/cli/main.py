@@ -46,10 +46,10 @@ def main() -> None:
     sys.setrecursionlimit(10_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(_exit_code())
+    sys.exit(exit_code())
 
 
-def _exit_code() -> int:
+def exit_code() -> int:
     try:
         return int(exactrisk.main(prog_name="exactrisk", standalone_mode=False) or 0)
     except click.ClickException as error:

@@ -6,11 +6,11 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -20,6 +20,8 @@ from exactrisk.exact.limits import CLAIM_SECONDS
 from exactrisk.explain.document import Document
 from exactrisk.render.text import harmless, text_lines
 
+Command = TypeVar("Command", bound=Callable[..., Any])
+
 JSON_FORMAT = 1
 INTERRUPTED = 130
 QUIET_SECONDS = 2.0  # work that ends sooner shows no progress
@@ -28,7 +30,7 @@ SECONDS_BETWEEN_LOG_LINES = 5.0
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def time_limit_option(what: str) -> Any:
+def time_limit_option(what: str) -> Callable[[Command], Command]:
     return click.option(
         "--time-limit",
         "seconds",

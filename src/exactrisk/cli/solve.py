@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
@@ -11,7 +12,7 @@ from exactrisk.cli import output
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.explain import solutions
 from exactrisk.explain.data import value_data
-from exactrisk.explain.document import Block
+from exactrisk.explain.document import Block, Paragraph
 from exactrisk.model.rule import RuleClass
 from exactrisk.readers.typed_laws import is_expression, read_typed_law
 from exactrisk.solve.problems import problem
@@ -19,7 +20,7 @@ from exactrisk.solve.vocabulary import look_up
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # so that -0.2 is a mass
-@click.argument("laws", nargs=-1, required=True, metavar="LAW LAW ...")
+@click.argument("laws", nargs=-1, required=True, metavar="LAW LAW ... | FILE")
 @click.option("-n", default="1", metavar="N", help="The number of observations.")
 @click.option("--prior", metavar="P", help="Also find the Bayes rule: F1's mass, or every law's.")
 @click.option("--size", metavar="A", help="Also find the most powerful rules with error1 <= A.")
@@ -40,9 +41,13 @@ def solve(
     """Find the minimax rules for deciding between laws.
 
     A LAW is its masses in quotes, such as "0.2 0.2 0.6", or a family such as "Binomial(12, 1/2)".
+    A FILE is CSV, TSV or XLSX, with a column or a row for each law.
     """
-    task = problem(*(_law(text, f"F{position}") for position, text in enumerate(laws, 1)), n=n)
-    classes = [rules for rules in RuleClass if len(task.laws) == 2 or rules != RuleClass.RATIO]
+    read, echo = _laws(laws)
+    task = problem(*read, n=n)
+    classes: list[str] = [
+        rules for rules in RuleClass if len(task.laws) == 2 or rules != RuleClass.RATIO
+    ]
     every_rule = look_up("all_rules")(task) if all_subsets else None
 
     def attempt(function: str, *args: Any) -> Any:
@@ -61,6 +66,7 @@ def solve(
     best = getattr(minimax[RuleClass.DETERMINISTIC], "risk", None)
     if as_json:
         data: dict[str, Any] = {"minimax": _data(minimax, "risk")}
+        data |= {"read": echo} if echo else {}
         data |= {"bayes": _data(bayes, "risk")["Bayes"]} if bayes else {}
         data |= {"neyman_pearson": _data(powers, "power")} if powers else {}
         if every_rule is not None:
@@ -68,7 +74,8 @@ def solve(
             data["subsets"] = [each | {"risks": value_data(each["risks"])} for each in entries]
         output.show_json(data)
     else:
-        blocks: list[Block] = [solutions.minimax_table(minimax, full)]
+        blocks: list[Block] = [Paragraph([echo])] if echo else []
+        blocks += [solutions.minimax_table(minimax, full)]
         blocks += [solutions.bayes_table(bayes, full)] if bayes else []
         blocks += [solutions.power_table(powers, full)] if powers else []
         blocks += [] if every_rule is None else [solutions.subset_table(task, every_rule, best)]
@@ -79,6 +86,16 @@ def solve(
 
 def _data(results: dict[Any, Any], field: str) -> dict[str, Any]:
     return {str(name): solutions.result_data(result, field) for name, result in results.items()}
+
+
+def _laws(texts: tuple[str, ...]) -> tuple[list[Any], str | None]:
+    """The laws, and for a file, how it was read."""
+    if len(texts) == 1 and (os.path.isfile(texts[0]) or re.search(r"\.[a-zA-Z]{3}", texts[0])):
+        from exactrisk.readers.law_files import read_laws
+
+        reading = read_laws(texts[0])
+        return reading.laws, f"read from {texts[0]}: {reading.description()}"
+    return [_law(text, f"F{position}") for position, text in enumerate(texts, 1)], None
 
 
 def _law(text: str, name: str) -> Any:

@@ -203,8 +203,10 @@ def _numbers_stated(relation: str, holds: bool, left: Side, right: Side) -> str:
         if holds:
             return stated
         if not stated:
-            stated = f"{left.text} is {number_text(left.value, _digits_to_show(left, right))}"
-        found, printed = (right, left) if isinstance(left.node, Literal) else (left, right)
+            value = number_text(left.value, _digits_to_show(left, right))
+            stated = f"the left side is {left.text if isinstance(left.node, Literal) else value}"
+        is_swapped = isinstance(left.node, Literal) and not isinstance(right.node, Literal)
+        found, printed = (right, left) if is_swapped else (left, right)
         if relation in ("=", "~") and printed.is_evident:
             stated += f", not {printed.text}"
             with suppress(Undecided):

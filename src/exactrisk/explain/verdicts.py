@@ -6,7 +6,16 @@ from itertools import groupby
 
 from exactrisk.claims.verdict import Report, Verdict
 from exactrisk.exact.printing import counted, shortened
-from exactrisk.explain.document import Block, Document, Heading, Marked, Paragraph, Row, Table
+from exactrisk.explain.document import (
+    Block,
+    Document,
+    Heading,
+    Inline,
+    Marked,
+    Paragraph,
+    Row,
+    Table,
+)
 
 
 def verdict_listing(report: Report, *, all_details: bool = False, quiet: bool = False) -> Document:
@@ -33,5 +42,5 @@ def verdict_word(claim: Verdict) -> Marked:
 def _row(claim: Verdict, all_details: bool) -> Row:
     is_routine = claim.as_expected and claim.verdict == "proved"
     name = claim.label or shortened(claim.statement, 100)
-    cells = [str(claim.line), verdict_word(claim), claim.basis or "", name]
+    cells: list[Inline] = [str(claim.line), verdict_word(claim), claim.basis or "", name]
     return Row(cells, claim.detail if all_details or not is_routine else "")

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from pathlib import Path
 
+from exactrisk.exact.budget import setting
 from exactrisk.exact.errors import InputError, LimitError, Place
 from exactrisk.exact.limits import FILE_BYTES
+
+_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,3 +34,19 @@ def read_text(path: Path) -> str:
         place = Place(str(path), len(lines), len(lines[-1]) + 1)
         raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def reading_below(folder: Path) -> AbstractContextManager[object]:
+    """Let the code in a block name only files in this folder or below, as a claims file may."""
+    return setting(_folder, folder)
+
+
+def located(name: str | os.PathLike[str]) -> Path:
+    """The path of a file that a user named."""
+    folder = _folder.get()
+    if folder is None:
+        return Path(name)
+    path = folder / name
+    if "\0" in str(name) or not path.resolve().is_relative_to(folder.resolve()):
+        raise InputError(f'"{name}" must lie in the folder of the claims file, or below it')
+    return path

@@ -7,6 +7,7 @@ from exactrisk.exact.errors import Undecided
 
 _NAMES_BY_MODULE = {
     "readers.laws": "finite counts",
+    "readers.observations": "read_data",
     "readers.rules": "rule",
     "solve.finite.families": "Bernoulli Binomial Hypergeometric Markov",
     "solve.continuous.laws": "Poisson Geometric Normal Exponential Laplace Cauchy Uniform density",

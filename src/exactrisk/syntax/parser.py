@@ -19,7 +19,7 @@ from exactrisk.syntax.tree import Node, Source
 
 _LINE_WORDS = ("let", "claim", "table", "theorem", "given", "assume", "have", "show")
 _WORD = re.compile(r"[\w.]+|\S")
-_ENDS_A_VALUE = re.compile(r"[\w)%]$")
+_ENDS_A_VALUE = re.compile(r"[\w)\]%]$")
 
 _builder = Builder()
 _builder_lock = Lock()
@@ -91,7 +91,7 @@ def _explained(fault: UnexpectedInput, source: Source, start: int, end: int) -> 
 
 def _cause(word: str, before: str, expected: set[str]) -> str:
     shown = shortened(word, 40) if word.isprintable() else unicodedata.name(word[0], ascii(word))
-    after_value = "TIMES_OVER" in expected and _ENDS_A_VALUE.search(before[-200:].rstrip())
+    after_value = _ENDS_A_VALUE.search(before[-200:].rstrip()) and "NAME" not in expected
     if "CLAIM" in expected:
         hint = suggestion(word, _LINE_WORDS) or " (the rows of a table are indented)"
         return f"a line begins with let, claim, table or theorem, not {shown}{hint}"
@@ -109,7 +109,8 @@ def _cause(word: str, before: str, expected: set[str]) -> str:
         return "unexpected !; negation is not, and a binomial coefficient is choose(n, k)"
     if word == "all" and before.rstrip().endswith("for"):
         return "put brackets around a `for all` that is part of a longer statement"
-    if after_value and word[:1].isalnum() and word not in ("is", "with", "expect", "for"):
+    is_operand = word[:1].isalnum() and word not in ("is", "with", "expect", "for", "if", "in")
+    if after_value and is_operand and "TIMES_OVER" in expected:
         return (
             f"multiplication is always written, as in 2*p: is * or a comma missing before {shown}?"
         )

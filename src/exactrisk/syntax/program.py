@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
+from exactrisk.exact.errors import InputError, Place
 from exactrisk.syntax import tables, tree
 from exactrisk.syntax.parser import parse_line
 from exactrisk.syntax.scopes import Resolver
@@ -13,14 +16,47 @@ from exactrisk.syntax.tree import Node, Program, Source
 _FILLED_LINE = re.compile(r"^([^\S\n]*)[^\s#].*", re.MULTILINE)
 
 
-def parse_program(source: Source, built_in: Collection[str]) -> Program:
+class TableFile(NamedTuple):
+    """The texts and places of the cells in a file that a table names."""
+
+    header: Sequence[tuple[str, Place]]  # empty if it has none
+    rows: Sequence[Sequence[tuple[str, Place]]]
+
+
+def parse_program(
+    source: Source, built_in: Collection[str], read_table: Callable[[str], TableFile]
+) -> Program:
     """Parse a file and resolve its names. Raises InputError at the first fault."""
-    resolver = Resolver(source, built_in)
-    items = []
-    for item in _Reader(source).items():
+    reader, resolver = _Reader(source), Resolver(source, built_in)
+    items = list(reader.items())
+    for item in items:
+        if isinstance(item, tree.Table):
+            cells = reader.cells[item]
+            tables.fill(item, source, _with_file(item, cells, source, read_table))
         resolver.item(item)
-        items.append(item)
     return Program(source, items)
+
+
+def _with_file(
+    table: tree.Table,
+    written: list[list[tables.Span]],
+    source: Source,
+    read_table: Callable[[str], TableFile],
+) -> list[list[tables.Span]]:
+    """The rows of the table's file, if it has one, under the written header if there is one."""
+    if table.file is None:
+        return written
+    if written[1:]:
+        raise source.error(written[1][0][0], "a table from a file takes one line, its header")
+    try:
+        header, body = read_table(str(table.file.value))
+    except InputError as error:
+        raise error.at(source.place(table.file.start)) from None
+    if not (written or header):
+        raise source.error(table.file.start, "this file has no header; write one below this line")
+    rows = body if written else [header, *body]
+    spans = iter(source.annex([cell for row in rows for cell in row]))
+    return written + [list(islice(spans, len(row))) for row in rows]
 
 
 class _Reader:
@@ -29,14 +65,16 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._next = _FILLED_LINE.search(source.text)
+        self.cells: dict[tree.Table, list[list[tables.Span]]] = {}
 
     def items(self) -> Iterator[tree.Item]:
         while self._next:
             indent = len(self._next[1])
             item = self._parsed(self._next)
-            if isinstance(item, tree.Table) and item.file is None:
+            if isinstance(item, tree.Table):
                 rows = [self._taken(line, line.end()) for line in self._block(indent)]
-                tables.fill(item, self._source, rows)
+                self.cells[item] = tables.split_lines(self._source, rows)
+                item.end = rows[-1][1] if rows else item.end
             elif isinstance(item, tree.Theorem):
                 self._fill_theorem(item, indent)
             if not isinstance(item, tree.Item):

@@ -23,21 +23,25 @@ _LEADING_RULES = re.compile(r"(\s*\\(hline|toprule|midrule))+")
 _BLANK_CELLS = {"", "-", "--", "---", "–", "—"}
 
 
-def fill(table: Table, source: Source, lines: Sequence[Span]) -> None:
-    """Read the lines below `table "T":` into its header and rows."""
+def split_lines(source: Source, lines: Sequence[Span]) -> list[list[Span]]:
+    """The cells of the lines below `table "T":`."""
     lines = [line for line in lines if not _RULE.fullmatch(source.text, *line)]
-    if not lines:
-        raise source.error(table.start, "this table has no rows; indent them below it")
-    first = source.text[slice(*lines[0])]
+    first = source.text[slice(*lines[0])] if lines else ""
     indent = first[: len(first) - len(first.lstrip())]
     is_framed = first.lstrip().startswith("|")  # as in Markdown
-    header, *rows = (_split(source, line, indent, is_framed) for line in lines)
+    return [_split(source, line, indent, is_framed) for line in lines]
+
+
+def fill(table: Table, source: Source, cells: Sequence[list[Span]]) -> None:
+    """Read rows of cells, the header first, into a table."""
+    if not cells:
+        raise source.error(table.start, "this table has no rows; indent them below it")
+    header, *rows = cells
     for start, end in header:
         if start == end:
             raise source.error(start, "this column has no header")
     table.header = [parse_expression(source, *span) for span in header]
     table.rows = [_row(source, table.header, row) for row in rows]
-    table.end = lines[-1][1]
     for column, heading in enumerate(table.header):
         if not isinstance(heading, Name):
             _widen_whole_numbers(source, [row[column] for row in table.rows])

@@ -21,12 +21,28 @@ class Source:
 
     name: str
     text: str
+    # Cells of tables in other files are added to the text, and keep their own places.
+    _annexed: list[tuple[int, Place]] = field(default_factory=list)
+
+    def annex(self, cells: Sequence[tuple[str, Place]]) -> list[tuple[int, int]]:
+        """Add texts from another file, and return where each now starts and ends."""
+        starts = accumulate((len(text) + 1 for text, _ in cells), initial=len(self.text) + 1)
+        spans = [
+            (start, start + len(text)) for start, (text, _) in zip(starts, cells, strict=False)
+        ]
+        self._annexed += [
+            (start, place) for (start, _), (_, place) in zip(spans, cells, strict=True)
+        ]
+        self.text = "\n".join([self.text, *(text for text, _ in cells)])
+        return spans
 
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     def place(self, offset: int) -> Place:
+        if position := bisect_right(self._annexed, offset, key=lambda cell: cell[0]):
+            return self._annexed[position - 1][1]
         line = bisect_right(self._line_starts, offset)
         return Place(self.name, line, offset - self._line_starts[line - 1] + 1)
 

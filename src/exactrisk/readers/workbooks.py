@@ -1,0 +1,103 @@
+"""The cells of an XLSX workbook, each as its number format shows it."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+
+from exactrisk.exact.errors import InputError, LimitError, Place
+from exactrisk.exact.limits import FILE_BYTES
+from exactrisk.exact.printing import listed
+from exactrisk.exact.reading import FLOAT_DIGITS
+from exactrisk.readers.files import read_bytes
+from exactrisk.readers.sheets import Row, SheetCell
+
+UNPACKED_BYTES = 10 * FILE_BYTES
+
+
+def workbook_rows(path: Path, sheet: str | None) -> list[Row]:
+    """The rows of the named sheet, or of the only one that holds numbers."""
+    place = Place(str(path))
+    sheets = _sheets(path)
+    if sheet is None:
+        filled = [name for name, rows in sheets.items() if _has_numbers(rows)] or list(sheets)[:1]
+        if len(filled) != 1:
+            cause = f'the sheets {listed(filled)} all hold numbers; name one, as in "{path.name}:'
+            raise InputError(f'{cause}{filled[0]}"' if filled else "this file is empty", place)
+        sheet = filled[0]
+    if sheet not in sheets:
+        raise InputError(f"there is no sheet {sheet}, only {listed(list(sheets))}", place)
+    return sheets[sheet]
+
+
+def _has_numbers(rows: list[Row]) -> bool:
+    return any(cell.is_numeric for row in rows for cell in row)
+
+
+def _sheets(path: Path) -> dict[str, list[Row]]:
+    content, place = io.BytesIO(read_bytes(path)), Place(str(path))
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > UNPACKED_BYTES:
+            raise LimitError("this workbook unpacks to more than the limit of 200 MB", place)
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+            visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: _rows(sheet, path) for sheet in visible}
+    except InputError:
+        raise
+    except Exception as error:  # a damaged file can fail in any layer of the library
+        raise InputError(f"this is not a readable XLSX workbook ({error})", place) from None
+
+
+def _rows(sheet: Any, path: Path) -> list[Row]:
+    sheet.reset_dimensions()  # some programs store a wrong size
+    rows = [
+        [_cell(cell, Place(str(path), line, column)) for column, cell in enumerate(row, 1)]
+        for line, row in enumerate(sheet.iter_rows(), 1)
+        if row
+    ]
+    width = max(map(len, rows), default=0)
+    for row in rows:  # a spreadsheet has no short rows, only empty cells
+        line = row[0].place.line
+        row += [SheetCell("", Place(str(path), line, k + 1)) for k in range(len(row), width)]
+    return rows
+
+
+def _cell(cell: Any, place: Place) -> SheetCell:
+    value = cell.value
+    if isinstance(value, datetime.date):
+        return SheetCell(f"the date {value:%Y-%m-%d} (was a fraction turned into it?)", place)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return SheetCell("" if value is None else str(value).strip(), place)
+    style = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", cell.number_format).split(";")[0]
+    if fraction := re.search(r"/(\?+)", style):
+        shown = Fraction(value).limit_denominator(10 ** len(fraction[1]) - 1)
+        is_exact = abs(shown - value) < 1e-14
+        return SheetCell(str(shown), place, None if is_exact else value)
+    return SheetCell(_shown(value, style), place, value)
+
+
+def _shown(value: float, style: str) -> str:
+    """A number as a format such as 0.000, 0.0% or 0.00E+00 prints it."""
+    exact = Decimal(f"{value:.{FLOAT_DIGITS}g}")
+    digits = re.search(r"[0#](?:\.(0*)(#*))?(E[-+]0+)?[^0#]*$", style)
+    if not digits:
+        return str(exact)
+    fixed, optional = len(digits[1] or ""), len(digits[2] or "")
+    percent = "%" * ("%" in style)
+    with localcontext(rounding=ROUND_HALF_UP):
+        text = format(
+            exact.scaleb(2 * len(percent)), f".{fixed + optional}{'e' if digits[3] else 'f'}"
+        )
+    if optional and not digits[3]:
+        text = (text[:-optional] + text[-optional:].rstrip("0")).rstrip(".")
+    return text + percent

@@ -1,0 +1,144 @@
+import random
+from fractions import Fraction
+
+import openpyxl
+import pytest
+
+from exactrisk.claims.builtins import parse
+from exactrisk.claims.judge import Judge
+from exactrisk.exact.errors import InputError
+from exactrisk.readers.law_files import read_laws
+from exactrisk.readers.observations import read_data
+from exactrisk.readers.typed_laws import read_typed_law
+
+AKAIKE = [[Fraction(k, 10) for k in law] for law in ([2, 2, 6], [1, 4, 5])]
+LAW_FILES = [
+    "F1,F2\n0.2,0.1\n0.2,0.4\n0.6,0.5\n",
+    "0.2,0.1\n0.2,0.4\n0.6,0.5\n",
+    "0.2,0.2,0.6\n0.1,0.4,0.5\n",
+    "0,2;0,1\n0,2;0,4\n0,6;0,5\n",
+    "\ufeffsep=;\r\nx;null;alt\r\n1;20%;10%\r\n2;20%;40%\r\n3;60%;50%\r\n",
+    "Akaike's example, 1954\n\n,,\ngrade,good,bad\na,1/5,.1\nb,1/5,.4\n\nc,3/5,.5\nTotal,1,1\nA note\n",
+    "Year,2024\ngrade,good,bad\n1,0.2,0.1\n2,0.2,0.4\n3,0.6,0.5\n",
+    "outcome\t0\t1\t2\tSum\nF1\t0.2\t0.2\t0.6\t1\nF2\t0.1\t0.4\t0.5\t1\n",
+    'a,b\n"0,2","0,1"\n"0,2","0,4"\n"0,6","0,5"\n1,1\n',
+    "first  0.2  0.2  0.6\nsecond 0.1  0.4  0.5\n",
+    ",0,1\n0,0.2,0.1\n1,0.2,0.4\n2,0.6,0.5\n",
+]
+
+
+def written(tmp_path, text, name="file.csv"):
+    (tmp_path / name).write_bytes(text.encode())
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("text", LAW_FILES)
+def test_laws_as_people_save_them(tmp_path, text):
+    assert [law.masses for law in read_laws(written(tmp_path, text)).laws] == AKAIKE
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "line"),
+    [
+        ("0.3,0.7\n0.7,0.3\n0,0\n0,0.1", "sum to 11/10", 1),
+        ("F1,F2\n0.2,0.1\n0.2,\n0.6,0.5", "empty", 3),
+        ("F1,F2\n0.2,0.1\n0.2,O.4\n0.6,0.5", "not a number", 3),
+        ("F1,F2\n0.2,0.7\n0.2,-0.2\n0.6,0.5", "negative", 3),
+        ("F1,F2,F3\n2,0.1,0.5\n3,0.9,0.5", "(F1) sum to 5", 2),
+        ("0,0.5,0.1\n1,0.5,0.9", "could hold", 0),
+        ("0.5,0.2,0.3\n0.3,0.5,0.2\n0.2,0.3,0.5", "could hold", 0),
+        ("F1\n0.5\n0.5", "one law", 0),
+        ("\n\n", "empty", 0),
+    ],
+)
+def test_a_faulty_or_ambiguous_file_names_the_cause(tmp_path, text, cause, line):
+    with pytest.raises(InputError) as raised:
+        read_laws(written(tmp_path, text))
+    assert cause in raised.value.cause
+    assert raised.value.place.line == line
+
+
+def test_any_file_gives_values_or_a_placed_message(tmp_path):
+    rng, outcomes = random.Random(4), set()
+    for _ in range(1500):
+        letters = list(rng.choice(LAW_FILES))
+        for _ in range(rng.randint(1, 6)):
+            start = rng.randrange(len(letters) + 1)
+            letters[start : start + rng.choice([0, 1, 9])] = rng.choice(
+                [*',;\n"1.\t\0', "", "total"]
+            )
+        for read in (read_laws, read_data):
+            try:
+                outcomes.add(bool(read(written(tmp_path, "".join(letters)))))
+            except InputError as error:
+                assert error.place, letters
+                outcomes.add("error")
+    assert outcomes >= {True, "error"}
+
+
+def table_verdicts(tmp_path, text):
+    judge = Judge(parse(str(tmp_path / "paper.claims"), text))
+    return [judge.verdict(index).verdict for index in range(len(judge.tasks))]
+
+
+def test_a_printed_table_from_a_file(tmp_path):
+    written(tmp_path, "Table 1\n\np;p/3\n0,5;0,167\n0,2;0,0600\nTotal;0,227\n")
+    assert table_verdicts(tmp_path, 'table "T" from "file.csv"') == ["proved", "refuted"]
+    renamed = 'table from "file.csv":\n  q | 0.3*q'
+    assert table_verdicts(tmp_path, renamed) == ["refuted", "proved"]
+
+
+def test_a_workbook_keeps_the_zeros_that_its_format_prints(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet["B2"], sheet["C2"] = "p", "(p)"
+    for row, style in enumerate(["0.00", "0.0000", "0.0%", "0.00E+00", "General"], 3):
+        sheet.cell(row, 2, 0.0504)
+        sheet.cell(row, 3, 0.05).number_format = style
+    book.save(tmp_path / "file.xlsx")
+    found = table_verdicts(tmp_path, 'table from "file.xlsx"')
+    assert found == ["proved", "refuted", "proved", "refuted", "proved"]
+
+
+@pytest.mark.parametrize("name", ["../file.csv", "link.csv"])
+def test_a_claims_file_reads_nothing_outside_its_folder(tmp_path, name):
+    inner = tmp_path / "inner"
+    inner.mkdir()
+    (inner / "link.csv").symlink_to(written(tmp_path, "p,(p)\n1,1\n"))
+    for text in (f'table from "{name}"', f'claim: len(read_data("{name}", 1)) = 1'):
+        with pytest.raises(InputError, match="must lie in the folder"):
+            table_verdicts(inner, text)
+
+
+def test_data(tmp_path):
+    assert read_data(written(tmp_path, "Run 3\n\nx\n1.5\n-2\n")) == [Fraction(3, 2), -2]
+    assert read_data(written(tmp_path, "1, 0, 1\n")) == [1, 0, 1]
+    two_columns = written(tmp_path, "id;Result\n1;good\n2;bad\n")
+    assert read_data(two_columns, "result") == ["good", "bad"]
+    with pytest.raises(InputError, match='"id" or "Result"'):
+        read_data(two_columns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.2 0.8",
+        "0.2,0.8",
+        "0.2, 0.8",
+        "0,2; 0,8",
+        "0,2 0,8",
+        "0,2, 0,8",
+        "[1/5, 4 / 5]",
+        "20 % 80 %",
+    ],
+)
+def test_a_typed_law(text):
+    assert read_typed_law(text).masses == [Fraction(1, 5), Fraction(4, 5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("1,0 0,0", "could be"), ("0.5,,0.5", "missing"), ("2 2 6", "counts")]
+)
+def test_a_typed_law_that_is_unclear(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_typed_law(text)

@@ -42,5 +42,8 @@ class MarkovLaw(Law):
     def transitions(self) -> list[list[Number]]:
         return [row.masses for row in self.rows]
 
+    def has_transitions_of(self, other: MarkovLaw) -> bool:
+        return self.transitions == other.transitions
+
     def __repr__(self) -> str:
         return f"Markov({self.start}, [{', '.join(map(repr, self.rows))}])"

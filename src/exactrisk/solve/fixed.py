@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from exactrisk.analysis.number import Number, Quantity, probability
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import notes
 from exactrisk.exact.reading import kind_of
-from exactrisk.model.law import Space
+from exactrisk.exact.truth import Truth
 from exactrisk.model.problem import Problem, zero_one_loss
 from exactrisk.model.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.model.rule import Rule, RuleClass, WrittenRule
@@ -21,24 +20,9 @@ from exactrisk.readers.rules import (
     read_rule,
     read_rule_class,
 )
+from exactrisk.solve.dispatch import solved
 from exactrisk.solve.problems import read_problem
-
-# The first entry whose space some law has. Each module is loaded only when it is needed.
-_SOLVERS = {
-    Space.ABSTRACT: "exactrisk.solve.abstract",
-    Space.CONTINUOUS: "exactrisk.solve.continuous.solver",
-    Space.COUNTABLE: "exactrisk.solve.continuous.solver",
-    Space.FINITE: "exactrisk.solve.finite.solver",
-}
-
-
-def solved(function: str, problem: Problem, *args: Any) -> Any:
-    """Call the function of this name in the solver for the problem's laws."""
-    space = next(space for space in _SOLVERS if any(law.space is space for law in problem.laws))
-    solver = getattr(import_module(_SOLVERS[space]), function, None)
-    if solver is None:
-        raise Undecided(f"{function} is not available for {space} laws")
-    return solver(problem, *args)
+from exactrisk.solve.sample_size import sample_size as sample_size
 
 
 def risks(problem: Problem, rule: Any) -> list[Number]:
@@ -63,7 +47,7 @@ def minimax(problem: Problem, rules: str = "randomised", method: str = "search")
     With `method="enumerate"`, every deterministic rule is visited.
     """
     rule_class = read_rule_class(rules)
-    read_problem(problem, 'minimax(rules="ratio")' if rules == "ratio" else "minimax")
+    read_problem(problem, "minimax")
     by_enumeration = read_option(method, "method", ["search", "enumerate"]) == "enumerate"
     if by_enumeration and rule_class is not RuleClass.DETERMINISTIC:
         raise InputError('method="enumerate" goes with rules="deterministic"')
@@ -114,6 +98,29 @@ def _is_prior(x: Any) -> bool:
     return is_collection(x) or isinstance(x, Quantity) or kind_of(x) == "a number"
 
 
+def all_rules(problem: Problem) -> Any:
+    """Every deterministic rule, as a lazy list whose items have `.rule` and `.risks`.
+
+    Its `.count` is its length, also where that is too large for `len`.
+    """
+    return solved("all_rules", read_problem(problem, "all_rules"))
+
+
+def admissible(problem: Problem, rule: Any, rules: str = "randomised") -> Truth:
+    """Whether no rule of a class beats this one. If one does, the answer's `.witness` is that rule.
+
+    To beat is to be no worse under every law, and better under one.
+    """
+    read_problem(problem, "admissible")
+    answer: Truth = solved("admissible", problem, read_rule(rule), read_rule_class(rules))
+    return answer
+
+
+def admissible_rules(problem: Problem) -> Any:
+    """The deterministic rules that no deterministic rule beats, listed like `all_rules`."""
+    return solved("admissible_rules", read_problem(problem, "admissible_rules"))
+
+
 def affinity(problem: Problem) -> Number:
     """The integral of sqrt(f1*f2), for the joint laws of all n observations."""
     rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True))
@@ -125,3 +132,18 @@ def total_variation(problem: Problem) -> Number:
     read_problem(problem, "total_variation", two_laws=True)
     distance: Number = solved("total_variation", problem)
     return distance
+
+
+def chernoff(problem: Problem) -> Number | float:
+    """-log of the infimum over 0 < s < 1 of the integral of f1^s * f2^(1 - s); it may be inf.
+
+    The densities are the joint ones of all n observations.
+    """
+    found: Number | float = solved("chernoff", read_problem(problem, "chernoff", two_laws=True))
+    return found
+
+
+def kl(problem: Problem) -> Number | float:
+    """The mean of log(f1/f2) under F1, for the joint laws of all n observations; it may be inf."""
+    divergence: Number | float = solved("kl", read_problem(problem, "kl", two_laws=True))
+    return divergence

@@ -15,7 +15,9 @@ from exactrisk.model.results import Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import finished
+from exactrisk.solve.finite.branching import branch_and_bound
 from exactrisk.solve.finite.exhaustive import Champion, champion, check_enumerable, has_few_rules
+from exactrisk.solve.finite.many_laws import constant_optimum
 from exactrisk.solve.finite.ratio_rules import is_opposed, level_cut, undominated
 from exactrisk.solve.finite.rules import FiniteRule
 from exactrisk.solve.finite.steps import lazily
@@ -29,16 +31,9 @@ _FEW_SUBSETS = 2**26
 
 def minimax(problem: Problem) -> Minimax:
     if not spaces.is_rational(problem):
-        _insist_on_few(problem)
+        insist_on_few(problem)
         return minimax_by_enumeration(problem)
-    if is_opposed(problem):
-        search = LeastMaximum(problem)
-        rule = search.best()
-        meets_bound = _may_meet_bound(rule) and max(rule.risks) == max(search.cut.risks())
-    else:
-        from exactrisk.solve.finite.branching import least_maximum
-
-        rule, meets_bound = least_maximum(problem)
+    rule, meets_bound = least_maximum(problem)
     if not meets_bound:
         rests_on(Basis.SEARCH)
 
@@ -49,8 +44,19 @@ def minimax(problem: Problem) -> Minimax:
     return _minimax(rule, is_unique, is_enumerated=False)
 
 
+def least_maximum(problem: Problem) -> tuple[FiniteRule, bool]:
+    """The best rule of a rational problem, and whether it is as good as any randomised one."""
+    if constant := constant_optimum(problem):
+        return constant, True
+    if not is_opposed(problem):
+        return branch_and_bound(problem)
+    search = LeastMaximum(problem)
+    rule = search.best()
+    return rule, _may_meet_bound(rule) and max(rule.risks) == max(search.cut.risks())
+
+
 def _may_meet_bound(rule: FiniteRule) -> bool:
-    """Unequal risks can be brought together by lot, unless the larger is as low as its loss goes."""
+    """Unequal risks can be evened by lot, unless the larger is the least loss in its row."""
     largest = max(rule.risks)
     return min(rule.risks) == largest or any(min(row) == largest for row in rule.problem.loss)
 
@@ -89,7 +95,7 @@ def neyman_pearson(problem: Problem, level: Number) -> NeymanPearson:
         if not may_meet_bound or rule.risks[1] != undominated(level_cut(problem, level)).risks()[1]:
             rests_on(Basis.SEARCH)
     else:
-        _insist_on_few(problem)
+        insist_on_few(problem)
         best = champion(problem, error2_within_level)
         rule, is_unique = best.rule, best.is_unique
     derivation = lazily("of_deterministic_test", rule, level)
@@ -106,7 +112,7 @@ def _by_visit(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Callab
     return lambda field: has_few_rules(problem, _FEW_RULES) and best().is_unique(field)
 
 
-def _insist_on_few(problem: Problem) -> None:
+def insist_on_few(problem: Problem) -> None:
     if not has_few_rules(problem, ENUMERATED_RULES):
         raise Undecided(
             "where a number is irrational or has a parameter, deterministic rules are enumerated, "

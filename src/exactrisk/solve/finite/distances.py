@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number, apply, tidied
+from exactrisk.analysis.number import Number, Quantity, apply, tidied
 from exactrisk.model.law import FiniteLaw
+from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import Problem
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import finished, share, working
 from exactrisk.solve.finite.spaces.base import ABOVE
+from exactrisk.solve.finite.transfer import carried
+
+_ZERO, _ONE = Fraction(0), Fraction(1)
+_TIDIED_TERMS = 40  # a longer sum gains nothing from a normal form, which needs factors
 
 
 def total_variation(problem: Problem) -> Number:
@@ -22,11 +30,101 @@ def total_variation(problem: Problem) -> Number:
 
 
 def affinity(problem: Problem) -> Number:
+    if chains := chains_of(problem):
+        return _chain_affinity(*chains, problem.n)
+    first, second = _laws_of(problem)
+    if first.is_rational and second.is_rational:
+        products = Counter(x * y for x, y in zip(first.weights, second.weights, strict=True))
+        whole = first.total * second.total
+        roots = [
+            _product(Fraction(k), apply("sqrt", share(xy, whole))) for xy, k in products.items()
+        ]
+    else:
+        roots = _roots(first, second)
+    rho = short_sum(roots)
+    if problem.n == 1:
+        return rho
+    joint = apply("pow", rho, problem.n)
+    return tidied(joint) if len(roots) * problem.n <= _TIDIED_TERMS else joint
+
+
+def _chain_affinity(first: MarkovLaw, second: MarkovLaw, n: int) -> Number:
+    start = _roots(first.start, second.start)
+    if first.has_transitions_of(second):
+        return short_sum(start)
+    matrix = [_roots(*rows) for rows in zip(first.rows, second.rows, strict=True)]
+    joint = _sum(carried(start, matrix, n - 1, _dot))
+    return tidied(joint) if len(start) ** 2 * n <= _TIDIED_TERMS else joint
+
+
+def _roots(first: FiniteLaw, second: FiniteLaw) -> list[Number]:
+    return [apply("sqrt", _product(x, y)) for x, y in zip(first.masses, second.masses, strict=True)]
+
+
+def kl(problem: Problem) -> Number | float:
+    """The chain rule: each observation adds the divergence of its law given the one before."""
+    if not (chains := chains_of(problem)):
+        return _weighted_kl([(Fraction(problem.n), *_laws_of(problem))])
+    first, second = chains
+    parts: list[tuple[Number, FiniteLaw, FiniteLaw]] = [(_ONE, first.start, second.start)]
+    if not first.has_transitions_of(second):
+        parts += zip(_visits(first, problem.n - 1), first.rows, second.rows, strict=True)
+    return _weighted_kl(parts)
+
+
+def _visits(chain: MarkovLaw, n: int) -> Sequence[Number]:
+    """How often each state is expected among the first n, kept beside the law of the next."""
+    states = len(chain.rows)
+    identity = [[Fraction(i == j) for j in range(states)] for i in range(states)]
+    zeros: list[Number] = [_ZERO] * states
+    matrix = [[*row, *own] for row, own in zip(chain.transitions, identity, strict=True)]
+    matrix += [[*zeros, *own] for own in identity]
+    return carried([*chain.initial, *zeros], matrix, n, _dot)[states:]
+
+
+def _weighted_kl(parts: Iterable[tuple[Number, FiniteLaw, FiniteLaw]]) -> Number | float:
+    terms = []
+    for weight, first, second in parts:
+        if weight == 0:
+            continue
+        pairs = [(x, y) for x, y in zip(first.masses, second.masses, strict=True) if x != 0]
+        if any(y == 0 for _, y in pairs):
+            return math.inf
+        logs = [_product(x, apply("log", share(x, y))) for x, y in pairs]
+        terms.append(_product(weight, short_sum(logs)))
+    return _sum(terms)
+
+
+def chains_of(problem: Problem) -> tuple[MarkovLaw, MarkovLaw] | None:
+    """The two laws as chains, unless both are of independent observations."""
     laws: Sequence[Any] = problem.laws
-    rho = _affinity(*laws)
-    return rho if problem.n == 1 else apply("pow", rho, problem.n)
+    if any(isinstance(law, MarkovLaw) for law in laws):
+        return MarkovLaw.of(laws[0]), MarkovLaw.of(laws[1])
+    return None
 
 
-def _affinity(first: FiniteLaw, second: FiniteLaw) -> Number:
-    pairs = zip(first.masses, second.masses, strict=True)
-    return tidied(apply("add", *(apply("sqrt", x * y) for x, y in pairs)))
+def _laws_of(problem: Problem) -> tuple[FiniteLaw, FiniteLaw]:
+    laws: Sequence[Any] = problem.laws
+    return laws[0], laws[1]
+
+
+def short_sum(terms: Sequence[Number]) -> Number:
+    """The sum, in normal form if it is short."""
+    return tidied(_sum(terms)) if len(terms) <= _TIDIED_TERMS else _sum(terms)
+
+
+def _sum(terms: Iterable[Number]) -> Number:
+    kept = [term for term in terms if isinstance(term, Quantity) or term]
+    return apply("add", *kept) if kept[1:] else kept[0] if kept else _ZERO
+
+
+def _product(x: Number, y: Number) -> Number:
+    """A factor 0 or 1 leaves no trace, so that what is rational stays a Fraction."""
+    for factor, other in ((x, y), (y, x)):
+        if isinstance(factor, Fraction) and factor in (0, 1):
+            return other if factor else _ZERO
+    return apply("mul", x, y)
+
+
+def _dot(first: Sequence[Number], second: Sequence[Number]) -> Number:
+    return _sum(map(_product, first, second))

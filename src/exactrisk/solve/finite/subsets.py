@@ -155,7 +155,7 @@ class SubsetSearch(ABC):
 
 
 class LeastMaximum(SubsetSearch):
-    """The risks are (missed - gain*weight under F1)/unit and (spent + cost*weight under F2)/unit."""
+    """If the set weighs x and y, the risks are (missed - gain*x)/unit and (spent + cost*y)/unit."""
 
     field = "risk"
 
@@ -201,7 +201,7 @@ class LeastMaximum(SubsetSearch):
 
 
 class GreatestPower(SubsetSearch):
-    """The value is the weight of the set under F2, and its complement is packed within the level."""
+    """The value is the set's weight under F2. Its complement is packed within the level."""
 
     field = "power"
 

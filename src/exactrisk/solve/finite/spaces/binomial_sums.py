@@ -47,7 +47,7 @@ class BinomialSums:
 
 
 def _advance(term: fmpz, r: int, start: int, stop: int, up: int, down: int) -> tuple[fmpz, fmpz]:
-    """From the term at `start`: the term at `stop`, and the sum of those from start to before it."""
+    """From the term at `start`: the one at `stop`, and the sum over start <= k < stop."""
     if stop - start <= _NEAR:
         passed = fmpz(0)
         for k in range(start, stop):
@@ -59,7 +59,7 @@ def _advance(term: fmpz, r: int, start: int, stop: int, up: int, down: int) -> t
 
 
 def _split(r: int, start: int, stop: int, up: int, down: int) -> tuple[fmpz, fmpz, fmpz]:
-    """Binary splitting: in units of the first term, the last is rise/fall and the sum partial/fall."""
+    """Binary splitting: over the first term, the last is rise/fall and the sum partial/fall."""
     if stop - start <= _LEAF:
         rise, fall, partial = 1, 1, 0
         for k in range(start, stop):

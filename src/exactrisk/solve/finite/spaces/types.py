@@ -22,7 +22,7 @@ from exactrisk.terms.text import outcome_text
 
 
 class Types(SampleSpace):
-    """The types run from (n, 0, ..., 0) down to (0, ..., 0, n), so for n = 1 they are the outcomes."""
+    """The tallies run from (n, 0, ..., 0) to (0, ..., 0, n), so for n = 1 as the outcomes do."""
 
     fineness = 1
 

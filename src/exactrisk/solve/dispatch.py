@@ -1,0 +1,27 @@
+"""Handing a problem over to the solver for its kind of law."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+from exactrisk.exact.errors import Undecided
+from exactrisk.model.law import Space
+from exactrisk.model.problem import Problem
+
+# The first entry whose space some law has. Each module is loaded only when it is needed.
+_SOLVERS = {
+    Space.ABSTRACT: "exactrisk.solve.abstract",
+    Space.CONTINUOUS: "exactrisk.solve.continuous.solver",
+    Space.COUNTABLE: "exactrisk.solve.continuous.solver",
+    Space.FINITE: "exactrisk.solve.finite.solver",
+}
+
+
+def solved(function: str, problem: Problem, *args: Any) -> Any:
+    """Call the function of this name in the solver for the problem's laws."""
+    space = next(space for space in _SOLVERS if any(law.space is space for law in problem.laws))
+    solver = getattr(import_module(_SOLVERS[space]), function, None)
+    if solver is None:
+        raise Undecided(f"{function} is not available for {space} laws")
+    return solver(problem, *args)

@@ -118,7 +118,8 @@ def domain(term: Term) -> list[SideCondition]:
     rule = term.data.rule(term.args)
     needs = [
         SideCondition(node(">=", rule.lower, 0), "a negative lower threshold"),
-        SideCondition(node("<", rule.lower, rule.upper), "thresholds in the wrong order"),
+        SideCondition(node(">", rule.upper, 0), "an upper threshold that is not positive"),
+        SideCondition(node("<=", rule.lower, rule.upper), "thresholds in the wrong order"),
     ]
     for name, count in rule.counts.items():
         if not is_whole(count):
@@ -179,12 +180,14 @@ def _of_rule(chance: Term) -> Iterator[Instance]:
 
 def _of_powers(small: Term, large: Term) -> Iterator[Instance]:
     (x, n), (y, m) = small.args, large.args
-    if isinstance(n, Fraction) and isinstance(m, Fraction):
+    constants = [exponent for exponent in (n, m) if isinstance(exponent, Fraction)]
+    if len(constants) == 2 or any(exponent < 0 for exponent in constants):
         return
-    conclusion = node("<=", small, large)
+    conclusion, not_negative = node("<=", small, large), node(">=", x, 0)
     if n == m:
-        ordered = node(">=", x, 0), node("<=", x, y), node(">=", n, 0)
-        yield Instance("power_rises", ordered, conclusion)
+        yield Instance(
+            "power_rises", (not_negative, node("<=", x, y), node(">=", n, 0)), conclusion
+        )
     elif x == y:
-        ordered = node(">=", x, 0), node("<=", x, 1), node(">=", m, 0), node("<=", m, n)
+        ordered = not_negative, node("<=", x, 1), node(">=", m, 0), node("<=", m, n)
         yield Instance("power_falls", ordered, conclusion)

@@ -288,7 +288,7 @@ Ltac by_cells :=
   (eapply over_ext; [linear|]).
 
 Ltac at_point x := lazymatch goal with
-  | |- forall y, ?A y = true -> _ => intro x; unfold A; cbv beta
+  | |- forall y, ?A y = true -> _ => intro x; try (is_var A; unfold A); unfold everywhere; cbv beta
   end.
 
 Ltac with_root law x r :=
@@ -298,9 +298,9 @@ Ltac is_root lemma := apply lemma; [repeat apply Rmult_le_pos; assumption | arit
 
 (** Turn the sides of a cell into hypotheses. *)
 Ltac inside := repeat lazymatch goal with
-  | |- _ && _ = true -> _ => apply both_hold
-  | |- Rltb _ _ = true -> _ => apply Rltb_holds; intro
-  | |- Rleb _ _ = true -> _ => apply Rleb_holds; intro
+  | |- ?a && ?b = true -> ?G => refine (both_hold a b G _)
+  | |- Rltb ?a ?b = true -> ?G => refine (Rltb_holds a b G _); intro
+  | |- Rleb ?a ?b = true -> ?G => refine (Rleb_holds a b G _); intro
   | |- true = true -> _ => intros _
   | |- negb ?member = true -> _ => destruct member; [discriminate | intros _]
   | |- ?member = true -> _ => destruct member; [intros _ | discriminate]

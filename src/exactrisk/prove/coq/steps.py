@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from functools import reduce
 
 from exactrisk.kernel.certificate import Cases, Certificate, Chord, Product, Split, Sum
@@ -82,38 +81,41 @@ class _StepWriter:
         return f"({self.script.have('lemma', in_full, proof)} : {named})"
 
     def _definition(self, meaning: Term) -> str:
-        """A proof of what the kernel knows of the outermost unknown in `meaning`."""
-        *_, term = (each for each in subterms(meaning) if each in self.script.system.unknowns)
+        """A proof of what the kernel knows of two integers, or of the outermost unknown."""
         number, statement = self.printer.number, self.printer.proposition(meaning)
+        match meaning.op, meaning.args:
+            case "or", (Term(op="<=", args=(m, n)), above) if above is node(">=", m, n + 1):
+                gap = f"integer_gap {self.printer.integer(m)} {self.printer.integer(n)}"
+                return self.script.have("gap", statement, self._with_integers(gap, meaning))
+        *_, term = (each for each in subterms(meaning) if each in self.script.system.unknowns)
         match term.op, term.args:
             case "div", (_, x):
-                under = radicand(x) if isinstance(x, Term) else None
-                proof = self._side_condition(x, "!=")
-                if under is not None and node("!=", x, 0) not in self.script.known:
-                    proof = f"apply root_nonzero; {self._side_condition(under, '>')}"
-                proof = f"rewrite Rmult_1_l; apply inverse_spec; {proof}"
+                proof = f"rewrite Rmult_1_l; apply inverse_spec; {self._nonzero(x)}"
             case "sqrt", (x,):
-                proof = f"apply (root_spec {number(x).argument}); {self._side_condition(x, '>=')}"
-                root = number(term)
-                return self.script.have(
-                    "root", f"0 <= {root} /\\ {root} * {root} = {number(x)}", proof
+                statement = self.printer.proposition(
+                    node("and", node("<=", 0, term), node("=", term * term, x))
                 )
+                proof = f"apply (root_spec {number(x).argument}); {self._side_condition(x, '>=')}"
             case "pow", (x, n):
                 spec = f"power_spec {number(x).argument} {self.printer.integer(n)}"
-                power = self.printer.definition(term)
-                proof = f"generalize ({spec}); change ({power}) with {number(term)}; as_reals"
-                proof += "".join(f"; fold {name}" for name in self._extremes(n)) + "; arithmetic."
-            case "variable", _:
-                bound = meaning.args[0].args[1] if isinstance(meaning.args[0], Term) else 0
-                assert isinstance(bound, Fraction)
-                return f"(integer_gap {self.printer.integer(term)} {self.printer.integer(bound)})"
+                proof = self._with_integers(spec, meaning)
             case _:
                 proof = f"extremum {number(term)}."
         return self.script.have("meaning", statement, proof)
 
-    def _extremes(self, exponent: Expr) -> list[str]:
-        inner = (term for term in subterms(exponent) if term.op in ("min", "max", "abs"))
-        return [self.printer.number(term).text for term in inner]
+    def _with_integers(self, lemma: str, meaning: Term) -> str:
+        """Arithmetic from a lemma that speaks of Z, and so has none of the names in it."""
+        inner = subterms(meaning, lambda term: term.op in ("integral", "implicit"))
+        atoms = [t for t in inner if t.op in ("min", "max", "abs", "pow")]
+        names = [self.printer.number(t) for t in atoms if t in self.script.system.unknowns]
+        folds = "".join(f"fold {name}; " for name in names)
+        return f"generalize ({lemma}); as_reals; {folds}arithmetic."
+
+    def _nonzero(self, x: Expr) -> str:
+        under = radicand(x) if isinstance(x, Term) else None
+        if under is None or node("!=", x, 0) in self.script.known:
+            return self._side_condition(x, "!=")
+        return f"apply root_nonzero; {self._side_condition(under, '>')}"
 
     def _side_condition(self, x: Expr, relation: str) -> str:
         """Unless it speaks of constants, an earlier step has proved it, or that x is positive."""

@@ -96,6 +96,13 @@ def test_decisions_follow_the_printed_rule():
         assert er.compound_decide(normals((7, 13), 3), 10 - 3 * x) == expected
 
 
+def test_an_observation_a_hair_from_the_cut():
+    with mpmath.workdps(60):
+        cut = F(str(mpmath.log(mpmath.mpf(1) / 3) / 2))  # where the mean is 1/2
+    for hair, decision in (F(1, 10**40), 1), (F(-1, 10**40), 2):
+        assert er.compound_decide(R, [cut + hair, 1 - cut - hair]) == [decision, 1]
+
+
 def test_ties_go_to_the_first_law():
     assert er.compound_decide(R, [0, 3, -3]) == [1, 1, 2]
     assert er.compound_decide(normals((-1, 1)), [0, 3, -3]) == [1, 2, 1]

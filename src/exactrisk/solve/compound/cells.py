@@ -14,11 +14,20 @@ from flint import fmpz
 
 from exactrisk.analysis.number import rational
 from exactrisk.exact.errors import Undecided
-from exactrisk.exact.limits import check_bits
+from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import power
 from exactrisk.model.law import FiniteLaw
 from exactrisk.model.problem import Problem
-from exactrisk.solve.compound.powers import Polynomial, Terms, expansion
+from exactrisk.solve.compound.powers import (
+    MOST_STEPS,
+    Polynomial,
+    Terms,
+    expansion,
+    multisets,
+    too_many,
+)
+
+TABLE = "frequency table"
 
 
 class Cell(NamedTuple):
@@ -69,8 +78,7 @@ class Pair:
         top = (self.size + 1) * digits[-1] + 1
         exponents = [cell.total * top + digit for cell, digit in zip(single, digits, strict=True)]
         first, second = (
-            expansion([(polynomial(single, law, exponents), self.size)], "frequency table")
-            for law in (0, 1)
+            expansion([(polynomial(single, law, exponents), self.size)], TABLE) for law in (0, 1)
         )
         samples = side_by_side(first, second)
         return self._merged((e // top, int(one), int(other)) for e, one, other in samples)
@@ -87,8 +95,12 @@ class Pair:
 
 def count_digits(kinds: int, size: int) -> list[int]:
     """A number for each kind, such that a sum of `size` of them tells how often each occurs."""
-    check_bits(kinds * kinds * size.bit_length() // 16)
-    return [0, *((size + 1) ** place for place in range(kinds - 1))]
+    if size == 1:
+        return list(range(kinds))
+    if kinds * kinds > MOST_STEPS:
+        raise too_many(counted(multisets(kinds, size), TABLE))
+    base = (size + 1) | 1  # the powers of two have only 61 hashes among them
+    return [0, *(base**place for place in range(kinds - 1))]
 
 
 def polynomial(cells: Sequence[Cell], law: int, exponents: Iterable[int]) -> Polynomial:

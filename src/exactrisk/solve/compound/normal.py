@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
-from exactrisk.analysis.number import Number, Parametric, apply, from_term, number, term_of, tidied
+from exactrisk.analysis.number import (
+    Number,
+    Parametric,
+    Real,
+    apply,
+    from_term,
+    number,
+    term_of,
+    tidied,
+)
 from exactrisk.evaluate.values import OBSERVATION
 from exactrisk.model.families import Normal
 from exactrisk.model.problem import Problem
@@ -79,11 +87,11 @@ class NormalComponents(Components):
         middle = self.problem.n * (first + second) / 2
         cut = middle + self.laws[0].sd ** 2 * apply("log", odds) / (first - second)
         side = 1 if first > second else -1
-        totals = [side * sum(sample[1:], sample[0]) for sample in samples]
-        # The cut is irrational as a rule, so compare with it as seldom as possible.
-        rising = sorted(totals)
-        place = bisect_left(rising, side * cut)
-        return [1 if place < len(rising) and total >= rising[place] else 2 for total in totals]
+        totals = (side * sum(sample[1:], sample[0]) for sample in samples)
+        # The cut is irrational as a rule, and only a total inside its enclosure needs more.
+        edge = side * cut
+        low, high = edge.enclose() if isinstance(edge, Real) else (edge, edge)
+        return [1 if total >= low and (total >= high or total >= edge) else 2 for total in totals]
 
     def rule_steps(self) -> Iterator[Step]:
         first, second = map(term_of, self.means)

@@ -38,23 +38,31 @@ def expansion(powers: Sequence[Power], noun: str) -> Terms:
     lowest = sum(times * min(polynomial) for polynomial, times in powers)
     shifted = ((_shifted_to_zero(polynomial), times) for polynomial, times in powers)
     powers = [(polynomial, times) for polynomial, times in shifted if polynomial != {0: 1}]
-    length = 1 + sum(times * max(polynomial) for polynomial, times in powers)
-    bits = sum(times * (sum(polynomial.values()) - 1).bit_length() for polynomial, times in powers)
-    terms = min(length, _most_terms(powers))
-    neighbours = _most_terms([(polynomial, 1) for polynomial, _ in powers])
-    neighbours = min(neighbours, 1 + sum(max(polynomial) for polynomial, _ in powers))
-    steps = terms * (neighbours + 2) * (1 + bits // BITS_PER_STEP)
-    dense_bits = length * (bits + DENSE_BITS_PER_STEP)
-    is_dense = dense_bits <= min(MOST_DENSE_BITS, steps * DENSE_BITS_PER_STEP)
-    if not is_dense and steps > MOST_STEPS:
-        raise LimitError(
-            f"the exact risk is a sum over up to {counted(terms, noun)}, each with a chance of "
-            f"about {counted(bits * 3 // 10 + 1, 'digit')}, which is past the limit for counting; "
-            "take fewer components or outcomes, or n=inf for the limit"
-        )
-    check_bits(bits)
-    found = _by_multiplication(powers) if is_dense else _by_recurrence(powers, terms)
+    found = _cheaper_method(powers, noun)
     return ((lowest + exponent, coefficient) for exponent, coefficient in found)
+
+
+def _cheaper_method(powers: Sequence[Power], noun: str) -> Terms:
+    if len(powers) == 1 and powers[0][1] == 1:
+        return ((exponent, fmpz(weight)) for exponent, weight in sorted(powers[0][0].items()))
+    once = [(polynomial, 1) for polynomial, _ in powers]
+    terms, bits = _most_terms(powers), _bits(powers)
+    long_steps = bits * (1 + _bits(once) // 128) // BITS_PER_STEP
+    steps = terms * (_most_terms(once) + 2) * (1 + long_steps)
+    dense_bits = _length(powers) * (bits + DENSE_BITS_PER_STEP)
+    is_dense = dense_bits <= min(MOST_DENSE_BITS, steps * DENSE_BITS_PER_STEP)
+    if steps > MOST_STEPS and not is_dense:
+        digits = counted(bits * 3 // 10 + 1, "digit")
+        raise too_many(f"{counted(terms, noun)}, each with a chance of about {digits}")
+    check_bits(bits)
+    return _by_multiplication(powers) if is_dense else _by_recurrence(powers, terms)
+
+
+def too_many(cases: str) -> LimitError:
+    return LimitError(
+        f"the exact risk is a sum over up to {cases}, which is past the limit for counting; "
+        "take fewer components or outcomes, or n=inf for the limit"
+    )
 
 
 def whole_weight(powers: Sequence[Power]) -> fmpz:
@@ -68,14 +76,26 @@ def _shifted_to_zero(polynomial: Polynomial) -> Polynomial:
     return {exponent - lowest: weight for exponent, weight in polynomial.items()}
 
 
+def _length(powers: Sequence[Power]) -> int:
+    return 1 + sum(times * max(polynomial) for polynomial, times in powers)
+
+
+def _bits(powers: Sequence[Power]) -> int:
+    """A bound on the length of a coefficient of the product."""
+    return sum(times * (sum(polynomial.values()) - 1).bit_length() for polynomial, times in powers)
+
+
 def _most_terms(powers: Sequence[Power]) -> int:
-    """The number of ways to choose how often each exponent occurs."""
+    """A bound on the number of terms: each needs an exponent, and a frequency table to give it."""
     exponents = len({exponent for polynomial, _ in powers for exponent in polynomial})
-    together = _multisets(exponents, sum(times for _, times in powers))
-    return min(together, math.prod(_multisets(len(p), times) for p, times in powers))
+    together = multisets(exponents, sum(times for _, times in powers))
+    return min(
+        _length(powers), together, math.prod(multisets(len(p), times) for p, times in powers)
+    )
 
 
-def _multisets(kinds: int, size: int) -> int:
+def multisets(kinds: int, size: int) -> int:
+    """The number of frequency tables of so many observations."""
     return choose(size + kinds - 1, size) if size else 1
 
 

@@ -127,7 +127,8 @@ def test_a_search_that_runs_out_of_time_gives_bounds_that_may_decide(run, tmp_pa
     first = [10**30 + rng.randrange(10**29) for _ in range(150)]
     (tmp_path / "a.claims").write_text(
         f'let best = minimax(problem(counts({first}), counts({first})), "deterministic").risk\n'
-        "claim: 1/2 <= best < 0.51\nclaim: best = 0.4\nclaim: best = 1/2 + 1e-40"
+        "claim: 1/2 <= best < 0.51\nclaim: best = 0.4\n"
+        f"claim: best = {(sum(first) + 1) // 2}/{sum(first)}"
     )
     found = run("check", tmp_path, "--time-limit", "3", "--json")
     verdicts = [(claim["verdict"], claim["basis"]) for claim in found.json["claims"]]

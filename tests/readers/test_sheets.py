@@ -18,7 +18,8 @@ LAW_FILES = [
     "0.2,0.2,0.6\n0.1,0.4,0.5\n",
     "0,2;0,1\n0,2;0,4\n0,6;0,5\n",
     "\ufeffsep=;\r\nx;null;alt\r\n1;20%;10%\r\n2;20%;40%\r\n3;60%;50%\r\n",
-    "Akaike's example, 1954\n\n,,\ngrade,good,bad\na,1/5,.1\nb,1/5,.4\n\nc,3/5,.5\nTotal,1,1\nA note\n",
+    "Akaike's example, 1954\n\n,,\ngrade,good,bad\n"
+    "a,1/5,.1\nb,1/5,.4\n\nc,3/5,.5\nTotal,1,1\nA note\n",
     "Year,2024\ngrade,good,bad\n1,0.2,0.1\n2,0.2,0.4\n3,0.6,0.5\n",
     "outcome\t0\t1\t2\tSum\nF1\t0.2\t0.2\t0.6\t1\nF2\t0.1\t0.4\t0.5\t1\n",
     'a,b\n"0,2","0,1"\n"0,2","0,4"\n"0,6","0,5"\n1,1\n',

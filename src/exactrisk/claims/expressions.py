@@ -55,7 +55,7 @@ def _named(name: str, parameters: dict[str, Parametric]) -> Any:
 
 
 def _check_consistent(facts: list[Term]) -> None:
-    from exactrisk.analysis.decide import decide
+    from exactrisk.analysis.prover.decision import decide
 
     if decide(FALSE, facts).holds:
         raise InputError("the assumptions contradict each other", Place("--assume"))

@@ -13,7 +13,8 @@ _NAMES_BY_MODULE = {
     "solve.continuous.laws": "Poisson Geometric Normal Exponential Laplace Cauchy Uniform density",
     "solve.problems": "problem",
     "solve.fixed": "risks bayes minimax neyman_pearson is_optimal all_rules admissible "
-    "admissible_rules affinity total_variation chernoff kl sample_size",
+    "admissible_rules affinity total_variation chernoff kl",
+    "solve.sample_size": "sample_size",
     "solve.sequential": "sprt staged optimal_sequential operating quantile_n average_risk "
     "compare_cost decide",
     "solve.compound": "compound_risk empirical_bayes_risk split_risk stratified_risk "

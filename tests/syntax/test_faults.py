@@ -77,3 +77,11 @@ def test_what_is_within_the_limits_is_read():
     long_sum = " + ".join(["1"] * 5000)
     found = verdicts(f"claim: {nested} = -1\nclaim: {long_sum} = 5000")
     assert [each.verdict for each in found] == ["proved", "proved"]
+
+
+def test_a_long_list_reads_as_a_short_one_does():
+    entries = [f"{k}.{k % 7}0" if k % 2 else str(k) for k in range(50)]
+    plain, bracketed = ", ".join(entries), ", ".join(f"({entry})" for entry in entries)
+    assert verdicts(f"claim: [{bracketed}] = [{plain}] ~ [{plain}]")[0].verdict == "proved"
+    with pytest.raises(InputError, match="not 1,000"):
+        verdicts(f"claim: len([{plain}, 1,000]) = 52")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
@@ -16,12 +17,13 @@ from exactrisk.claims.judge import Judge
 from exactrisk.claims.verdict import Verdict
 from exactrisk.claims.workers import Batch, Fault, Load, Planned, Progress
 from exactrisk.exact.budget import reporting_to, time_limit
-from exactrisk.exact.errors import InputError
+from exactrisk.exact.errors import InputError, failure_text
 from exactrisk.syntax.tree import Theorem
 
 
 def main() -> None:
     sys.setrecursionlimit(10_000)
+    gc.set_threshold(50_000)  # a long file is many small objects and little garbage
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not mix with the replies
     requests: SimpleQueue[Load | Batch] = SimpleQueue()
@@ -83,7 +85,5 @@ def _caught(function: Callable[..., Any], *args: Any) -> Any:
         return function(*args)
     except InputError as error:
         return error
-    except MemoryError:
-        return Fault("there was not enough memory")
     except Exception as error:  # one claim's trouble must not cost the others their verdicts
-        return Fault(f"exactrisk failed here, which is its own fault: {error!r:.200}")
+        return Fault(failure_text(error))

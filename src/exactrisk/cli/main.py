@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from exactrisk.cli.output import INTERRUPTED, complain
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError, Undecided, failure_text
 
 _COMMANDS = ("solve", "eval", "check", "verify")
 
@@ -61,8 +61,10 @@ def exit_code() -> int:
     except Undecided as open_question:
         complain(open_question)
         return 3
-    except MemoryError:
-        complain(Undecided("there was not enough memory"))
-        return 3
     except click.Abort:
         return INTERRUPTED
+    except Exception as error:
+        if sys.flags.dev_mode:  # `python -X dev -m exactrisk` shows the traceback
+            raise
+        complain(Undecided(failure_text(error)))
+        return 3

@@ -77,6 +77,13 @@ class Inconsistent(Undecided):
         super().__init__(f"a result failed exactrisk's own check and was withheld: {check}")
 
 
+def failure_text(error: Exception) -> str:
+    """The reason to give where neither the input nor the question is to blame."""
+    if isinstance(error, MemoryError):
+        return "there was not enough memory"
+    return f"exactrisk failed here, which is its own fault: {error!r:.200}"
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known word, or nothing."""
     from difflib import get_close_matches

@@ -106,6 +106,7 @@ def _likeliest(readings: list[Reading], file: Place) -> Reading:
 
 def _readings(along: str, lines: list[Row]) -> list[Reading]:
     """With a law in each line: the first line may hold labels, and the first cells names."""
+    lines = _labels_first(lines)
     corner = lines[0][0]
     first_cells = [line[0] for line in lines]
     must_be_named = any(cell.text and not cell.is_numeric for cell in first_cells[1:])
@@ -119,6 +120,18 @@ def _readings(along: str, lines: list[Row]) -> list[Reading]:
             if laws and not (is_named and not must_be_named and not has_labels and lines[1:]):
                 readings.append(_without_totals(Reading(along, laws, names, labels)))
     return readings
+
+
+def _labels_first(lines: list[Row]) -> list[Row]:
+    """Put the line headed as the outcomes first, and leave out further lines of words."""
+    titled = [line for line in lines if line[0].text and _OUTCOME_TITLE.fullmatch(line[0].text)]
+    first = titled[0] if titled and _OUTCOME_TITLE.fullmatch(lines[0][0].text) is None else lines[0]
+
+    def is_remarks(line: Row) -> bool:
+        has_digits = any(cell.has_digit for cell in line)
+        return not has_digits and any(cell.text for cell in line[1:])
+
+    return [first, *(line for line in lines if line is not first and not is_remarks(line))]
 
 
 def _label_options(heading: str | None, line: Row) -> tuple[bool, ...]:

@@ -25,6 +25,7 @@ _NUMERIC = re.compile(
     r"(\s*/\s*[0-9]+|[eE][-+−]?[0-9]+|\s*(×|\\times).*)?\s*\\?%?)\)?\$?"
 )
 _TOTAL = re.compile(r"(grand |column |row |sub-?)?(totals?|sums?|Σ|∑)\s*:?", re.IGNORECASE)
+_UNIT = re.compile(r"[-–—]*|\(-\)|\[-]")  # a rule, or "no unit", below the header
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?::(.+))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -37,6 +38,10 @@ class SheetCell:
     @property
     def is_numeric(self) -> bool:
         return bool(_NUMERIC.fullmatch(self.text))
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isnumeric, self.text))
 
     @property
     def is_total(self) -> bool:
@@ -98,19 +103,16 @@ def _split(file: str, text: str, separator: str) -> Iterator[Row]:
 
 def _fit(rows: Iterator[Row]) -> float:
     """The right separator gives many numbers, and leaves few digits stuck in other text."""
-    with_digits = [row for row in rows if any(map(_has_digit, row))]
+    with_digits = [row for row in rows if any(cell.has_digit for cell in row)]
     if 2 * sum(len(row) > 1 for row in with_digits) <= len(with_digits):
         return -math.inf  # it parts the words of a title at most
-    cells = (cell for row in with_digits for cell in row if _has_digit(cell))
+    cells = (cell for row in with_digits for cell in row if cell.has_digit)
     return sum(1 if cell.is_numeric else -1 for cell in cells)
-
-
-def _has_digit(cell: SheetCell) -> bool:
-    return any(map(str.isnumeric, cell.text))
 
 
 def table_in(rows: Sequence[Row]) -> list[Row]:
     """The rows of the table itself, its header first if it has one, without empty columns."""
+    rows = [row for row in rows if not all(_UNIT.fullmatch(cell.text) for cell in row)] or rows
     numeric = [i for i, row in enumerate(rows) if any(cell.is_numeric for cell in row)]
     if not numeric:
         raise InputError("this file has no numbers", Place(rows[0][0].place.file))

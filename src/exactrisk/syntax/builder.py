@@ -21,6 +21,7 @@ _OPS = {"+": "add", "/": "div", "÷": "div"} | dict.fromkeys("-−–", "sub")
 _WORDS = {"none": None, "true": True, "false": False}
 _KINDS = {"law": "laws", "sets": "set", "reals": "real", "integers": "integer", "tests": "test"}
 _RESERVED = {"not", "and", "or", *_WORDS}
+_PLAIN_NUMBER = re.compile(r"[0-9.]+")
 _LEADING_ZERO = re.compile(r"0[0-9]")
 
 
@@ -190,6 +191,13 @@ class Builder(Transformer[Token, Node]):
 
     def list_of(self, parts: list[Any]) -> Node:
         return tree.ListOf(*self._span(parts[0], parts[-1]), parts[1:-1])
+
+    def long_list(self, parts: list[Token]) -> Node:
+        start, end = self._span(parts[0])
+        entries = _PLAIN_NUMBER.finditer(self.source.text, start, end)
+        return tree.ListOf(
+            start, end, [tree.Literal(*each.span(), *read_printed(each[0])) for each in entries]
+        )
 
     def set_of(self, parts: list[Any]) -> Node:
         return tree.SetOf(*self._span(parts[0], parts[-1]), parts[1:-1])

@@ -107,7 +107,12 @@ class Instance:
 
     @property
     def condition(self) -> Term:
-        denied = [node("not", hypothesis) for hypothesis in self.hypotheses]
+        """What the kernel may use, once it has proved the side conditions of this very term.
+
+        A hypothesis that is one of those need not be repeated.
+        """
+        proved = {need.condition for term in subterms(self.conclusion) for need in domain(term)}
+        denied = [node("not", each) for each in self.hypotheses if each not in proved]
         return Term("or", [*denied, self.conclusion]) if denied else self.conclusion
 
 
@@ -174,7 +179,7 @@ def _of_rule(chance: Term) -> Iterator[Instance]:
         u1, u2 = p1[Event.UNDECIDED], p2[Event.UNDECIDED]
         yield lemma("undecided_above", lower * u2, u1)
         yield lemma("undecided_below", u1, upper * u2)
-        yield lemma("undecided_first", u1**2, upper * rho_n**2, has_steps, node(">=", upper, 0))
+        yield lemma("undecided_first", u1**2, upper * rho_n**2, has_steps, node(">", upper, 0))
         yield lemma("undecided_second", lower * u2**2, rho_n**2, has_steps, node(">=", lower, 0))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 
 from exactrisk.kernel.certificate import Cases, Certificate, Chord, Product, Split, Sum
@@ -64,7 +64,8 @@ class _StepWriter:
             case Reason.DENIAL, Term() as source:
                 grounds = [self.script.restated(node("not", source), "denial")]
             case Reason.LEMMA, Term() as source:
-                grounds = [self._instance(self.lemmas[source])]
+                instance = self.lemmas[source]
+                grounds = [self._instance(instance), *self._proofs_of(instance.hypotheses)]
             case Reason.DEFINITION, Term() as source:
                 grounds = [self._definition(source)]
             case _:
@@ -119,9 +120,12 @@ class _StepWriter:
 
     def _side_condition(self, x: Expr, relation: str) -> str:
         """Unless it speaks of constants, an earlier step has proved it, or that x is positive."""
-        conditions = dict.fromkeys([node(relation, x, 0), node(">", x, 0)])
+        return by_arithmetic(*self._proofs_of([node(relation, x, 0), node(">", x, 0)]))
+
+    def _proofs_of(self, conditions: Iterable[Term]) -> list[str]:
+        """Proofs of those that are assumed, or that an earlier step has proved."""
         known = self.script.known
-        return by_arithmetic(*(self.script.restated(c, known[c]) for c in conditions if c in known))
+        return [self.script.restated(each, known[each]) for each in conditions if each in known]
 
     def contradict(self, certificate: Certificate, known: Hypotheses) -> None:
         match certificate:

@@ -89,7 +89,8 @@ def theorem(title: str, proof: Proof, source: str = "") -> Theorem:
     """The theorem says that where the assumptions hold, the goal is defined and true."""
     statement = proof.statement
     assumptions = list(dict.fromkeys(line.condition for line in statement.assumptions))
-    conclusions = [*needs_of(statement.goal), statement.goal.condition]
+    needs = [need for need in needs_of(statement.goal) if need.variables]
+    conclusions = [*needs, statement.goal.condition]
     used = [term for each in proof.steps for term in (each.step.claim, *each.step.premises)]
     context = Context([*assumptions, *conclusions, *used])
     printer, reasons = context.printer, {f.reason for s in proof.steps for f in s.cited.values()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from exactrisk.kernel.polynomial import ONE, Constraint, Either, Polynomial
+from exactrisk.kernel.polynomial import ONE, Constraint, Either, Polynomial, constant, product
 from exactrisk.terms.term import Term
 
 
@@ -35,6 +35,11 @@ class Product:
     weight: Fraction
     factors: tuple[Constraint, ...]
     root: Polynomial = ONE
+
+    @property
+    def polynomial(self) -> Polynomial:
+        factors = (factor.polynomial for factor in self.factors)
+        return product([constant(self.weight), self.root, self.root, *factors])
 
 
 @dataclass(frozen=True)

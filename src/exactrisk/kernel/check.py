@@ -19,7 +19,7 @@ from exactrisk.kernel.certificate import (
 from exactrisk.kernel.facts import Fact, Reason, System
 from exactrisk.kernel.language import side_conditions
 from exactrisk.kernel.lemmas import instances
-from exactrisk.kernel.polynomial import ZERO, Clause, constant, product, total
+from exactrisk.kernel.polynomial import ZERO, Clause, total
 from exactrisk.terms.term import Term
 
 _SEAL = object()
@@ -146,9 +146,6 @@ def _add_up(leaf: Sum, known: frozenset[Clause]) -> set[Clause]:
     ):
         raise Rejected("a sum has no term that is known to be positive")
     terms = [multiplier * equation.polynomial for multiplier, equation in leaf.multiples]
-    for each in leaf.products:
-        factors = (factor.polynomial for factor in each.factors)
-        terms.append(product([constant(each.weight), each.root, each.root, *factors]))
-    if total(terms) != ZERO:
+    if total([*terms, *(each.polynomial for each in leaf.products)]) != ZERO:
         raise Rejected("a sum does not add up to 0")
     return cited

@@ -10,9 +10,11 @@ from exactrisk.exact.budget import deadline
 from exactrisk.kernel.certificate import Cases, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason, System
 from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial
-from exactrisk.prove import hints
+from exactrisk.prove import hints, patterns
+from exactrisk.prove.algebra import degree
 from exactrisk.prove.knowledge import Knowledge
-from exactrisk.prove.sums import Floats, Programme, Size, value_at
+from exactrisk.prove.linear import Floats
+from exactrisk.prove.sums import Programme, Size, value_at
 
 
 class Effort(NamedTuple):
@@ -23,12 +25,11 @@ class Effort(NamedTuple):
 
 
 BRIEF = Effort(3_000, 60_000)
-THOROUGH = Effort(25_000, 600_000)
+THOROUGH = Effort(15_000, 250_000)
 
 _SMALL = (Size(1, 0), Size(1, 1))
 _MEDIUM = (Size(2, 0), Size(1, 2))
 _LARGE = (Size(2, 1), Size(1, 3), Size(3, 0), Size(2, 2), Size(1, 4), Size(3, 1), Size(4, 0))
-_OVERHEAD = 100  # setting up a linear programme costs as much as this many products
 _ROUNDS_OF_SQUARES = 30
 
 
@@ -71,6 +72,8 @@ class _Search:
                 return found
         if either := self.violated(known, strict=False):
             return self.by_cases(known, either, has_lemmas)
+        if inverse := patterns.next_inverse(known):
+            return self.without_division(known, inverse, has_lemmas)
         if not has_lemmas:
             return self.with_lemmas(known)
         if found := self.by_sum(known, _MEDIUM):
@@ -92,12 +95,11 @@ class _Search:
         tried = set()
         for size in sizes:
             programme = Programme(known, size, roots)
-            count = programme.count()
-            is_affordable = count <= self.at_once or (size == _SMALL[0] and not roots)
+            is_affordable = programme.count() <= self.at_once or (size == _SMALL[0] and not roots)
             if is_affordable and programme.effective_size not in tried:
                 tried.add(programme.effective_size)
                 deadline().check()
-                self.left -= count + _OVERHEAD
+                self.left -= programme.cost()
                 if self.left < 0:
                     raise _Exhausted
                 if isinstance(outcome := programme.solve(), Sum):
@@ -121,15 +123,32 @@ class _Search:
             branches.append(branch)
         return Cases(either, tuple(branches))
 
+    def without_division(
+        self, known: Knowledge, inverse: patterns.Inverse, has_lemmas: bool
+    ) -> Certificate | None:
+        """Multiply through by a divisor, by cases on its sign unless that is known."""
+        if sign := inverse.sign(known):
+            lemmas = dict(patterns.cleared(known, inverse, sign))
+            rest = known.without(inverse.users).given(*lemmas)
+            return _after(lemmas, self.refute(rest, has_lemmas))
+        is_zero = Constraint(inverse.divisor, "=")
+        signs = Either(((Constraint(inverse.divisor, ">"),), (Constraint(-inverse.divisor, ">"),)))
+        found = self.by_cases(known.given(signs), signs, has_lemmas)
+        if found is None or signs not in cited(found):
+            return found
+        return Split(is_zero, found, inverse.cannot_be_zero)
+
     def with_lemmas(self, known: Knowledge) -> Certificate | None:
         """Add what can be said of square roots, and go on; keep only the lemmas that were used."""
-        lemmas: dict[Constraint, Certificate] = {}
-        for lemma, unknowns in hints.lemmas_on_roots(known):
+        lemmas = dict(patterns.weighted_pairs(known))
+        for lemma, unknowns, roots in hints.lemmas_on_roots(known):
+            if lemma in lemmas:
+                continue
             near = known.about(unknowns).given(lemma.negated())
-            if lemma not in lemmas and (proof := self.by_sum(near, (Size(2, 0), Size(2, 1)))):
+            if proof := self.by_sum(near, (Size(2, 1),), roots):
                 lemmas[lemma] = proof
         chords = hints.chords(known.system)
-        known = known.given(*lemmas).given_of_cells(chords)
+        known = known.given_of_cells([*lemmas, *chords])
         found = self.refute(known, has_lemmas=True)
         if found is None:
             return None
@@ -149,9 +168,10 @@ class _Search:
             lemmas[split], known = proof, known.given(split)
             if found := self.by_sum(known, sizes):
                 return _after(lemmas, found)
+        large = _large_sizes(known)
         found = (
-            self.by_sum(known, _LARGE)
-            or self.by_sum(known, (*sizes, *_LARGE), hints.squares(known))
+            self.by_sum(known, large)
+            or self.by_sum(known, large, hints.squares(known))
             or self.by_new_squares(known)
         )
         if found is None and (either := next(iter(known.eithers), None)):
@@ -184,6 +204,16 @@ class _Search:
                     break
                 roots += fresh
         return None
+
+
+def _large_sizes(known: Knowledge) -> list[Size]:
+    """A fact of high degree can be met only by products of the same degree."""
+    parameters = set(range(len(known.system.unknowns))) - known.masses
+    highest = [
+        max((degree(p, among) for p in known.constraints.values()), default=0)
+        for among in (known.masses, parameters)
+    ]
+    return [*_LARGE, Size(max(1, highest[0]), highest[1]), Size(max(1, highest[0]), highest[1] + 1)]
 
 
 def _first(known: Knowledge, reason: Reason) -> Either | None:

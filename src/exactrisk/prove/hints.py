@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations, permutations
 from itertools import product as choices
+from typing import NamedTuple
 
 from exactrisk.exact.rationals import exact_root
 from exactrisk.kernel.facts import Reason, System
@@ -32,7 +33,7 @@ from exactrisk.prove.algebra import (
     unknowns_of,
 )
 from exactrisk.prove.knowledge import Knowledge
-from exactrisk.prove.sums import Floats
+from exactrisk.prove.linear import Floats
 from exactrisk.terms.term import node, subterms
 
 MOST_SQUARES = 60
@@ -47,7 +48,8 @@ def squares(known: Knowledge) -> list[Polynomial]:
     xs = [unknown(x) for x in sorted(set().union(*map(unknowns_of, stated)))[:6]]
     guesses = [
         *(root for p in curved for root in _completed_squares(p)),
-        *(product([f] * (k // 2)) for p in curved for f, k in factors(p) if k > 1),
+        *map(_half, curved),
+        *(product([f] * (k // 2)) for p in curved for f, k in factors(p)),
         *xs,
         *(x - y for x, y in combinations([*xs, ONE], 2)),
         *(root for p in curved for root in _binomials(p)),
@@ -63,6 +65,11 @@ def _is_stated(known: Knowledge, constraint: Constraint) -> bool:
 
 def _distinct(roots: Iterable[Polynomial]) -> list[Polynomial]:
     return list(dict.fromkeys(monic(root) for root in roots if root.value is None))
+
+
+def _half(polynomial: Polynomial) -> Polynomial:
+    """The root of its largest square factor."""
+    return product(f for f, power in factors(polynomial) for _ in range(power // 2))
 
 
 def _completed_squares(polynomial: Polynomial) -> Iterator[Polynomial]:
@@ -126,9 +133,7 @@ def chords(system: System) -> dict[Constraint, tuple[int, tuple[Polynomial, ...]
     count, scalars = len(system.rooted), [ONE, *_scalars(system)[:4]]
     shapes: list[tuple[Polynomial, ...]] = [(ONE, -ONE)]
     shapes += [(u, -v) for u, v in permutations(scalars, 2)]
-    if count > 2:  # for the triangle inequality, a weighted difference of two differences
-        pairs = [(ONE, ONE), *permutations(scalars[1:], 2)]
-        shapes += [(u, -u - v, v) for u, v in pairs]
+    shapes.append((ONE, constant(-2), ONE))
     found: dict[Constraint, tuple[int, tuple[Polynomial, ...]]] = {}
     for shape in shapes:
         for places in permutations(range(count), len(shape)):
@@ -151,26 +156,29 @@ def _roots(system: System) -> list[int]:
     return [x for x, t in enumerate(system.unknowns) if t.op == "sqrt" and not t.is_pointwise]
 
 
-def lemmas_on_roots(known: Knowledge) -> Iterator[tuple[Constraint, set[int]]]:
-    """Inequalities that may follow by taking roots, each with the unknowns that it depends on."""
+class Guess(NamedTuple):
+    constraint: Constraint
+    unknowns: set[int]  # the masses that a proof of it should need
+    roots: tuple[Polynomial, ...] = ()  # and the squares
+
+
+def lemmas_on_roots(known: Knowledge) -> Iterator[Guess]:
+    """Inequalities that may follow by taking roots."""
     system = known.system
     for fact in system.facts:
         if fact.reason is Reason.SLOPE and isinstance(slope := fact.formula[0], Constraint):
-            for guess in _roots_of_slope(known, slope.polynomial):
-                yield Constraint(guess, ">="), unknowns_of(slope.polynomial)
+            yield from _roots_of_slope(known, slope.polynomial)
     roots = _roots(system)[:6]
     singles, pairs = list(combinations(roots, 1)), list(combinations(roots, 2))
     for monomial in singles + pairs:
         under = _under(system, monomial)
         for affinity in _affinities(system, under):
-            yield (
-                Constraint(from_monomial(monomial) - affinity, ">="),
-                under | unknowns_of(affinity),
-            )
+            gap = from_monomial(monomial) - affinity
+            yield Guess(Constraint(gap, ">="), under | unknowns_of(affinity))
     for m, n in [*combinations(singles, 2), *choices(singles, pairs)]:
         if m[0] not in n and (len(n) == 1 or _is_product(known, m[0], n)):
             gap, under = from_monomial(m) - from_monomial(n), _under(system, m + n)
-            yield from ((Constraint(side, ">="), under) for side in (gap, -gap))
+            yield from (Guess(Constraint(side, ">="), under) for side in (gap, -gap))
 
 
 def _is_product(known: Knowledge, x: int, others: Monomial) -> bool:
@@ -184,8 +192,11 @@ def _radicand(system: System, x: int) -> Polynomial:
     return equation.polynomial if isinstance(equation, Constraint) else ZERO
 
 
-def _roots_of_slope(known: Knowledge, slope: Polynomial) -> Iterator[Polynomial]:
-    """From u*x^2 >= v*y^2 guess x >= y, and s*x >= v*y and u*x >= s*y where s^2 = u*v."""
+def _roots_of_slope(known: Knowledge, slope: Polynomial) -> Iterator[Guess]:
+    """From u*x^2 >= v*y^2 guess x >= y, and s*x >= v*y and u*x >= s*y where s^2 = u*v.
+
+    The mean of u and v may stand for s in the first, since it is at least as large.
+    """
     squared = [x for x in sorted(unknowns_of(slope) & known.masses) if degree(slope, [x]) == 2]
     if len(squared) != 2:
         return
@@ -194,18 +205,22 @@ def _roots_of_slope(known: Knowledge, slope: Polynomial) -> Iterator[Polynomial]
         y, v = unknown(second), -coefficients(slope, second)[2]
         if any((side.value or 0) < 0 for side in (u, v)):
             continue
-        yield x - y
-        for s in _square_roots(known, u * v):
-            yield from (s * x - v * y, u * x - s * y)
+        gaps = [x - y]
+        gaps += [gap for s in _square_roots(known, u * v) for gap in (s * x - v * y, u * x - s * y)]
+        yield from (Guess(Constraint(gap, ">="), unknowns_of(slope)) for gap in gaps)
+        if len(gaps) == 1:
+            gap = (u + v) * x - constant(2) * v * y
+            yield Guess(Constraint(gap, ">="), unknowns_of(slope), ((u - v) * x,))
 
 
 def _square_roots(known: Knowledge, square: Polynomial) -> Iterator[Polynomial]:
     """Rational multiples of a polynomial, or of a root in the statement, with this square."""
-    half = product(f for f, power in factors(square) for _ in range(power // 2))
+    half = _half(square)
     bases = [(half, half * half)]
-    for x in _roots(known.system):
-        radicand = _radicand(known.system, x)
-        bases += [(unknown(x), radicand), (unknown(x) * half, radicand * half * half)]
+    roots = _roots(known.system)
+    for xs in (*combinations(roots, 1), *combinations(roots, 2)):
+        root, radicand = from_monomial(xs), product(_radicand(known.system, x) for x in xs)
+        bases += [(root, radicand), (root * half, radicand * half * half)]
     for root, its_square in bases:
         if its_square.terms and monic(its_square) == monic(square):
             ratio = square.terms[-1][1] / its_square.terms[-1][1]
@@ -238,10 +253,8 @@ def _affinities(system: System, covered: set[int]) -> Iterator[Polynomial]:
 
 def splits(known: Knowledge) -> list[Constraint]:
     """Constraints that may be worth a case of their own: a = 0, a >= 1, a >= b and the like."""
-    system = known.system
     stated = [(c, p) for c, p in known.constraints.items() if _is_stated(known, c)]
     on_parameters = [(c, p) for c, p in stated if p.value is None and not degree(p, known.masses)]
-    inverses = [unknown(x) for x, term in enumerate(system.unknowns) if term.op == "div"]
     present = set().union(*(unknowns_of(p) for _, p in stated))
     xs = [unknown(x) for x in sorted(present - known.masses)[:5]]
     pivots = [
@@ -251,7 +264,6 @@ def splits(known: Knowledge) -> list[Constraint]:
         *(x - constant(Fraction(1, 2)) for x in xs),
     ]
     return [
-        *(Constraint(side, ">") for x in inverses for side in (x, -x)),
         *(Constraint(c.polynomial, "=") for c, _ in on_parameters if c.relation == ">="),
         *(Constraint(side, ">") for p in _distinct(pivots) for side in (p, -p)),
         *(Constraint(side, ">=") for p in _distinct(pivots) for side in (p, -p)),

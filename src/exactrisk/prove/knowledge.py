@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from exactrisk.kernel.certificate import Product, Sum
 from exactrisk.kernel.facts import Reason, System
-from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial
-from exactrisk.prove.algebra import Substitution, reduced_by, solved, unknowns_of
+from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial, total
+from exactrisk.prove.algebra import Substitution, cancelling, reduced_by, solved, unknowns_of
 from exactrisk.terms.term import Term, subterms
 
 
@@ -55,6 +56,18 @@ class Knowledge:
         known = [*(each.equation for each in self.substitutions), *self.constraints]
         kept = (each for each in known if unknowns_of(each.polynomial) & self.masses <= unknowns)
         return replace(self, substitutions=(), constraints={}, eithers={}).given(*kept)
+
+    def without(self, constraints: Collection[Constraint]) -> Knowledge:
+        rest = {each: now for each, now in self.constraints.items() if each not in constraints}
+        return replace(self, constraints=rest)
+
+    def completed(
+        self, products: list[Product], multiples: list[tuple[Polynomial, Constraint]]
+    ) -> Sum:
+        """A sum that is 0 after the substitutions, with the multiples that make it 0 as written."""
+        terms = [multiplier * equation.polynomial for multiplier, equation in multiples]
+        rest = total([*terms, *(each.polynomial for each in products)])
+        return Sum(tuple(products), (*multiples, *cancelling(self.substitutions, rest)))
 
     def _with(self, clauses: Iterable[tuple[Clause, Reason]]) -> Knowledge:
         substitutions = self.substitutions

@@ -1,20 +1,14 @@
-"""Finding a sum of products of known facts that is 0 and yet positive, by linear programming.
-
-HiGHS picks the products in floats, and their weights are then solved for exactly. Where there is
-no such sum, the dual solution says why: it gives each monomial a value that fits every product.
-"""
+"""Finding a sum of products of known facts that is 0 and yet positive."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate, chain, combinations_with_replacement
-from math import comb, gcd, lcm, prod
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain, combinations_with_replacement
+from math import comb, prod
+from typing import Any, NamedTuple
 
-from exactrisk.exact.budget import deadline
 from exactrisk.kernel.certificate import Product, Sum
 from exactrisk.kernel.polynomial import (
     ONE,
@@ -22,16 +16,14 @@ from exactrisk.kernel.polynomial import (
     Constraint,
     Monomial,
     Polynomial,
-    constant,
     product,
-    total,
 )
-from exactrisk.prove.algebra import cancelling, degree, from_monomial, without
+from exactrisk.prove import linear
+from exactrisk.prove.algebra import degree, from_monomial, without
 from exactrisk.prove.knowledge import Knowledge
+from exactrisk.prove.linear import Floats, Role
 
-Floats: TypeAlias = dict[Monomial, float]
-
-_NEGLIGIBLE = 1e-9
+_MOST_EXACT_COLUMNS = 200
 
 
 class Size(NamedTuple):
@@ -65,8 +57,10 @@ class _Column(NamedTuple):
     monomial: Monomial = ()
 
     @property
-    def is_strict(self) -> bool:
-        return self.equation is None and all(factor.is_strict for factor in self.factors)
+    def role(self) -> Role:
+        if self.equation:
+            return Role.ZERO
+        return Role.POSITIVE if all(each.is_strict for each in self.factors) else Role.NONNEGATIVE
 
 
 class Programme:
@@ -106,21 +100,32 @@ class Programme:
 
         return within(self.size) + sum(within(rest) for _, rest in self._beside_squares())
 
+    def cost(self) -> int:
+        """The work of solving it, in products; setting up counts for some."""
+        return self.count() + (3000 if self._is_delicate() else 100)
+
     def solve(self) -> Sum | Floats:
         """A contradiction, or else values of the monomials at which no product is negative."""
         columns = list(self._products(self.size))
         for square, rest in self._beside_squares():
             columns += [_times(column, square) for column in self._products(rest)]
         columns += self._multiples(columns)
-        weights, values = _cheapest_sum(columns)
+        chosen, values = linear.cheapest_sum([(c.floats, c.role) for c in columns])
         # The constant 1 comes last, in case the margin was too small for floats to see.
-        chosen = [column for column, weight in zip(columns, weights, strict=False) if weight]
-        return (self._exactly([*chosen, columns[0]]) if chosen else None) or values
+        found = chosen and self._exactly([columns[j] for j in (*chosen, 0)], linear.solved_weights)
+        if not found and len(columns) <= _MOST_EXACT_COLUMNS and self._is_delicate():
+            found = self._exactly(columns, linear.searched_weights)
+        return found or values
+
+    def _is_delicate(self) -> bool:
+        """Whether the answer may turn on digits that the floats do not hold."""
+        coefficients = (c for p in self.known.constraints.values() for _, c in p.terms)
+        return any(max(abs(c.numerator), c.denominator) > 10**6 for c in coefficients)
 
     def _beside_squares(self) -> Iterator[tuple[_Factor, Size]]:
         masses, parameters = self.size
         for square in self.squares:
-            if square.degree <= masses:
+            if square.degree <= masses and (square.degree or parameters):
                 yield square, Size(masses - square.degree, parameters - (not square.degree))
 
     def _products(self, size: Size) -> Iterator[_Column]:
@@ -167,14 +172,16 @@ class Programme:
             seen |= reached
         return list(found.values())
 
-    def _exactly(self, columns: list[_Column]) -> Sum | None:
+    def _exactly(
+        self, columns: list[_Column], weigh: Callable[[linear.Columns], list[Fraction]]
+    ) -> Sum | None:
         exact = [
             from_monomial(column.monomial) * self.known.constraints[column.equation]
             if column.equation
             else product(factor.exact for factor in column.factors)
             for column in columns
         ]
-        weights = _exact_weights(exact, [column.is_strict for column in columns])
+        weights = weigh([(p, column.role) for p, column in zip(exact, columns, strict=True)])
         products: list[Product] = []
         multipliers: dict[Constraint, Polynomial] = {}
         for column, weight in zip(columns, weights, strict=False):
@@ -186,9 +193,7 @@ class Programme:
                 products.append(Product(weight, cited, product(f.root for f in column.factors)))
         if not products or any(each.weight < 0 for each in products):
             return None
-        multiples = [(multiplier, equation) for equation, multiplier in multipliers.items()]
-        rest = total([*map(_value, products), *(q * each.polynomial for q, each in multiples)])
-        return Sum(tuple(products), (*multiples, *cancelling(self.known.substitutions, rest)))
+        return self.known.completed(products, [(q, each) for each, q in multipliers.items()])
 
 
 def value_at(polynomial: Polynomial, values: Floats) -> float:
@@ -197,11 +202,6 @@ def value_at(polynomial: Polynomial, values: Floats) -> float:
         c * (values[m] if m in values else prod(values.get((x,), 0.0) for x in m))
         for m, c in _floats(polynomial).items()
     )
-
-
-def _value(term: Product) -> Polynomial:
-    factors = (factor.polynomial for factor in term.factors)
-    return product([constant(term.weight), term.root, term.root, *factors])
 
 
 def _inequalities(known: Knowledge) -> list[_Factor]:
@@ -237,79 +237,3 @@ def _multiplied(left: Floats, right: Floats) -> Floats:
 def _times(column: _Column, factor: _Factor) -> _Column:
     floats = _multiplied(column.floats, factor.floats) if column.factors else factor.floats
     return _Column(floats, (*column.factors, factor))
-
-
-@cache
-def _highs() -> Any:
-    import highspy
-
-    solver = highspy.Highs()
-    for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
-        solver.setOptionValue(option, value)
-    return solver
-
-
-def _cheapest_sum(columns: list[_Column]) -> tuple[list[bool], Floats]:
-    """Which columns add up to 0, with weight 1 on the strict ones; or else the dual solution.
-
-    The first run makes the sum the least constant that it can be, and the second makes it short.
-    """
-    import highspy
-
-    rows: dict[Monomial | None, int] = {None: 0, (): 1}  # the first row weighs the strict columns
-    entries = [
-        [(rows.setdefault(m, len(rows)), c) for m, c in column.floats.items() if c]
-        + [(0, 1.0)] * column.is_strict
-        for column in columns
-    ]
-    entries.append([(1, -1.0)])
-    count, infinity = len(entries), highspy.kHighsInf
-    lp = highspy.HighsLp()
-    lp.num_col_, lp.num_row_ = count, len(rows)
-    lp.col_cost_ = [0.0] * len(columns) + [1.0]
-    lp.col_lower_ = [-infinity if column.equation else 0.0 for column in columns] + [0.0]
-    lp.col_upper_ = [infinity] * count
-    lp.row_lower_ = lp.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
-    lp.a_matrix_.start_ = [0, *accumulate(map(len, entries))]
-    lp.a_matrix_.index_ = [row for column in entries for row, _ in column]
-    lp.a_matrix_.value_ = [value for column in entries for _, value in column]
-    solver = _highs()
-    solver.setOptionValue("simplex_iteration_limit", 1000 + 10 * len(rows))
-    solver.setOptionValue("time_limit", solver.getRunTime() + deadline().remaining())
-    solver.passModel(lp)
-    solver.run()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return [], {}
-    duals = solver.getSolution().row_dual
-    values = {monomial: -duals[row] for monomial, row in rows.items() if monomial is not None}
-    if solver.getObjectiveValue() > _NEGLIGIBLE:
-        return [], values
-    lengths = [0.0 if column.equation else 1.0 + len(column.factors) for column in columns]
-    solver.changeColsCost(count, range(count), [*lengths, 0.0])
-    solver.changeColBounds(count - 1, 0.0, 0.0)
-    solver.run()
-    return [abs(weight) > 1e-12 for weight in solver.getSolution().col_value], values
-
-
-def _exact_weights(columns: list[Polynomial], strict: list[bool]) -> list[Fraction]:
-    """Coprime whole weights that make the columns add up to 0; none if there are none."""
-    from flint import fmpq, fmpq_mat
-
-    rows = {m: i for i, m in enumerate(dict.fromkeys(m for p in columns for m, _ in p.terms), 1)}
-    matrix = fmpq_mat(len(rows) + 1, len(columns) + 1)
-    matrix[0, len(columns)] = 1
-    for j, column in enumerate(columns):
-        matrix[0, j] = int(strict[j])
-        for monomial, coefficient in column.terms:
-            matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
-    echelon, rank = matrix.rref()
-    weights, pivot = [Fraction(0)] * len(columns), 0
-    for i in range(rank):
-        while not echelon[i, pivot]:
-            pivot += 1
-        if pivot == len(columns):
-            return []
-        weight = echelon[i, len(columns)]
-        weights[pivot] = Fraction(int(weight.p), int(weight.q))
-    scale = Fraction(lcm(*(w.denominator for w in weights)), gcd(*(w.numerator for w in weights)))
-    return [weight * scale for weight in weights]

@@ -1,0 +1,179 @@
+"""Reading a theorem: the evaluator runs its lines on variables, and the terms are its statement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactrisk.analysis.assumptions import collecting_side_conditions
+from exactrisk.analysis.number import Parametric
+from exactrisk.evaluate.comparisons import condition_of
+from exactrisk.evaluate.evaluator import Evaluator, Scope
+from exactrisk.evaluate.values import Region, density_of
+from exactrisk.exact.errors import InputError, LimitError
+from exactrisk.exact.limits import THEOREM_SETS
+from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.language import Outside, side_conditions
+from exactrisk.solve.abstract import AbstractLaw
+from exactrisk.syntax import tree
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced
+from exactrisk.terms.text import term_text
+
+_KINDS = {
+    "laws": Kind.DENSITY,
+    "set": Kind.SET,
+    "real": Kind.REAL,
+    "integer": Kind.INTEGER,
+    "test": Kind.TEST,
+}
+
+
+@dataclass(frozen=True)
+class Given:
+    """A name that a theorem is about. The variable of a law is its density."""
+
+    name: tree.Name
+    variable: Variable
+    density: tree.Name | None
+
+    @property
+    def term(self) -> Term:
+        return Term("variable", data=self.variable)
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """One `have` or `show` line, with the parts of its theorem that bear on it."""
+
+    program: tree.Program
+    theorem: tree.Theorem
+    line: tree.Have | tree.Show
+    haves: Sequence[tree.Have] = ()  # the earlier lines that it may use
+
+    @cached_property
+    def givens(self) -> list[Given]:
+        found = []
+        for line in (line for line in self.theorem.lines if isinstance(line, tree.Given)):
+            for position, name in enumerate(line.names):
+                density = line.densities[position] if line.densities else None
+                # The serial sets it apart from the f1 of a set that is defined outside.
+                variable = Variable((density or name).name, _KINDS[line.kind], name.slot + 1)
+                found.append(Given(name, variable, density))
+        sets = [given.name for given in found if given.variable.kind is Kind.SET]
+        if len(sets) > THEOREM_SETS:
+            cause = f"this theorem has {len(sets)} sets, and the limit is {THEOREM_SETS}"
+            raise LimitError(cause, self.program.source.place(sets[THEOREM_SETS].start))
+        return found
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [given.variable for given in self.givens]
+
+    @cached_property
+    def assumptions(self) -> list[tree.Node]:
+        lines = (line for line in self.theorem.lines if isinstance(line, tree.Assume))
+        return [condition for line in lines for condition in line.conditions]
+
+    @cached_property
+    def lets(self) -> list[tree.Let]:
+        """Those above the line, and any below it that an assumption needs."""
+        assumed = self.lets_behind(self.assumptions)
+        lets = (line for line in self.theorem.lines if isinstance(line, tree.Let))
+        return [let for let in lets if let.start < self.line.start or let in assumed]
+
+    def lets_behind(self, nodes: Sequence[tree.Node]) -> list[tree.Let]:
+        """The definitions that some expressions use, directly or not, in the file's order."""
+        found: dict[int, tree.Let] = {}
+        waiting = list(nodes)
+        while waiting:
+            for name in tree.names_in(waiting.pop()):
+                if name.slot not in found and (let := self.program.all_lets.get(name.slot)):
+                    found[name.slot] = let
+                    waiting.append(let)
+        return sorted(found.values(), key=lambda let: let.start)
+
+    @cached_property
+    def outer_densities(self) -> Mapping[Term, Term]:
+        """The f1 of a `let` outside the theorem is the theorem's own f1."""
+        own = {given.variable.name: given.term for given in self.givens if given.density}
+        numbers = [int(name[1:]) for name in own if name[0] == "f" and name[1:].isdecimal()]
+        return {density_of(k): own[f"f{k}"] for k in numbers if f"f{k}" in own}
+
+
+def statement_of(question: Question, evaluator: Evaluator) -> Statement:
+    """Raises Undecided where a line uses what cannot be said of arbitrary laws."""
+    reader = _Reader(question, evaluator)
+    assumptions = [part for each in question.assumptions for part in _parts(reader.line(each))]
+    haves = [reader.line(have.statement) for have in question.haves]
+    goal = reader.line(question.line.statement, question.lets)
+    return Statement(tuple(assumptions), goal, tuple(haves))
+
+
+def _parts(line: Line) -> Iterator[Line]:
+    """Each link of a chain is an assumption of its own, which a proof may leave unused."""
+    if line.condition.op != "and" or not line.condition.args:
+        yield line
+        return
+    for part in line.condition.args:
+        if isinstance(part, Term):
+            yield from _parts(Line(part, line.needs, term_text(part, width=200)))
+
+
+class _Reader:
+    def __init__(self, question: Question, evaluator: Evaluator) -> None:
+        self.question, self.evaluator = question, evaluator
+        self.scope: Scope = dict(each for given in question.givens for each in _bindings(given))
+        self.needs: dict[tree.Let, list[Term]] = {}
+        for let in question.lets:
+            with collecting_side_conditions() as recorded:
+                self.scope = evaluator.define(let, self.scope)
+            self.needs[let] = [each.condition for each in recorded]
+
+    def line(self, statement: tree.Node, lets: Sequence[tree.Let] = ()) -> Line:
+        """The line needs all that was required on the way, in the `let`s that it uses too."""
+        with collecting_side_conditions() as recorded:
+            condition = self._own(condition_of(self.evaluator.statement(statement, self.scope)))
+        source = self.question.program.source
+        if condition.is_pointwise:
+            cause = "this speaks of single points; put it in braces to make a set, or integrate it"
+            raise source.error(statement.start, cause)
+        shown = set(side_conditions(condition))
+        used = [*lets, *self.question.lets_behind([statement])]
+        required = [need for let in used for need in self.needs.get(let, ())]
+        required += [each.condition for each in recorded]
+        needs = (need for each in required for need in _on_reals(self._own(each)))
+        hidden = tuple(need for need in dict.fromkeys(needs) if need not in shown)
+        return Line(condition, hidden, " ".join(source.text_of(statement).split()))
+
+    def _own(self, condition: Expr) -> Term:
+        own = replaced(condition, self.question.outer_densities)
+        assert isinstance(own, Term)
+        for x in sorted(own.variables - set(self.question.variables), key=lambda x: x.name):
+            if x.kind is Kind.DENSITY:
+                cause = f"{x.name} is not the density of a law that this theorem is given"
+                raise InputError(
+                    cause, self.question.program.source.place(self.question.line.start)
+                )
+            raise Outside(own, f"{x.name} is not one of the theorem's given names")
+        return own
+
+
+def _on_reals(need: Term) -> Iterator[Term]:
+    """What a side condition asks of the reals: sqrt(p*f1*f2) needs p >= 0 and no more."""
+    if not need.is_pointwise:
+        yield need
+    elif need.op == ">=" and need.args[1] == 0:
+        yield from side_conditions(node("sqrt", need.args[0]))
+    else:
+        raise Outside(need, "this would have to hold at every point")
+
+
+def _bindings(given: Given) -> Iterator[tuple[int, Any]]:
+    if given.density:
+        yield given.name.slot, AbstractLaw(given.name.name, given.term)
+        yield given.density.slot, Parametric(given.term)
+    else:
+        is_set = given.variable.kind is Kind.SET
+        yield given.name.slot, Region(given.term) if is_set else Parametric(given.term)

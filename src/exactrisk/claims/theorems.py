@@ -1,0 +1,228 @@
+"""The verdict on a line of a theorem: a proof from the kernel, or a confirmed counterexample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from exactrisk.claims.theorem_examples import Trial, Values
+from exactrisk.claims.theorem_statement import Question, statement_of
+from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.exact.budget import deadline, progress
+from exactrisk.exact.errors import InputError, Place, Undecided, Undefined
+from exactrisk.exact.evidence import Evidence, rests_on
+from exactrisk.exact.printing import counted, listed
+from exactrisk.exact.truth import Truth
+from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.check import Proof, needs_of
+from exactrisk.kernel.facts import System
+from exactrisk.kernel.language import Outside, Transcendental, side_conditions
+from exactrisk.prove import branching, sampling
+from exactrisk.prove.example import Example
+from exactrisk.prove.search import Unproved, is_translatable, proof_of, prove
+from exactrisk.syntax import tree
+from exactrisk.terms.term import FALSE, TRUE, Term, node, subterms
+from exactrisk.terms.text import term_text
+
+_NO_EXAMPLE = Truth(None, "it follows from the assumptions, but no example was found to meet them")
+
+
+@dataclass(frozen=True)
+class Proved:
+    """What backs a proved line. The `witness` of a refuted one is its `Values`."""
+
+    proof: Proof
+    example: Values  # at which the assumptions hold
+    haves: Sequence[tree.Have]  # the lines behind proof.statement.haves
+
+
+def judge(
+    evaluator: Evaluator,
+    theorem: tree.Theorem,
+    line: tree.Have | tree.Show,
+    proved: Sequence[tree.Have],
+) -> Truth:
+    """Whether a line holds for all laws that meet the assumptions, given the lines proved so far.
+
+    Raises Undefined if it has no value at some such point, and InputError if there is none.
+    """
+    question = Question(evaluator.program, theorem, line, proved)
+    try:
+        return _Inquiry(question, statement_of(question, evaluator)).verdict()
+    except Undecided as open_question:
+        return Truth(None, open_question.reason)
+
+
+class _Inquiry:
+    def __init__(self, question: Question, statement: Statement) -> None:
+        self.question, self.statement = question, statement
+        self.assumed = [line.condition for line in statement.assumptions]
+        lines = (*statement.assumptions, statement.goal)
+        self.needs = list(dict.fromkeys(need for line in lines for need in needs_of(line)))
+        self.obstacle = ""  # why the last search for a certificate failed
+
+    def verdict(self) -> Truth:
+        """Cheap means come first, and examples before proofs, since most false lines fail early."""
+        self._check_integrals()
+        self._look_for_undefined()
+        means: list[Callable[[], Truth | None]] = [
+            lambda: self._refuted(self._sampled(self._denial, sampling.BRIEF)),
+            lambda: self._certified(branching.BRIEF),
+            lambda: self._refuted(self._sought(self._denial)),
+            lambda: self._certified(branching.THOROUGH),
+            self._decided_by_analysis,
+        ]
+        for attempt in means:
+            if (truth := attempt()) is not None:
+                return truth
+            progress(f"searching further on line {self._place(self.question.line).line}")
+        self._admitted_example()
+        return Truth(None, self.obstacle)
+
+    def _place(self, where: tree.Node) -> Place:
+        return self.question.program.source.place(where.start)
+
+    @property
+    def _denial(self) -> list[Term]:
+        return [*self.assumed, *self.needs, node("not", self.statement.goal.condition)]
+
+    def _check_integrals(self) -> None:
+        """An integral outside the language depends on the measure, so no example speaks to it."""
+        for term in subterms(Term("and", self._denial)):
+            if term.op == "integral":
+                with suppress(Transcendental):
+                    System({}, node("=", term, 0))
+
+    def _sampled(
+        self, conditions: list[Term], rounds: Sequence[sampling.Round]
+    ) -> Iterator[Example]:
+        return sampling.proposals(self.question.variables, conditions, rounds)
+
+    def _sought(self, conditions: list[Term]) -> Iterator[Example]:
+        yield from self._sampled(conditions, sampling.THOROUGH)
+        from exactrisk.prove import models
+
+        readable = [each for each in conditions if is_translatable(each)]
+        yield from models.proposals(self.question.variables, readable)
+
+    def _trials(self, examples: Iterable[Example]) -> Iterator[Trial]:
+        """The examples that the assumptions are confirmed to admit."""
+        for example in examples:
+            deadline().check()
+            with Evidence(private=True):
+                trial = Trial(self.question, example)
+                is_admitted = trial.is_admitted()
+            if is_admitted:
+                yield trial
+
+    def _refuted(self, examples: Iterable[Example]) -> Truth | None:
+        for trial in self._trials(examples):
+            with Evidence(private=True) as evidence:
+                truth = trial.truth(self.question.line.statement)
+            if truth.holds is False and not trial.faults:
+                evidence.pass_on()
+                where = f"fails at {trial.values}" if self.question.givens else ""
+                return Truth(False, "; ".join(filter(None, [where, truth.detail])), trial.values)
+        return None
+
+    def _look_for_undefined(self) -> None:
+        """Raise Undefined if a side condition is found to fail at a point that is admitted."""
+        if not self.needs:
+            return
+        defined = Statement(self.statement.assumptions, Line(TRUE, tuple(self.needs)))
+        try:
+            proof_of(defined, branching.BRIEF)
+            return
+        except Unproved as failure:
+            doubtful = [failure.condition, *self.needs]
+        except Outside:
+            doubtful = self.needs
+        for need in doubtful[1:]:
+            self._blame(self._sampled(self._failing(need), sampling.BRIEF))
+        self._blame(self._sought(self._failing(doubtful[0])))
+
+    def _failing(self, need: Term) -> list[Term]:
+        """An assumption that has this side condition cannot rule out the points where it fails."""
+        others = (line for line in self.statement.assumptions if need not in needs_of(line))
+        return [*(line.condition for line in others), node("not", need)]
+
+    def _blame(self, examples: Iterable[Example]) -> None:
+        for trial in self._trials(examples):
+            with Evidence(private=True):
+                trial.truth(self.question.line.statement)
+            if trial.faults:
+                cause = f"{trial.faults[0].cause} at {trial.values}, which the assumptions admit"
+                raise Undefined(cause, trial.faults[0].place)
+
+    def _certified(self, effort: branching.Effort) -> Truth | None:
+        try:
+            proof = proof_of(self.statement, effort)
+        except Unproved as failure:
+            self.obstacle = "found neither a certificate nor a counterexample"
+            if failure.condition is not self.statement.goal.condition:
+                self.obstacle += f" for the side condition {term_text(failure.condition, 120)}"
+            elif left_out := [each for each in self.assumed if not is_translatable(each)]:
+                self.obstacle += f"; the assumption {left_out[0]} is outside the language"
+            else:
+                self.obstacle += "; `have` lines with smaller steps may help"
+        except Outside as outside:
+            self.obstacle = outside.reason
+        else:
+            if (example := self._admitted_example()) is None:
+                return _NO_EXAMPLE
+            rests_on(proof.basis)
+            return Truth(True, _summary(proof), Proved(proof, example, self.question.haves))
+        return None
+
+    def _admitted_example(self) -> Values | None:
+        """Raises InputError if the assumptions are proved to contradict each other."""
+        conditions = [*self.assumed, *self.needs]
+        for effort in (branching.BRIEF, branching.THOROUGH):
+            is_first = effort is branching.BRIEF
+            tried = (
+                self._sampled(conditions, sampling.BRIEF) if is_first else self._sought(conditions)
+            )
+            for trial in self._trials(tried):
+                if not trial.faults:
+                    return trial.values
+            readable = [
+                line for line in self.statement.assumptions if is_translatable(line.condition)
+            ]
+            if absurd := prove(Statement(tuple(readable), Line(FALSE)), effort):
+                clash = [line.text for line in readable if line not in absurd.unused_assumptions]
+                cause = f"the assumptions can never hold: {listed(clash)}"
+                raise InputError(cause, self._place(self.question.theorem))
+        return None
+
+    def _decided_by_analysis(self) -> Truth | None:
+        """A line about reals alone may yield to the methods for `for all`, with no certificate."""
+        if any(x.is_pointwise for x in Term("and", self._denial).variables):
+            return None
+        from exactrisk.analysis.prover.decision import decide
+
+        proved: set[Term] = set()
+        with Evidence(private=True) as evidence:
+            # Several passes, since an assumption may be used only once it is known to be defined.
+            for claim in [*self.needs * len(self.needs), self.statement.goal.condition]:
+                lines = self.statement.assumptions
+                facts = [line.condition for line in lines if proved.issuperset(needs_of(line))]
+                is_due = claim not in proved and proved.issuperset(side_conditions(claim))
+                if is_due and decide(claim, facts).holds:
+                    proved.add(claim)
+        if not proved.issuperset([*self.needs, self.statement.goal.condition]):
+            return None
+        if self._admitted_example() is None:
+            return _NO_EXAMPLE
+        evidence.pass_on()
+        return Truth(True, "by the methods for real parameters, which leave no certificate")
+
+
+def _summary(proof: Proof) -> str:
+    last = proof.steps[-1]
+    parts = [f"a certificate from {counted(len(last.cited), 'fact')}"]
+    if len(last.system.cells) > 1:
+        parts[0] += f" on {len(last.system.cells)} cells"
+    if proof.lemmas:
+        parts.append(f"by the lemma{'s' * (len(proof.lemmas) > 1)} {listed(proof.lemmas)}")
+    return ", ".join(parts)

@@ -1,0 +1,70 @@
+"""`exactrisk verify`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from textwrap import indent
+
+import click
+
+from exactrisk.claims.certificates import verified
+from exactrisk.cli import output
+from exactrisk.exact.errors import InputError, LimitError, Place, Undecided
+from exactrisk.exact.limits import FILE_BYTES
+from exactrisk.exact.printing import listed
+from exactrisk.kernel.check import Rejected
+from exactrisk.render.text import harmless
+
+_REJECTED, _BAD_INPUT, _UNDECIDED = 1, 2, 3
+
+
+@click.command()
+@click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="CERTIFICATE ..."
+)
+@output.time_limit_option("each certificate")
+def verify(paths: tuple[Path, ...], seconds: float) -> int:
+    """Check saved proofs, with no search. A folder stands for the .json files in it."""
+    codes = {_verify(file, seconds) for path in paths for file in _files(path)}
+    return next((code for code in (_BAD_INPUT, _REJECTED, _UNDECIDED) if code in codes), 0)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if files := sorted(path.glob("*.json")):
+        return files
+    raise InputError("this folder has no certificates", Place(str(path)))
+
+
+def _verify(path: Path, seconds: float) -> int:
+    try:
+        with output.within(seconds):
+            found = verified(_text_of(path))
+    except Rejected as rejection:
+        _say(f"rejected  {path}: {rejection}")
+        return _REJECTED
+    except InputError as error:
+        output.complain(error.at(Place(str(path))))
+        return _BAD_INPUT
+    except Undecided as stop:
+        output.complain(Undecided(f"{path}: {stop.reason}"))
+        return _UNDECIDED
+    lemmas = f": {listed(found.proof.lemmas)}" if found.proof.lemmas else ""
+    _say(f"verified  {path} ({found.basis}{lemmas})\n{indent(found.text, '    ')}")
+    return 0
+
+
+def _text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(content) > FILE_BYTES:
+        raise LimitError("this file is larger than the limit of 20 MB")
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _say(text: str) -> None:
+    print("\n".join(map(harmless, text.split("\n"))))

@@ -1,0 +1,148 @@
+"""Weights that make some polynomials add up to 0, with weight 1 in all on the positive ones.
+
+HiGHS picks the polynomials in floats, and their weights are then solved for exactly. Where there
+are no such weights, the dual solution says why: it gives each monomial a value that fits them all.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum
+from fractions import Fraction
+from itertools import accumulate
+from math import gcd, lcm
+from typing import Any, TypeAlias
+
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.printing import exact_text
+from exactrisk.exact.reading import read_rational
+from exactrisk.kernel.polynomial import Monomial, Polynomial
+
+_NEGLIGIBLE = 1e-9
+_EXACT_STEPS = 300_000
+
+
+class Role(Enum):
+    """What is known of a polynomial. Only one that is 0 may have a negative weight."""
+
+    POSITIVE = ">"
+    NONNEGATIVE = ">="
+    ZERO = "="
+
+
+Floats: TypeAlias = dict[Monomial, float]
+Columns: TypeAlias = Sequence[tuple[Polynomial, Role]]
+
+
+def cheapest_sum(columns: Sequence[tuple[Floats, Role]]) -> tuple[list[int], Floats]:
+    """The positions of a few columns that seem to add up to 0, if any do, and the dual solution.
+
+    The first run makes the sum the least constant that it can be, and the second makes it short.
+    """
+    import highspy
+
+    rows: dict[Monomial | None, int] = {None: 0, (): 1}  # the first weighs the positive columns
+    entries = [
+        [(rows.setdefault(m, len(rows)), c) for m, c in floats.items() if c]
+        + [(0, 1.0)] * (role is Role.POSITIVE)
+        for floats, role in columns
+    ]
+    entries.append([(1, -1.0)])
+    count, infinity = len(entries), highspy.kHighsInf
+    lp = highspy.HighsLp()
+    lp.num_col_, lp.num_row_ = count, len(rows)
+    lp.col_cost_ = [0.0] * len(columns) + [1.0]
+    lp.col_lower_ = [-infinity if role is Role.ZERO else 0.0 for _, role in columns] + [0.0]
+    lp.col_upper_ = [infinity] * count
+    lp.row_lower_ = lp.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
+    lp.a_matrix_.start_ = [0, *accumulate(map(len, entries))]
+    lp.a_matrix_.index_ = [row for column in entries for row, _ in column]
+    lp.a_matrix_.value_ = [value for column in entries for _, value in column]
+    solver = _solver(lp, iterations=1000 + 10 * len(rows))
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return [], {}
+    duals = solver.getSolution().row_dual
+    values = {monomial: -duals[row] for monomial, row in rows.items() if monomial is not None}
+    if solver.getObjectiveValue() > _NEGLIGIBLE:
+        return [], values
+    lengths = [0.0 if role is Role.ZERO else 1.0 + _degree(floats) for floats, role in columns]
+    solver.changeColsCost(count, range(count), [*lengths, 0.0])
+    solver.changeColBounds(count - 1, 0.0, 0.0)
+    solver.run()
+    weights = solver.getSolution().col_value[:-1]
+    return [j for j, weight in enumerate(weights) if abs(weight) > 1e-12], values
+
+
+def _degree(floats: Floats) -> int:
+    return max(map(len, floats), default=0)
+
+
+def _solver(lp: Any, iterations: int) -> Any:
+    import highspy
+
+    solver = highspy.Highs()
+    options = {
+        "output_flag": False,
+        "presolve": "off",
+        "solver": "simplex",
+        "simplex_iteration_limit": iterations,
+        "time_limit": deadline().remaining(),
+    }
+    for option, value in options.items():
+        solver.setOptionValue(option, value)
+    solver.passModel(lp)
+    return solver
+
+
+def solved_weights(columns: Columns) -> list[Fraction]:
+    """By elimination, with no regard to signs; empty if the equations have no solution."""
+    from flint import fmpq, fmpq_mat
+
+    monomials = dict.fromkeys(m for polynomial, _ in columns for m, _ in polynomial.terms)
+    rows, last = {m: i for i, m in enumerate(monomials, 1)}, len(columns)
+    matrix = fmpq_mat(len(rows) + 1, last + 1)
+    matrix[0, last] = 1
+    for j, (polynomial, role) in enumerate(columns):
+        matrix[0, j] = int(role is Role.POSITIVE)
+        for monomial, coefficient in polynomial.terms:
+            matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
+    echelon, rank = matrix.rref()
+    weights, pivot = [Fraction(0)] * last, 0
+    for i in range(rank):
+        while not echelon[i, pivot]:
+            pivot += 1
+        if pivot == last:
+            return []
+        weights[pivot] = Fraction(int(echelon[i, last].p), int(echelon[i, last].q))
+    return _whole(weights)
+
+
+def searched_weights(columns: Columns) -> list[Fraction]:
+    """By z3's simplex method, which is exact but slow; empty if it finds none."""
+    import z3
+
+    context = z3.Context()
+    weights = [z3.Real(f"w{j}", context) for j in range(len(columns))]
+    solver = z3.SolverFor("QF_LRA", context)
+    solver.set(rlimit=_EXACT_STEPS)
+    rows, positive = defaultdict(list), []
+    for weight, (polynomial, role) in zip(weights, columns, strict=True):
+        for monomial, coefficient in polynomial.terms:
+            rows[monomial].append(z3.RealVal(exact_text(coefficient), context) * weight)
+        if role is not Role.ZERO:
+            solver.add(weight >= 0)
+        if role is Role.POSITIVE:
+            positive.append(weight)
+    solver.add(z3.Sum(positive) == 1, *(z3.Sum(row) == 0 for row in rows.values()))
+    if solver.check() != z3.sat:
+        return []
+    values = (solver.model().eval(weight, model_completion=True) for weight in weights)
+    return _whole([read_rational(value.as_string()) for value in values])
+
+
+def _whole(weights: list[Fraction]) -> list[Fraction]:
+    """Scaled to whole numbers with no common factor, which read best."""
+    scale = Fraction(lcm(*(w.denominator for w in weights)), gcd(*(w.numerator for w in weights)))
+    return [weight * scale for weight in weights]

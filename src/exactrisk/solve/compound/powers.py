@@ -89,9 +89,8 @@ def _most_terms(powers: Sequence[Power]) -> int:
     """A bound on the number of terms: each needs an exponent, and a frequency table to give it."""
     exponents = len({exponent for polynomial, _ in powers for exponent in polynomial})
     together = multisets(exponents, sum(times for _, times in powers))
-    return min(
-        _length(powers), together, math.prod(multisets(len(p), times) for p, times in powers)
-    )
+    apart = math.prod(multisets(len(polynomial), times) for polynomial, times in powers)
+    return min(_length(powers), together, apart)
 
 
 def multisets(kinds: int, size: int) -> int:
@@ -120,10 +119,8 @@ def _by_recurrence(powers: Sequence[Power], expected: int) -> Terms:
         numerator = _sum_of_products((numerator, polynomial), (denominator, slope))
         denominator = _sum_of_products((denominator, polynomial))
     links = [(d, numerator[d], weight) for d, weight in denominator.items() if d]
-    exponent, coefficient = (
-        0,
-        math.prod((fmpz(p[0]) ** times for p, times in powers), start=fmpz(1)),
-    )
+    exponent = 0
+    coefficient = whole_weight([({0: polynomial[0]}, times) for polynomial, times in powers])
     owed: dict[int, fmpz] = {}
     waiting: list[int] = []
     end, done = deadline(), 0

@@ -169,6 +169,15 @@ def test_an_empirical_bayes_risk_of_a_billion_components_is_near_its_limit():
     assert 1e-10 < excess < 1e-9
 
 
+def test_the_series_and_the_sum_over_counts_agree_for_distant_laws():
+    definition, a = DrawnError(300, F(3, 8)), arb(6.5)
+    with precision(50):
+        by_series = definition.ball([a, arb(0)])
+        by_counts = definition._sum_over_counts(arb(0.375), a, arb(0), 24)
+    assert by_series.overlaps(by_counts)
+    assert min(by_series.rel_accuracy_bits(), by_counts.rel_accuracy_bits()) > 16
+
+
 def test_distant_laws_err_when_the_estimate_falls_to_zero():
     risk = er.compound_risk(normals((1000, -1000)), 100, 0.01)
     assert float(risk / er.Phi(-200)) == pytest.approx(0.01, rel=1e-12)

@@ -82,11 +82,19 @@ class DrawnError(PluginError):
         p = ball(self.p)
         if not self.n * p.rad() < 1:
             return arb.nan()
-        if a > FAR_APART and self.n * p * (1 - p) < 16 * a * a:
+        if a > FAR_APART and self._has_few_counts(p, a):
             return self._sum_over_counts(p, a, b, bits)
         # The series has absolute errors, so a chance far below the whole risk would be dear.
         least_risk = p.min(1 - p) * (-2 * abs(b)).exp() * normal_cdf(-a)
         return Miss(self.n, a, b, DrawnOthers(self.n - 1, p, a)).chance(bits, least_risk)
+
+    def _has_few_counts(self, p: arb, a: arb) -> bool:
+        """Whether a sum over the likely counts of F1 should be quicker than the series.
+
+        The series is short once the estimate of p stays far from 0 and 1.
+        """
+        variance = self.n * p * (1 - p)
+        return bool(variance < 16 * a * a and 4 * variance * p * (1 - p) < a * a)
 
     def _sum_over_counts(self, p: arb, a: arb, b: arb, bits: int) -> arb:
         """Average over the count, leaving out runs of counts that cannot matter.

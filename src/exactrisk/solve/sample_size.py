@@ -128,6 +128,8 @@ def _least_risk(problem: Problem) -> Number:
 
 
 def _are_equal(first: Law, second: Law) -> bool:
+    if isinstance(first, FiniteLaw) and isinstance(second, FiniteLaw):
+        return first.masses == second.masses
     # By then a chain has left every state that it can reach.
     n = 1 + max(len(law.rows) if isinstance(law, MarkovLaw) else 0 for law in (first, second))
     return bool(solved("affinity", Problem((first, second), n, zero_one_loss(2))) == 1)

@@ -54,6 +54,7 @@ def _of_independent(first: FiniteLaw, second: FiniteLaw, n: int) -> Number | flo
     if not shared:
         return math.inf
     least = _least_in_closed_form(shared, is_all=len(shared) == len(classes))
+    one: Number
     if least is None:
         one = _Information(tuple((term_of(x), term_of(y)) for x, y in shared), (), 0).value()
     else:
@@ -76,7 +77,7 @@ def _least_in_closed_form(masses: list[tuple[Number, Number]], is_all: bool) -> 
         return None
     (a, b), (up, down) = seconds, logs
     s = apply("log", -b * down / (a * up)) / (up - down)
-    return a * apply("exp", s * up) + b * apply("exp", s * down)
+    return apply("add", a * apply("exp", s * up), b * apply("exp", s * down))
 
 
 def _pairs(first: FiniteLaw, second: FiniteLaw) -> _Pairs:

@@ -58,6 +58,7 @@ def check_enumerable(problem: Problem) -> None:
 def champion(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Champion:
     """The rule whose risks have the least score. A score of None rules them out."""
     best: Any = None
+    rivals: list[list[Any]] = []  # the risks of an equally good rule: other risks, if any has them
     for deals, risks in _all_deals(problem):
         own = score(risks)
         if own is None:

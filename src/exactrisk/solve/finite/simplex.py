@@ -198,7 +198,7 @@ class _Walk:
         """Replace condition j. The division is exact, as in Bareiss's elimination."""
         normal = self._normal(entering)
         along = [-entry for entry in self.edges[j]]  # the entering condition fails backwards
-        det = sum(map(mul, normal, along))
+        det = sum(map(mul, normal, along), fmpz(0))
 
         def updated(column: Sequence[fmpz]) -> list[fmpz]:
             excess = sum(map(mul, normal, column))

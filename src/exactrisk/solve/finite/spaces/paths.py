@@ -181,7 +181,7 @@ class Paths(_Chains):
 
     @property
     def subject(self) -> str:
-        return "the path, up to the order of its transitions,"
+        return "the path (up to the order of its transitions)"
 
 
 def point_count(laws: Sequence[Any], n: int) -> int:

@@ -78,7 +78,9 @@ class Rows(Types):
 
     def masses_by(self, choices: Sequence[int]) -> dict[int, list[Weight]]:
         runs, end = list(self._runs(choices)), deadline()
-        found = {value: [0] * len(self.laws) for value in {run[0] for run in runs}}
+        found: dict[int, list[Weight]] = {
+            value: [0] * len(self.laws) for value in {run[0] for run in runs}
+        }
         # One value needs no sums: it gets what the others leave.
         rest = runs[-1][0]
         for law, (sums, factors) in enumerate(zip(self._sums, self._factors, strict=True)):

@@ -1,13 +1,76 @@
 """The continuous and countable laws of the vocabulary."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from exactrisk.analysis.assumptions import require
+from exactrisk.analysis.cases import by_cases
+from exactrisk.analysis.number import (
+    Parametric,
+    is_infinite,
+    number,
+    number_text,
+    term_of,
+    tidied,
+)
+from exactrisk.evaluate.values import OBSERVATION
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.reading import kind_of
 from exactrisk.model.families import (
     Cauchy,
+    Density,
+    End,
     Exponential,
     Geometric,
     Laplace,
     Normal,
     Poisson,
     Uniform,
+    end_text,
 )
+from exactrisk.terms.term import node
 
-__all__ = ["Cauchy", "Exponential", "Geometric", "Laplace", "Normal", "Poisson", "Uniform"]
+__all__ = [
+    "Cauchy",
+    "Exponential",
+    "Geometric",
+    "Laplace",
+    "Normal",
+    "Poisson",
+    "Uniform",
+    "density",
+]
+
+
+def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
+    """The law whose density is f(x) between `low` and `high`, which may be -inf and inf.
+
+    `f` is called once, with a symbol, so it is written with exactrisk's own functions, and with
+    abs, min and max in place of comparisons. It must be non-negative and integrate to exactly 1.
+    """
+    if not callable(f):
+        raise InputError(f"density takes a function of one variable first, not {kind_of(f)}")
+    start, end = _end(low, "the low end of a density"), _end(high, "the high end of a density")
+    law = Density(term_of(number(f(Parametric(OBSERVATION)), "the density")), start, end)
+    by_cases(lambda: _check(law))
+    return law
+
+
+def _end(value: Any, name: str) -> End:
+    return float(value) if is_infinite(value) else tidied(number(value, name))
+
+
+def _check(law: Density) -> None:
+    from exactrisk.solve.continuous.calculus.functions import constant, sum_of
+    from exactrisk.solve.continuous.distributions import pieces_of
+
+    if not law.low < law.high:
+        ends = f"{end_text(law.low)} and {end_text(law.high)}"
+        raise InputError(
+            f"the low end of a density must be below its high end, but they are {ends}"
+        )
+    total = constant(sum_of([piece.whole for piece in pieces_of(law)]))
+    failure = f"the density {law.formula} integrates to {number_text(total)}, not 1"
+    require(node("=", term_of(total), 1), failure)

@@ -1,0 +1,101 @@
+"""Affinity, Chernoff information and Kullback-Leibler divergence.
+
+All three come from the overlap I(s), the integral of f1^s * f2^(1 - s) where both are positive,
+and from its derivative, in which the integrand is multiplied by log(f1/f2).
+"""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.number import Number, term_of
+from exactrisk.model.families import Cauchy, End
+from exactrisk.model.problem import Problem
+from exactrisk.solve.continuous.calculus.charts import NoChart, logarithm, sign_chart
+from exactrisk.solve.continuous.calculus.functions import (
+    HALF,
+    ONE,
+    ZERO,
+    X,
+    constant,
+    sum_of,
+    value_at,
+    varies,
+)
+from exactrisk.solve.continuous.calculus.limits import slope
+from exactrisk.solve.continuous.calculus.roots import minimum_term
+from exactrisk.solve.continuous.calculus.stretches import Stretch, merged
+from exactrisk.solve.continuous.cdfs import power
+from exactrisk.solve.continuous.experiments import one_observation
+from exactrisk.solve.continuous.overlaps import SHARE, Overlap, overlap_on
+from exactrisk.solve.continuous.ratio import Ratio
+from exactrisk.terms.term import Expr, node, replaced, subterms
+
+
+def affinity(problem: Problem) -> Number:
+    single = constant(_overlap(_common(problem), HALF))
+    if problem.n == 1 or single == 0:
+        return single
+    return constant(power(term_of(single), Fraction(problem.n)))
+
+
+def kl(problem: Problem) -> End:
+    first, second = problem.laws
+    if isinstance(first, Cauchy) and isinstance(second, Cauchy):
+        # By Poisson's integral formula, since log((x - a)^2 + b^2) extends to a harmonic function.
+        distance = (first.loc - second.loc) ** 2 + (first.scale + second.scale) ** 2
+        single = node("log", term_of(distance / (4 * first.scale * second.scale)))
+        return constant(problem.n * single)
+    spans = one_observation(problem.laws).spans
+    if any(mine and not theirs for _, _, (mine, theirs) in spans):
+        return math.inf
+    return _information(_common(problem), problem.n)
+
+
+def chernoff(problem: Problem) -> End:
+    """-log of the infimum of I(s), which is convex."""
+    ratio = Ratio.of(replace(problem, n=1))
+    common = _common(problem)
+    if not common:
+        return math.inf
+    least = node("log", _overlap(common, HALF)) if ratio.is_symmetric else _least_log(ratio, common)
+    return constant(-problem.n * least)
+
+
+def _common(problem: Problem) -> list[Overlap]:
+    experiment = one_observation(problem.laws)
+    return [
+        overlap_on(span, experiment.is_discrete) for span in experiment.spans if all(span.value)
+    ]
+
+
+def _overlap(common: list[Overlap], share: Expr) -> Expr:
+    return sum_of([part.integral(share) for part in common])
+
+
+def _information(common: list[Overlap], times: int = 1) -> End:
+    """The integral of f1*log(f1/f2) where both are positive, which is I'(1)."""
+    parts = [part.information() for part in common]
+    finite = [part for part in parts if not isinstance(part, float)]
+    return constant(times * sum_of(finite)) if len(finite) == len(parts) else math.inf
+
+
+def _least_log(ratio: Ratio, common: list[Overlap]) -> Expr:
+    """The infimum is at s = 1 if I'(1) <= 0, which takes mass of F2 where F1 has none."""
+    for law, parts in enumerate((common, [part.swapped() for part in common])):
+        is_outside = any(p[1 - law] and not p[law] for _, _, p in ratio.experiment.spans)
+        if (is_outside or all(part.is_flat for part in parts)) and _information(parts) <= 0:
+            return node("log", sum_of([part.mass() for part in parts]))
+    overlap = replaced(_overlap(common, SHARE), {SHARE: X})
+    if not any(term.op == "implicit" and varies(term) for term in subterms(overlap)):
+        # The signs of the factors do not bear on the derivative of the logarithm.
+        growth = simplified(slope(logarithm(overlap, lambda factor: 1)))
+        with suppress(NoChart):
+            match merged(sign_chart(growth, ZERO, ONE, derivatives=0)):
+                case [Stretch(_, best, -1), Stretch(_, _, 1)]:
+                    return node("log", term_of(value_at(overlap, best)))
+    return minimum_term(node("log", overlap))

@@ -1,0 +1,156 @@
+"""The minimax rule for two laws and two actions: the cut of the ratio that equalises the risks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from exactrisk.analysis.number import Number, number_text, term_of, tidied
+from exactrisk.exact.errors import Undecided
+from exactrisk.model.problem import LossTable, Problem
+from exactrisk.model.results import Minimax
+from exactrisk.model.rule import RuleClass
+from exactrisk.model.steps import Calculation, Inference, Step
+from exactrisk.solve.continuous import working
+from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, constant
+from exactrisk.solve.continuous.calculus.stretches import Stretch, mapped
+from exactrisk.solve.continuous.classes import (
+    choices_of,
+    is_mixed,
+    is_ratio_set,
+    purified,
+    with_share,
+)
+from exactrisk.solve.continuous.experiments import one_observation
+from exactrisk.solve.continuous.ratio import Errors, Ratio
+from exactrisk.solve.continuous.rules import IntervalRule, certainly
+from exactrisk.solve.continuous.subsets import minimax_bounds
+from exactrisk.solve.continuous.thresholds import Cut, Target, cut_for
+from exactrisk.terms.term import node
+
+
+def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
+    if (len(problem.laws), problem.actions) != (2, 2):
+        raise Undecided(
+            "for continuous and countable laws, minimax is available for two laws and two actions"
+        )
+    loss = problem.loss
+    costs = tidied(loss[0][1] - loss[0][0]), tidied(loss[1][0] - loss[1][1])  # of the two errors
+    side = 1 if costs[0] > 0 else -1
+    target = Target(side * costs[0], side * costs[1], tidied(side * (loss[1][1] - loss[0][0])))
+    is_trade_off = target.first > 0 and target.second > 0
+    if not (is_trade_off and target.excess(ZERO, ONE) < 0 < target.excess(ONE, ZERO)):
+        return _constant_rule(problem, rules)
+    if side < 0 and rules is not RuleClass.RATIO:
+        return _with_actions_swapped(problem, rules)
+    ratio = Ratio.of(problem)
+    cut = cut_for(ratio, target)
+    risks, mixed = [_risks(loss, cut.errors)[0]] * 2, is_mixed(ratio, cut)
+    is_determined = side > 0 and not isinstance(cut.level, float)
+    # Ties can be shared in many ways, unless they are a single point or all go one way.
+    unique = {"risks": is_determined, "rule": is_determined and not mixed}
+    unique["prior"] = cut.is_only_level
+    shown = cut
+    if rules is RuleClass.RATIO:
+        shown = cut = _best_ratio_cut(ratio, cut, loss)
+        if mixed:
+            risks, unique = _risks(loss, cut.errors), {}
+    elif rules is RuleClass.DETERMINISTIC and mixed:
+        if ratio.experiment.is_discrete:
+            raise minimax_bounds(problem, ratio, cut, risks[0])
+        cut = purified(ratio, cut)
+    risk = max(risks)
+    rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
+    prior = _least_favourable(cut, costs) if rules is RuleClass.RANDOMISED else None
+
+    def derivation() -> Iterator[Step]:
+        yield from working.setting(problem, ratio.experiment)
+        yield from working.the_ratio(ratio)
+        reason = "The threshold on log(f1/f2) at which the two risks cross"
+        yield from working.the_cut(rule, shown, reason)
+        yield from working.the_errors(shown.errors)
+        yield Calculation("The larger of the two risks", "risk", [term_of(risk)])
+        if prior:
+            reason = "The rule is Bayes for this prior and has equal risks, so no rule does better"
+            yield Calculation(reason, "the prior of F1", [term_of(prior[0])])
+
+    return Minimax(
+        problem=problem,
+        rules=rules,
+        rule=rule,
+        risks=risks,
+        risk=risk,
+        prior=prior,
+        derivation=derivation,
+        is_unique=lambda field: unique.get(field, False),
+    )
+
+
+def _risks(loss: LossTable, errors: Errors) -> list[Number]:
+    return [
+        tidied(loss[0][0] + (loss[0][1] - loss[0][0]) * errors.first),
+        tidied(loss[1][1] + (loss[1][0] - loss[1][1]) * errors.second),
+    ]
+
+
+def _least_favourable(cut: Cut, costs: Sequence[Number]) -> list[Number]:
+    """The prior whose Bayes rule has this threshold."""
+    if isinstance(cut.level, float):
+        return [ZERO, ONE] if cut.level > 0 else [ONE, ZERO]
+    odds_against = term_of(costs[0] / costs[1]) * node("exp", term_of(cut.level))
+    return [constant(1 / (1 + odds_against)), constant(odds_against / (1 + odds_against))]
+
+
+def _best_ratio_cut(ratio: Ratio, cut: Cut, loss: LossTable) -> Cut:
+    """The risks cross at this level, so the best ratio set takes all of its ties or none."""
+    cuts = (
+        [with_share(ratio, cut, share) for share in (ONE, ZERO)] if is_mixed(ratio, cut) else [cut]
+    )
+    least = min(max(_risks(loss, each.errors)) for each in cuts)
+    for each in cuts:
+        if is_ratio_set(ratio, each) and (
+            len(cuts) == 1 or max(_risks(loss, each.errors)) == least
+        ):
+            return each
+    raise Undecided(
+        f"no ratio rule is best: their maximum risks come ever closer to {number_text(least)} "
+        "without reaching it"
+    )
+
+
+def _with_actions_swapped(problem: Problem, rules: RuleClass) -> Minimax:
+    """Each law prefers the action that bears the other's number."""
+    swapped = minimax_rule(replace(problem, loss=tuple(row[::-1] for row in problem.loss)), rules)
+    found = swapped.rule
+    assert isinstance(found, IntervalRule)
+    rule = replace(found, problem=problem, intervals=mapped(found.intervals, lambda c: c[::-1]))
+
+    def derivation() -> Iterator[Step]:
+        yield Inference("Each law is best served by the other action, so the two change names here")
+        yield from swapped.steps
+        yield Inference(f"With their own names again: {rule.description()}")
+
+    return replace(swapped, problem=problem, rule=rule, derivation=derivation)
+
+
+def _constant_rule(problem: Problem, rules: RuleClass) -> Minimax:
+    """The risks cannot be made to cross, or one action is the better under both laws."""
+    columns = [list(column) for column in zip(*problem.loss, strict=True)]
+    action = min((0, 1), key=lambda a: (max(columns[a]), sum(columns[a])))
+    risks = columns[action]
+    risk = max(risks)
+    # A law under which this risk is the least that any action has.
+    worst = next(law for law in (0, 1) if risks[law] == risk == min(problem.loss[law]))
+    choices = [Stretch(-math.inf, math.inf, certainly(action, 2))]
+    rule = IntervalRule(problem, one_observation(problem.laws), choices, risks)
+    reason = f"Under F{worst + 1} no action costs less than {number_text(risk)}, so {rule}"
+    return Minimax(
+        problem=problem,
+        rules=rules,
+        rule=rule,
+        risks=risks,
+        risk=risk,
+        prior=list(certainly(worst, 2)) if rules is RuleClass.RANDOMISED else None,
+        derivation=lambda: [Inference(reason)],
+    )

@@ -1,0 +1,71 @@
+"""The most powerful test of a given size: the cut of the ratio whose error1 is that size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from exactrisk.analysis.number import Number, term_of, tidied
+from exactrisk.exact.errors import Undecided
+from exactrisk.model.problem import Problem
+from exactrisk.model.results import NeymanPearson
+from exactrisk.model.rule import RuleClass
+from exactrisk.model.steps import Calculation, Step
+from exactrisk.solve.continuous import working
+from exactrisk.solve.continuous.calculus.functions import ONE, ZERO
+from exactrisk.solve.continuous.classes import (
+    choices_of,
+    is_mixed,
+    is_ratio_set,
+    purified,
+    with_share,
+)
+from exactrisk.solve.continuous.ratio import Ratio
+from exactrisk.solve.continuous.rules import IntervalRule
+from exactrisk.solve.continuous.subsets import power_bounds
+from exactrisk.solve.continuous.thresholds import Target, cut_for
+
+
+def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPearson:
+    ratio = Ratio.of(problem)
+    cut = cut_for(ratio, Target(ONE, ZERO, level))
+    size, is_determined = level, not isinstance(cut.level, float)
+    if cut.level == math.inf and level < 1:
+        # The power is 1 already, and to reject where F2 has no mass would only raise the size.
+        cut = with_share(ratio, cut, ONE)
+        size = cut.errors.first
+    elif rules is RuleClass.RATIO and (is_mixed(ratio, cut) or not is_ratio_set(ratio, cut)):
+        cut = with_share(ratio, cut, ONE)
+        size = cut.errors.first
+    elif cut.level == -math.inf:
+        cut = with_share(ratio, cut, ZERO)  # where F1 has no mass, it costs nothing to reject
+    if rules is RuleClass.RATIO and not is_ratio_set(ratio, cut):
+        raise Undecided("no ratio rule is best: their powers come ever closer to a limit")
+    shown, mixed = cut, is_mixed(ratio, cut)
+    if rules is RuleClass.DETERMINISTIC and mixed:
+        if ratio.experiment.is_discrete:
+            raise power_bounds(problem, ratio, cut, level)
+        cut = purified(ratio, cut)
+    risks, power = [size, cut.errors.second], tidied(1 - cut.errors.second)
+    rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
+
+    def derivation() -> Iterator[Step]:
+        yield from working.setting(problem, ratio.experiment)
+        yield from working.the_ratio(ratio)
+        reason = "The highest threshold on log(f1/f2) that keeps error1 within the size"
+        yield from working.the_cut(rule, shown, reason)
+        yield from working.the_errors(shown.errors)
+        formula = 1 - term_of(shown.errors.second)
+        yield Calculation("By the Neyman-Pearson lemma", "power", working.worked(formula, power))
+
+    return NeymanPearson(
+        problem=problem,
+        rules=rules,
+        rule=rule,
+        risks=risks,
+        level=level,
+        power=power,
+        size=size,
+        derivation=derivation,
+        is_unique=lambda field: is_determined and not (field == "rule" and mixed),
+    )

@@ -17,6 +17,8 @@ from exactrisk.exact.limits import check_bits
 from exactrisk.exact.rationals import from_flint, to_flint
 from exactrisk.terms.term import Expr, Term, Variable, fold
 
+FAR_TAIL = 100
+
 _precision_lock = RLock()
 _implicit_balls: WeakKeyDictionary[Term, tuple[int, arb]] = WeakKeyDictionary()
 
@@ -67,7 +69,12 @@ def endpoints(enclosure: arb) -> tuple[Fraction, Fraction]:
 
 def normal_cdf(x: arb) -> arb:
     """Phi, through erfc, which keeps its relative accuracy far into the lower tail."""
-    return (-x / arb(2).sqrt()).erfc() / 2
+    z = -x / arb(2).sqrt()
+    if not z > FAR_TAIL:
+        return z.erfc() / 2
+    # Out here flint bounds the effect of the radius too coarsely, so we use the slope ourselves.
+    spread = 2 * z.rad() * (-(z.lower() ** 2)).exp()
+    return (z.mid().erfc() + spread.union(-spread)) / 2
 
 
 def _root(x: arb, degree: int = 2) -> arb:

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache
 
+from exactrisk.analysis.algebra.integers import CoprimeBase
 from exactrisk.analysis.algebra.polynomials import (
     ONE,
     NoForm,
@@ -20,7 +21,7 @@ from exactrisk.analysis.algebra.polynomials import (
 from exactrisk.analysis.algebra.rewrites import Algebra
 from exactrisk.analysis.algebra.writing import length
 from exactrisk.analysis.balls import ball, precision
-from exactrisk.analysis.signs import ANY, Signs, of_ball
+from exactrisk.analysis.signs import Signs, of_ball
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.terms.term import Expr, Term, node, subterms
 
@@ -66,20 +67,28 @@ def closed_signs(expr: Expr) -> Signs:
     return signs
 
 
-def _normal_form(expr: Term) -> tuple[Algebra, Polynomial]:
-    algebra = Algebra(cache(_signs_under_assumptions))
+def algebra_in_force(base: CoprimeBase | None = None) -> Algebra:
+    """An algebra that takes the present assumptions for granted."""
+    from exactrisk.analysis.assumptions import possible_signs
+
+    return Algebra(cache(possible_signs), base)
+
+
+def is_transcendental(expr: Expr) -> bool:
+    return bool(_transcendental_parts(expr))
+
+
+def _normal_form(term: Term) -> tuple[Algebra, Polynomial]:
+    from exactrisk.analysis.assumptions import with_known_values
+
+    expr = with_known_values(term) if term.variables else term
+    algebra = algebra_in_force()
     form = algebra.form(expr)
     while algebra.base.was_refined:
         algebra.base.was_refined = False
-        algebra = Algebra(cache(_signs_under_assumptions), algebra.base)
+        algebra = algebra_in_force(algebra.base)
         form = algebra.form(expr)
     return algebra, form
-
-
-def _signs_under_assumptions(term: Term) -> Signs:
-    if not term.variables:
-        return closed_signs(term)
-    return ANY
 
 
 def _with_tidy_tails(algebra: Algebra, form: Polynomial) -> Expr:

@@ -123,6 +123,12 @@ class Parametric(Quantity):
     __slots__ = ()
     noun: ClassVar[str] = "a number with free parameters"
 
+    def at(self, **values: Any) -> Number:
+        """The exact value with numbers in place of some parameters, as in `risk.at(p="1/3")`."""
+        from exactrisk.analysis.parameters import value_at
+
+        return value_at(self, values)
+
     def __repr__(self) -> str:
         return term_text(self.term)
 

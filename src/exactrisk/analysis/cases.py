@@ -1,0 +1,210 @@
+"""Running a solver once for each way in which its comparisons of parameters can come out."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from exactrisk.analysis.assumptions import (
+    Path,
+    assuming,
+    current_path,
+    facts_in_force,
+    is_true,
+    negation,
+)
+from exactrisk.analysis.number import Quantity, from_term, term_of
+from exactrisk.exact.budget import deadline, progress, setting
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.printing import counted
+from exactrisk.terms.term import FALSE, TRUE, Expr, Term
+from exactrisk.terms.text import term_text
+
+T = TypeVar("T")
+
+MOST_CASES = 2_000
+
+
+@dataclass(frozen=True)
+class Case(Generic[T]):
+    """The result of one run, and what was assumed for it."""
+
+    outcomes: Sequence[tuple[Term, bool]]
+    facts: tuple[Term, ...]
+    value: T
+
+
+@dataclass(frozen=True)
+class CaseHeading:
+    """Among the steps of a result, the start of those that hold under these conditions."""
+
+    conditions: Sequence[Term]
+    reason: str = "In the case that"
+
+
+def each_case(compute: Callable[[], T]) -> Iterator[Case[T]]:
+    """The result in each case that could not be ruled out. Together they cover all."""
+    waiting: list[dict[Term, bool]] = [{}]
+    end, outer, runs = deadline(), current_path.get(), 0
+    while waiting:
+        if (runs := runs + 1) > MOST_CASES:
+            raise Undecided(f"the parameters fall into more than {MOST_CASES} cases")
+        if runs > 1:
+            end.check()
+            progress(counted(runs, "case"))
+        path = Path(waiting.pop())
+        given = len(path.outcomes)
+        with assuming(*outer.facts if outer else ()), setting(current_path, path):
+            value = _run(compute, path)
+            if value is not _IMPOSSIBLE:
+                case = Case(list(path.outcomes.items()), facts_in_force(), value)
+        taken = list(path.outcomes.items())
+        waiting += [dict([*taken[:i], (taken[i][0], False)]) for i in range(given, len(taken))]
+        if value is not _IMPOSSIBLE:
+            yield case
+
+
+_IMPOSSIBLE: Any = object()
+
+
+def _run(compute: Callable[[], T], path: Path) -> T:
+    """A failure counts only in a case that can occur."""
+    try:
+        return compute()
+    except (InputError, Undecided) as failure:
+        if not path.outcomes:
+            raise
+        from exactrisk.analysis.prover.decision import decide
+
+        is_impossible = decide(FALSE, facts_in_force())
+        if is_impossible.holds:
+            return cast(T, _IMPOSSIBLE)
+        case = " and ".join(term_text(fact, 80) for fact in path.facts)
+        if isinstance(failure, Undecided):
+            # Its bounds hold in this case only.
+            failure.lower = failure.upper = failure.field = None
+            raise
+        if is_impossible.holds is None:
+            raise Undecided(f"if {case} can be, then {failure.cause}") from None
+        raise type(failure)(f"{failure.cause} (in the case {case})", failure.place) from None
+
+
+def by_cases(compute: Callable[[], T]) -> T:
+    """The result of a computation that may compare parameters, for all their values at once.
+
+    Numbers become piecewise, lists and dataclasses are merged entry by entry, and anything else
+    that differs between the cases becomes a ByCase. Inside another such computation, the cases
+    are left to that one.
+    """
+    if current_path.get() is not None:
+        return compute()
+    cases = list(each_case(compute))
+    if not cases:
+        raise InputError("the assumptions contradict each other")
+    merged: T = _merged(cases)
+    return merged
+
+
+@dataclass(frozen=True, repr=False)
+class ByCase:
+    """A value other than a number, such as a rule, that depends on the parameters."""
+
+    noun: ClassVar[str] = "a value that depends on the parameters"
+
+    cases: Sequence[Case[Any]]
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        """Call each function under its own facts. Streams of steps follow one another."""
+        results = []
+        for case in self.cases:
+            with assuming(*case.facts):
+                result = case.value(*args, **keywords)
+                is_stream = isinstance(result, Iterator) or _is_steps(result)
+                results.append(_holding(case, list(result) if is_stream else result))
+        if any(_is_steps(case.value) for case in results):
+            return [s for case in results for s in (CaseHeading(_conditions(case)), *case.value)]
+        return _merged(results)
+
+    def __bool__(self) -> bool:
+        return bool(resolved(self))
+
+    def __repr__(self) -> str:
+        conditions: dict[str, list[str]] = {}
+        for case in self.cases:
+            when = term_text(Term("and", _conditions(case)))
+            conditions.setdefault(str(case.value), []).append(when)
+        return "; ".join(f"{value} if {' or '.join(when)}" for value, when in conditions.items())
+
+
+def resolved(value: Any) -> Any:
+    """The value in the case at hand, if it is a ByCase, and otherwise the value itself."""
+    if not isinstance(value, ByCase):
+        return value
+    for case in value.cases[:-1]:
+        if all(is_true(condition) == holds for condition, holds in case.outcomes):
+            return case.value
+    return value.cases[-1].value
+
+
+def _is_steps(value: Any) -> bool:
+    return isinstance(value, list) and any(hasattr(entry, "reason") for entry in value)
+
+
+def _conditions(case: Case[Any]) -> list[Term]:
+    return [condition if holds else negation(condition) for condition, holds in case.outcomes]
+
+
+def _holding(case: Case[Any], value: T) -> Case[T]:
+    return Case(case.outcomes, case.facts, value)
+
+
+def _merged(cases: Sequence[Case[Any]]) -> Any:
+    first, *others = values = [case.value for case in cases]
+    if all(value is first for value in others):
+        return first
+    kind = type(first)
+    if all(isinstance(v, Fraction | Quantity | int) and not isinstance(v, bool) for v in values):
+        return (
+            first
+            if kind is int and set(map(repr, values)) == {repr(first)}
+            else from_term(_piecewise(cases, 0))
+        )
+    if all(type(value) is kind for value in others):
+        if kind in (list, tuple) and all(len(value) == len(first) for value in others):
+            columns = ([_holding(c, c.value[i]) for c in cases] for i in range(len(first)))
+            return kind(map(_merged, columns))
+        if dataclasses.is_dataclass(kind) and hasattr(kind, "fields"):
+            return _merged_record(cases)
+        if kind in (str, float, frozenset) and len(set(values)) == 1:
+            return first
+    return ByCase(cases)
+
+
+def _merged_record(cases: Sequence[Case[Any]]) -> Any:
+    """Only results are merged field by field: a rule made of the parts of several is no rule."""
+    record = copy.copy(cases[0].value)
+    names = [field.name for field in dataclasses.fields(record)]
+    for cached in set(getattr(record, "__dict__", ())) - set(names):
+        del record.__dict__[cached]
+    for name in names:
+        merged = _merged([_holding(case, getattr(case.value, name)) for case in cases])
+        object.__setattr__(record, name, merged)
+    return record
+
+
+def _piecewise(cases: Sequence[Case[Any]], level: int) -> Expr:
+    """Nested as the comparisons were, since a later one may be defined only after an earlier."""
+    if len(cases) == 1:
+        return term_of(cases[0].value)
+    condition = cases[0].outcomes[level][0]
+    sides = ([c for c in cases if c.outcomes[level][1] is holds] for holds in (True, False))
+    values = [_piecewise(side, level + 1) for side in sides if side]
+    if len(values) == 1 or values[0] == values[1]:
+        return values[0]
+    yes, no = values
+    otherwise = no.args if isinstance(no, Term) and no.op == "cases" else (TRUE, no)
+    return Term("cases", [condition, yes, *otherwise])

@@ -1,0 +1,85 @@
+"""The derivative of a function at a point, found from how it behaves on each side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.algebra.rewrites import Algebra
+from exactrisk.analysis.assumptions import is_true, require, settled_signs
+from exactrisk.analysis.cases import by_cases
+from exactrisk.analysis.differentiation import derivative, provisos
+from exactrisk.analysis.limits import Approach, Extended
+from exactrisk.analysis.normal_form import keeping_variables, simplified
+from exactrisk.analysis.number import Number, from_term, number, term_of, tidied
+from exactrisk.analysis.signs import RELATION_OF
+from exactrisk.analysis.variables import Infinitesimal, new_serial
+from exactrisk.exact.errors import Undecided, Undefined
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced
+
+__all__ = ["derivative", "derivative_at"]
+
+_ZERO = Fraction(0)
+
+
+def derivative_at(function: Callable[[Number], Any], point: Number, order: int = 1) -> Number:
+    """The derivative of this order. At an end of the function's domain it is one-sided.
+
+    Raises Undefined if there is none at some point that the assumptions admit.
+    """
+    if keeping_variables.get():
+        raise Undecided("a theorem cannot speak of a derivative; state it with for all")
+    rests_on(Basis.ALGEBRA)
+    return by_cases(lambda: _derivative_at(function, point, order))
+
+
+def _derivative_at(function: Callable[[Number], Any], point: Number, order: int) -> Number:
+    # A function made of these operations has a derivative at a point just when it is continuous
+    # there and its derivative has one finite limit from both sides.
+    value: Extended = term_of(number(function(point), "what diff differentiates"))
+    step = Infinitesimal("h", Kind.REAL, new_serial(), ((">", _ZERO),))
+    sides: dict[int, Expr] = {}
+    for side in (1, -1) if order else ():
+        try:
+            nearby = function(from_term(term_of(point) + side * Term("variable", data=step)))
+        except Undefined:
+            continue
+        sides[side] = simplified(term_of(number(nearby, "what diff differentiates")))
+    if order and not sides:
+        require(_never(point), "there is no derivative: the function is undefined on both sides")
+    for k in range(order + 1):
+        if k:
+            sides = {s: simplified(s * derivative(near, step)) for s, near in sides.items()}
+        ends = [_at_zero(near, step) for near in sides.values()]
+        value = ends[0] if k else value
+        failure = (
+            f"there is no derivative of order {max(k, 1)}"
+            if order > 1
+            else "there is no derivative"
+        )
+        for end in ends:
+            if isinstance(end, float) or isinstance(value, float):
+                require(_never(point), f"{failure}: it would be infinite")
+                raise Undecided(failure)
+            why = "the two sides differ" if k else "the function jumps"
+            require(node("=", end, value), f"{failure}: {why}")
+    assert not isinstance(value, float)
+    return tidied(from_term(value))
+
+
+def _never(point: Number) -> Term:
+    """A false condition that mentions the point, so that a message can name it."""
+    return node("!=", term_of(point), term_of(point))
+
+
+def _at_zero(near: Expr, step: Variable) -> Extended:
+    """The limit as the step shrinks, which is the value if the term is smooth at the point."""
+    at_point: dict[Term, Expr] = {Term("variable", data=step): _ZERO}
+    if all(
+        is_true(node(RELATION_OF[signs], replaced(argument, at_point), 0))
+        for argument, signs in provisos(near, step)
+    ):
+        return simplified(replaced(near, at_point))
+    return Approach(step, _ZERO, 1, Algebra(settled_signs)).limit(near)

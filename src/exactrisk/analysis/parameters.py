@@ -1,0 +1,75 @@
+"""Free parameters for Python code."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactrisk.analysis.assumptions import facts_in_force, require
+from exactrisk.analysis.number import (
+    Number,
+    Parametric,
+    Quantity,
+    from_term,
+    integer,
+    is_infinite,
+    number,
+    number_text,
+    term_of,
+    tidied,
+)
+from exactrisk.analysis.operations import substitute
+from exactrisk.analysis.variables import Parameter
+from exactrisk.exact.errors import InputError, suggestion
+from exactrisk.terms.term import FALSE, Expr, Kind, Term, Variable
+
+_CLOSED = {False: "", True: "low high", "low": "low", "high": "high", "both": "low high"}
+
+
+def parameter(
+    name: str, low: Any = None, high: Any = None, *, closed: bool | str = False, whole: bool = False
+) -> Parametric:
+    """A free parameter, which may stand wherever a number may.
+
+    It lies strictly between `low` and `high`, which may hold other parameters. With `closed=True`
+    both ends are included, and with "low" or "high" that one. `whole=True` makes it an integer.
+    """
+    from exactrisk.analysis.prover.decision import decide
+
+    if not isinstance(name, str) or not name.isidentifier():
+        raise InputError(f"a parameter's name is a word such as p, not {name!r}")
+    if not isinstance(closed, bool | str) or closed not in _CLOSED:
+        raise InputError(f'closed is True, False, "low" or "high", not {closed!r}')
+    bounds, is_empty = [], False
+    for end, value, relation in ("low", low, ">"), ("high", high, "<"):
+        if is_infinite(value):
+            is_empty |= (value > 0) == (end == "low")
+        elif value is not None:
+            bounds.append((relation + "=" * (end in _CLOSED[closed]), term_of(number(value, end))))
+    kind = Kind.INTEGER if whole else Kind.REAL
+    term = Term("variable", data=Parameter(name, kind, 0, tuple(bounds)))
+    if is_empty or decide(FALSE, facts_in_force(term)).holds:
+        raise InputError(f"the range of {name} is empty")
+    return Parametric(term)
+
+
+def value_at(quantity: Quantity, values: Mapping[str, Any]) -> Number:
+    """The number with exact values in place of some of its parameters, given by name."""
+    used = frozenset[Variable]().union(*(fact.variables for fact in facts_in_force(quantity.term)))
+    known = used | quantity.term.variables
+    put: dict[Variable, Expr] = {}
+    for name, value in values.items():
+        named = [variable for variable in known if variable.name == name]
+        if not named:
+            hint = suggestion(name, [variable.name for variable in known])
+            raise InputError(f"this value has no parameter {name}{hint}")
+        if any(variable.kind is Kind.INTEGER for variable in named):
+            value = integer(value, name)
+        put |= dict.fromkeys(named, term_of(number(value, name)))
+    for fact in facts_in_force(quantity.term):
+        if given := sorted(fact.variables & put.keys(), key=lambda variable: variable.name):
+            shown = ", ".join(f"{x.name} = {number_text(from_term(put[x]))}" for x in given)
+            condition = substitute(fact, put)
+            assert isinstance(condition, Term)
+            require(condition, f"{shown} is outside the range {fact}")
+    return tidied(from_term(substitute(quantity.term, put)))

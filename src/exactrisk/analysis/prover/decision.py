@@ -1,0 +1,238 @@
+"""Whether a condition follows from some facts: proved, refuted at a point, or undecided."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from exactrisk.analysis.normal_form import is_transcendental
+from exactrisk.analysis.prover.bisection import bisected
+from exactrisk.analysis.prover.effort import Effort, spending
+from exactrisk.analysis.prover.findings import Finding, Method
+from exactrisk.analysis.prover.pieces import split
+from exactrisk.analysis.prover.region import Region
+from exactrisk.analysis.prover.samples import observed
+from exactrisk.analysis.prover.search import everywhere, examine
+from exactrisk.analysis.prover.witnesses import Hunt, Witness, witness_text
+from exactrisk.analysis.signs import ALLOWED, ANY, Signs
+from exactrisk.exact.budget import deadline, time_limit
+from exactrisk.exact.errors import OutOfTime, Undecided
+from exactrisk.exact.evidence import Basis, Evidence, rests_on
+from exactrisk.exact.printing import listed
+from exactrisk.exact.truth import Truth
+from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
+from exactrisk.terms.text import term_text
+
+BRIEF_STEPS = 600
+FULL_STEPS = 5_000
+CERTIFICATE_SECONDS = 3
+MOST_PLACES = 40
+MANY_POINTS = 60
+
+_BASES = {
+    Method.ROLLE: Basis.ALGEBRA,
+    Method.MONOTONE: Basis.ALGEBRA,
+    Method.CONCAVE: Basis.ALGEBRA,
+    Method.LOGARITHM: Basis.ALGEBRA,
+    Method.BISECTION: Basis.ENCLOSURE,
+    Method.CERTIFICATE: Basis.CERTIFICATE,
+}
+_ROUTINE = (Method.VALUE, Method.READING, Method.EMPTY, Method.FACTORS)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A proof: one finding for each comparison of the goal, in each case that was told apart."""
+
+    findings: Sequence[Finding]
+
+    @property
+    def steps(self) -> list[Finding]:
+        """Every finding, each after those that it uses."""
+        return list({step: None for finding in self.findings for step in finding.steps()})
+
+    @property
+    def bases(self) -> set[Basis]:
+        def basis(step: Finding) -> Basis:
+            plain = Basis.ALGEBRA if is_transcendental(step.expr) else Basis.EXACT
+            return _BASES.get(step.method, plain)
+
+        found = {basis(step) for step in self.steps}
+        return found - {Basis.EXACT} if Basis.CERTIFICATE in found else found
+
+    def __str__(self) -> str:
+        methods = list({step.method: None for step in reversed(self.steps)})
+        telling = [method for method in methods if method not in _ROUTINE] or methods[:1]
+        return f"by {listed(telling)}" if telling else "by its form"
+
+
+@lru_cache(maxsize=64)
+def regions_of(facts: tuple[Term, ...]) -> list[Region]:
+    """Regions that cover the points at which all the facts hold."""
+    with spending(FULL_STEPS), Evidence(private=True):
+        ordered = sorted(facts, key=lambda fact: len(fact.variables))
+        return list(split(everywhere(), Term("and", ordered)))
+    raise Undecided("the conditions fall into too many cases")
+
+
+def signs_under(expr: Expr, facts: tuple[Term, ...]) -> Signs:
+    """The signs that a small effort leaves open for a term."""
+    regions = regions_of(facts)
+    with spending(BRIEF_STEPS), Evidence(private=True):
+        return frozenset[int]().union(*(r.signs(r.solved(expr)) for r in regions)) or ANY
+    return ANY
+
+
+def decide(goal: Term, facts: Sequence[Term], *, briefly: bool = False) -> Truth:
+    """Whether the goal holds at every point at which the facts hold and all of them are defined.
+
+    The witness of a proof is an Argument. That of a refutation gives a value to each variable.
+    """
+    with Evidence(private=True):
+        found = _Question(goal, tuple(facts)).answer(briefly)
+    if isinstance(found, Argument):
+        for basis in found.bases:
+            rests_on(basis)
+        return Truth(True, found.__str__, found)
+    if found is None:
+        return Truth(
+            None, lambda: f"no proof of {term_text(goal, 160)} was found, nor a counterexample"
+        )
+    return Truth(False, f"it fails at {witness_text(found)}", found)
+
+
+def example(facts: Sequence[Term]) -> Witness | None:
+    """A simple point at which all the facts hold, if one is found."""
+    regions, hunt = regions_of(tuple(facts)), Hunt(facts)
+    with spending(FULL_STEPS), Evidence(private=True):
+        found = hunt.glance(regions)
+        return hunt.search(regions) if found is None else found
+    return None
+
+
+def examples(facts: Sequence[Term]) -> Iterator[Witness]:
+    """Simple points at which all the facts hold."""
+    hunt = Hunt(facts)
+    for region in regions_of(tuple(facts)):
+        yield from hunt.simple_points(region, MANY_POINTS)
+
+
+class _Question:
+    def __init__(self, goal: Term, facts: tuple[Term, ...]) -> None:
+        self._goal, self._regions = goal, regions_of(facts)
+        self._hunt = Hunt([*facts, node("not", goal)])
+        self._last_resorts = False
+
+    def answer(self, briefly: bool) -> Argument | Witness | None:
+        """Proof and refutation take turns, each with more effort than before."""
+        failing: list[Region] = []
+        with spending(BRIEF_STEPS):
+            if (found := self._hunt.glance(self._regions, 3)) is not None:
+                return found
+            if argument := self._proof(1):
+                return argument
+        with spending(BRIEF_STEPS):
+            failing = [part for r in self._regions for part in split(r, self._goal, holds=False)]
+            if (found := self._hunt.glance(failing)) is not None:
+                return found
+        with spending(BRIEF_STEPS) as effort:
+            if argument := self._proof(2):
+                return argument
+        if briefly:
+            return None
+        with spending(FULL_STEPS):
+            if (found := self._hunt.search(failing)) is not None:
+                return found
+            if (found := self._hunt.search(list(self._tight_spots(effort, failing)))) is not None:
+                return found
+        self._last_resorts = True
+        with spending(FULL_STEPS):
+            return self._proof(2) or self._proof(3) or self._proof(5)
+        return None
+
+    def _tight_spots(self, effort: Effort, failing: list[Region]) -> Iterator[Region]:
+        """The failing parts of the ranges into which an attempt at a proof was led."""
+        for visited in list(effort.visited)[-MOST_PLACES:]:
+            for region in failing:
+                if visited.constraints and visited.variables <= region.variables:
+                    closure = region
+                    for term, signs in visited.constraints.items():
+                        if 0 in signs and len(term.variables) > 1:
+                            closure = closure.given(term, frozenset([0]))
+                    if closure is not region and not closure.is_void:
+                        yield closure
+
+    def _proof(self, depth: int) -> Argument | None:
+        findings = self._in_each(self._regions, self._goal, True, depth)
+        return None if findings is None else Argument(findings)
+
+    def _in_each(
+        self, regions: Iterator[Region] | list[Region], goal: Expr, holds: bool, depth: int
+    ) -> list[Finding] | None:
+        findings = []
+        for region in regions:
+            if (found := self._shown(goal, holds, region, depth)) is None:
+                return None
+            findings += found
+        return findings
+
+    def _shown(self, goal: Expr, holds: bool, region: Region, depth: int) -> list[Finding] | None:
+        """Findings that give the goal this truth value throughout the region."""
+        match goal:
+            case Term(op="not", args=(inner,)):
+                return self._shown(inner, not holds, region, depth)
+            case Term(op="and" | "or" as op, args=parts) if (op == "and") == holds:
+                findings = []
+                for part in parts:
+                    if (found := self._shown(part, holds, region, depth)) is None:
+                        return None
+                    findings += found
+                return findings
+            case Term(op="and" | "or" as op, args=parts):
+                for i in reversed(range(len(parts))):
+                    others_fail = split(region, Term(op, parts[:i] + parts[i + 1 :]), not holds)
+                    if (found := self._in_each(others_fail, parts[i], holds, depth)) is not None:
+                        return found
+                return (
+                    self._signs_shown(Fraction(0), frozenset(), region, depth)
+                    if not parts
+                    else None
+                )
+            case Term(op=relation, args=(left, right)) if relation in RELATIONS:
+                wanted = ALLOWED[relation] if holds else ANY - ALLOWED[relation]
+                return self._signs_shown(
+                    left - right if right != 0 else left, wanted, region, depth
+                )
+        return None
+
+    def _signs_shown(
+        self, expr: Expr, wanted: Signs, region: Region, depth: int
+    ) -> list[Finding] | None:
+        finding: Finding | None = examine(expr, region, wanted, depth)
+        if finding and finding.signs <= wanted:
+            return [finding]
+        solved = region.solved(expr)
+        if not self._last_resorts or not observed(solved, region) <= wanted:
+            return None
+        if "last resorts" not in (tried := region.memory.setdefault(("resorts", expr, wanted), {})):
+            finding = _certified(solved, region, wanted)
+            if finding is None and isinstance(solved, Term) and solved.variables:
+                finding = bisected(solved, region, wanted)
+            tried["last resorts"] = finding
+        return [tried["last resorts"]] if tried["last resorts"] else None
+
+
+def _certified(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
+    from exactrisk.prove.search import certify
+
+    claim = Finding(expr, wanted, region.conditions, Method.CERTIFICATE)
+    if is_transcendental(expr) or any(term.op == "implicit" for term in subterms(expr)):
+        return None
+    with suppress(OutOfTime), time_limit(CERTIFICATE_SECONDS):
+        if proof := certify(region.conditions, claim.conclusion):
+            return Finding(expr, wanted, region.conditions, Method.CERTIFICATE, note=proof)
+    deadline().check()
+    return None

@@ -1,0 +1,120 @@
+"""The search for a point at which some conditions hold. Each find is checked against them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import TypeAlias
+
+from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.operations import substitute
+from exactrisk.analysis.prover.effort import attempt
+from exactrisk.analysis.prover.line import Line
+from exactrisk.analysis.prover.region import Region, in_order, term_for
+from exactrisk.analysis.prover.samples import Sample, candidates, may_lie_in
+from exactrisk.analysis.sign import truth_of
+from exactrisk.analysis.signs import ZERO
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.printing import brief_text
+from exactrisk.exact.rationals import bit_size
+from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms
+
+Witness: TypeAlias = dict[Variable, Expr]
+
+FIRST_SAMPLES = 24
+MANY_SAMPLES = 400
+LINES = 6
+
+
+def witness_text(witness: Witness) -> str:
+    def text(value: Expr) -> str:
+        return brief_text(value) if isinstance(value, Fraction) else repr(value)
+
+    return ", ".join(f"{x.name} = {text(witness[x])}" for x in in_order(witness))
+
+
+class Hunt:
+    """Looks in regions for a point at which all the conditions are defined and true."""
+
+    def __init__(self, conditions: Sequence[Term]) -> None:
+        self._conditions = conditions
+        self._variables = frozenset[Variable]().union(*(c.variables for c in conditions))
+        terms = (term for condition in conditions for term in subterms(condition))
+        self._can_evaluate = not any(term.op in ("integral", "among") for term in terms)
+        self._can_evaluate &= all(x.kind is not Kind.SET for x in self._variables)
+
+    def glance(self, regions: Iterable[Region], count: int = FIRST_SAMPLES) -> Witness | None:
+        """Try simple points."""
+        return next((p for region in regions for p in self.simple_points(region, count)), None)
+
+    def search(self, regions: Sequence[Region]) -> Witness | None:
+        """Try many points, and every cell of some lines."""
+        for region in regions:
+            if len(region.variables) > 1 and (found := self.glance([region], MANY_SAMPLES)):
+                return found
+            for line in self._lines(region):
+                if (found := self._on_line(line)) is not None:
+                    return found
+        return self.glance(regions, MANY_SAMPLES)
+
+    def _free(self, region: Region) -> frozenset[Variable]:
+        needed = self._variables.union(
+            *(v.variables for v in region.values.values() if isinstance(v, Term))
+        )
+        return frozenset(x for x in needed if term_for(x) not in region.values)
+
+    def _lines(self, region: Region) -> Iterator[Region]:
+        """Parts of the region in which all variables but one have values."""
+        if len(region.variables) <= 1:
+            yield region
+            return
+        for sample in islice(candidates(region, (), 4 * LINES), LINES):
+            for free in in_order(region.variables):
+                line = region
+                for x in in_order(region.variables - {free}):
+                    line = line.given(term_for(x) - sample[x], ZERO)
+                if not line.is_void and len(line.variables) <= 1:
+                    yield line
+
+    def _on_line(self, line: Region) -> Witness | None:
+        for x in line.variables:
+            with attempt():
+                cells = Line(Fraction(1), x, line).cells
+                values = [cell.sample(x.kind is Kind.INTEGER) for cell in cells]
+                values.sort(key=lambda v: bit_size(v) if isinstance(v, Fraction) else 10**9)
+                for value in (value for value in values if value is not None):
+                    if found := self.glance([line.given(term_for(x) - value, ZERO)], 3):
+                        return found
+        return self.glance([line])
+
+    def simple_points(self, region: Region, count: int) -> Iterator[Witness]:
+        if region.is_void or not self._can_evaluate:
+            return
+        for sample in sorted(candidates(region, self._free(region), count), key=_height):
+            deadline().check()
+            found = None
+            with attempt(), Evidence(private=True):
+                if may_lie_in(region, sample) and self._holds(
+                    point := self._lifted(region, sample)
+                ):
+                    found = point
+            if found is not None:
+                yield found
+
+    def _lifted(self, region: Region, sample: Sample) -> Witness:
+        return {
+            x: simplified(substitute(region.solved(term_for(x)), sample)) for x in self._variables
+        }
+
+    def _holds(self, point: Witness) -> bool:
+        for x, value in point.items():
+            if x.kind is Kind.INTEGER and not (isinstance(value, Fraction) and value % 1 == 0):
+                return False
+        return all(truth_of(substitute(condition, point)).holds for condition in self._conditions)
+
+
+def _height(sample: Sample) -> tuple[int, int]:
+    size = sum(abs(value.numerator) + value.denominator for value in sample.values())
+    return size, sum(value < 0 for value in sample.values())

@@ -1,0 +1,44 @@
+"""Variables that are new, or that carry their own range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, variable
+
+_serials = count(1_000_000)  # clear of those that are numbered by their place in a file
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter(Variable):
+    """A variable that stands in each of these relations to a bound."""
+
+    bounds: tuple[tuple[str, Expr], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Infinitesimal(Parameter):
+    """A positive variable, of which only what holds for all small enough values is asked."""
+
+
+def new_serial() -> int:
+    return next(_serials)
+
+
+def fresh_variable(name: str, kind: Kind = Kind.REAL) -> Term:
+    """A variable that differs from every other, whatever its name."""
+    return variable(name, kind, new_serial())
+
+
+def declared_facts(terms: Iterable[Term]) -> list[Term]:
+    """The bounds of the parameters in these terms, and of those in the bounds."""
+    waiting = [x for term in terms for x in term.variables if isinstance(x, Parameter)]
+    facts: dict[Parameter, list[Term]] = {}
+    while waiting:
+        if (x := waiting.pop()) not in facts:
+            name = Term("variable", data=x)
+            facts[x] = [node(relation, name, bound) for relation, bound in x.bounds]
+            waiting += (y for fact in facts[x] for y in fact.variables if isinstance(y, Parameter))
+    return [fact for x in sorted(facts, key=lambda x: (x.name, x.serial)) for fact in facts[x]]

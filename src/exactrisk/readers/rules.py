@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
+from exactrisk.analysis.cases import ByCase
 from exactrisk.analysis.number import Number, entries, integer, probability
 from exactrisk.evaluate.values import Outcome, Region
 from exactrisk.exact.errors import InputError, suggestion
@@ -30,8 +31,8 @@ def rule(choices: Any) -> WrittenRule:
 
 def read_rule(value: Any) -> AnyRule:
     """A rule as it is; a set of outcomes; or a condition, which in Python is a string."""
-    if isinstance(value, Rule | WrittenRule | Region):
-        return value
+    if isinstance(value, Rule | WrittenRule | Region | ByCase):
+        return cast(AnyRule, value)  # a rule for each case is resolved where it is used
     if isinstance(value, str):
         from exactrisk.evaluate.conditions import read_set
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any
 
+from exactrisk.analysis.cases import by_cases, resolved
 from exactrisk.exact.errors import Undecided
 from exactrisk.model.law import Space
 from exactrisk.model.problem import Problem
@@ -19,9 +20,12 @@ _SOLVERS = {
 
 
 def solved(function: str, problem: Problem, *args: Any) -> Any:
-    """Call the function of this name in the solver for the problem's laws."""
+    """Call the function of this name in the solver for the problem's laws.
+
+    Where its course depends on parameters, it runs once for each case.
+    """
     space = next(space for space in _SOLVERS if any(law.space is space for law in problem.laws))
     solver = getattr(import_module(_SOLVERS[space]), function, None)
     if solver is None:
         raise Undecided(f"{function} is not available for {space} laws")
-    return solver(problem, *args)
+    return by_cases(lambda: solver(problem, *map(resolved, args)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from exactrisk.analysis.cases import by_cases
 from exactrisk.analysis.number import Number, Quantity, probability
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import notes
@@ -22,7 +23,6 @@ from exactrisk.readers.rules import (
 )
 from exactrisk.solve.dispatch import solved
 from exactrisk.solve.problems import read_problem
-from exactrisk.solve.sample_size import sample_size as sample_size
 
 
 def risks(problem: Problem, rule: Any) -> list[Number]:
@@ -77,6 +77,10 @@ def is_optimal(result: Optimum, x: Any) -> bool:
         raise InputError(
             f"is_optimal takes a result of bayes, minimax or neyman_pearson, not {kind_of(result)}"
         )
+    return by_cases(lambda: _is_as_good(result, x))
+
+
+def _is_as_good(result: Optimum, x: Any) -> bool:
     if _is_prior(x):
         if not isinstance(result, Minimax) or result.prior is None:
             raise InputError("only minimax over randomised rules has a prior to compare with")

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from operator import mul
 
-from exactrisk.analysis.number import Number
+from exactrisk.analysis.number import Number, Parametric
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Bayes
 from exactrisk.solve.finite import spaces
-from exactrisk.solve.finite.arithmetic import Weight, cleared, dot, finished, working
+from exactrisk.solve.finite.arithmetic import Weight, are_rational, cleared, dot, finished, working
 from exactrisk.solve.finite.rules import FiniteRule, Threshold, Treatment
 from exactrisk.solve.finite.spaces.base import NULL, TIED, SampleSpace
 from exactrisk.solve.finite.steps import lazily
@@ -34,14 +35,21 @@ def bayes(problem: Problem, prior: list[Number]) -> Bayes:
 def bayes_rule(problem: Problem, prior: Sequence[Number]) -> FiniteRule:
     """Ties go to the first action."""
     space = spaces.by_ratio(problem)
-    if not problem.is_two_by_two:
-        actions = [losses.index(min(losses)) for losses in posterior_losses(problem, space, prior)]
+    # Asking also for ties would split the parameters into needless cases.
+    if not problem.is_two_by_two or _has_parameters(problem, space, prior):
+        table = posterior_losses(problem, space, prior)
+        actions = [min(range(problem.actions), key=losses.__getitem__) for losses in table]
         return FiniteRule.of_actions(problem, space, actions)
     p1, p2, l11, l12, l21, l22 = working(*prior, *problem.loss[0], *problem.loss[1])
     threshold = Threshold(finished(p1 * (l12 - l11)), finished(p2 * (l21 - l22)))
     first, second = Treatment.sure(0), Treatment.sure(1)
     sides = space.compared(threshold.a, threshold.b)
     return FiniteRule(problem, space, sides, [first, second, first, first], threshold)
+
+
+def _has_parameters(problem: Problem, space: SampleSpace, prior: Sequence[Number]) -> bool:
+    weights = [] if all(law.is_rational for law in space.laws) else space.weights
+    return any(isinstance(value, Parametric) for value in chain(prior, *problem.loss, *weights))
 
 
 def confirm_least_favourable(problem: Problem, prior: Sequence[Number], risk: Number) -> None:
@@ -63,9 +71,10 @@ def posterior_losses(
     ]
     factors = cleared(*scaled)
     columns = [factors[start : start + laws] for start in range(0, len(factors), laws)]
+    is_whole = are_rational(factors) and spaces.is_rational(problem)
     for weights in zip(*space.weights, strict=True):
         end.check()
-        yield [sum(map(mul, column, weights)) for column in columns]
+        yield [sum(map(mul, c, weights)) if is_whole else dot(c, weights) for c in columns]
 
 
 def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:

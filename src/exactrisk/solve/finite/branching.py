@@ -24,6 +24,7 @@ from exactrisk.model.problem import Problem
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.exhaustive import dealing
 from exactrisk.solve.finite.game import Game, Pile
+from exactrisk.solve.finite.many_laws import constant_optimum
 from exactrisk.solve.finite.rules import FiniteRule
 from exactrisk.solve.finite.simplex import Saddle, saddle
 from exactrisk.solve.finite.unfinished import unfinished
@@ -52,6 +53,8 @@ class _Node:
 
 def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
     """The best deterministic rule, and whether it is as good as any randomised one."""
+    if constant := constant_optimum(problem):
+        return constant, True
     space = spaces.by_type(problem)
     root, end = _Node(Game.of(problem, space)), search_deadline()
     bound = saddle(root.game, deadline())

@@ -15,9 +15,7 @@ from exactrisk.model.results import Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import finished
-from exactrisk.solve.finite.branching import branch_and_bound
 from exactrisk.solve.finite.exhaustive import Champion, champion, check_enumerable, has_few_rules
-from exactrisk.solve.finite.many_laws import constant_optimum
 from exactrisk.solve.finite.ratio_rules import is_opposed, level_cut, undominated
 from exactrisk.solve.finite.rules import FiniteRule
 from exactrisk.solve.finite.steps import lazily
@@ -46,9 +44,9 @@ def minimax(problem: Problem) -> Minimax:
 
 def least_maximum(problem: Problem) -> tuple[FiniteRule, bool]:
     """The best rule of a rational problem, and whether it is as good as any randomised one."""
-    if constant := constant_optimum(problem):
-        return constant, True
     if not is_opposed(problem):
+        from exactrisk.solve.finite.branching import branch_and_bound
+
         return branch_and_bound(problem)
     search = LeastMaximum(problem)
     rule = search.best()

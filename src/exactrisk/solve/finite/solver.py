@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from importlib import import_module
+from typing import Any
 
 from exactrisk.analysis.number import Number
 from exactrisk.exact.errors import InputError
@@ -12,42 +14,45 @@ from exactrisk.model.problem import Problem
 from exactrisk.model.results import Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
 from exactrisk.readers.rules import AnyRule
-from exactrisk.solve.finite import admissibility, deterministic, many_laws, two_laws
-from exactrisk.solve.finite.bayes import bayes
-from exactrisk.solve.finite.chernoff import chernoff
-from exactrisk.solve.finite.deterministic import minimax_by_enumeration
-from exactrisk.solve.finite.distances import affinity, kl, total_variation
-from exactrisk.solve.finite.given_rules import resolved
+from exactrisk.solve.finite import two_laws
 from exactrisk.solve.finite.ratio_rules import is_opposed
-from exactrisk.solve.finite.rule_lists import admissible_rules, all_rules
 
-__all__ = [
-    "admissible",
-    "admissible_rules",
-    "affinity",
-    "all_rules",
-    "bayes",
-    "chernoff",
-    "kl",
-    "minimax",
-    "minimax_by_enumeration",
-    "neyman_pearson",
-    "risks",
-    "total_variation",
-]
+# The functions that have one method only, and their modules. Each is loaded on first use.
+_MODULES = {
+    "admissible_rules": "rule_lists",
+    "affinity": "distances",
+    "all_rules": "rule_lists",
+    "bayes": "bayes",
+    "chernoff": "chernoff",
+    "kl": "distances",
+    "minimax_by_enumeration": "deterministic",
+    "total_variation": "distances",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__package__}.{_MODULES[name]}"), name)
 
 
 def risks(problem: Problem, rule: AnyRule) -> list[Number]:
+    from exactrisk.solve.finite.given_rules import resolved
+
     return list(resolved(problem, rule).risks)
 
 
 def minimax(problem: Problem, rules: RuleClass) -> Minimax:
     _check_class(problem, rules)
     if rules is RuleClass.DETERMINISTIC:
+        from exactrisk.solve.finite import deterministic
+
         return deterministic.minimax(problem)
     if is_opposed(problem):
         is_ratio = rules is RuleClass.RATIO
         return (two_laws.ratio_minimax if is_ratio else two_laws.randomised_minimax)(problem)
+    from exactrisk.solve.finite import many_laws
+
     best = many_laws.randomised_minimax(problem)
     # Two laws that favour one action have it taken always, which is a ratio rule too.
     return replace(best, rules=rules, prior=None) if rules is RuleClass.RATIO else best
@@ -55,13 +60,17 @@ def minimax(problem: Problem, rules: RuleClass) -> Minimax:
 
 def neyman_pearson(problem: Problem, level: Number, rules: RuleClass) -> NeymanPearson:
     if rules is RuleClass.DETERMINISTIC:
+        from exactrisk.solve.finite import deterministic
+
         return deterministic.neyman_pearson(problem, level)
     return two_laws.neyman_pearson(problem, level, rules)
 
 
 def admissible(problem: Problem, rule: AnyRule, rules: RuleClass) -> Truth:
+    from exactrisk.solve.finite import admissibility
+
     _check_class(problem, rules)
-    return admissibility.admissible(problem, resolved(problem, rule).risks, rules)
+    return admissibility.admissible(problem, risks(problem, rule), rules)
 
 
 def _check_class(problem: Problem, rules: RuleClass) -> None:

@@ -353,12 +353,18 @@ End LeftOpen.
 End Horizon.
 End Lemmas.
 
-(** Prove an instance of a lemma, for a rule that is given by its settings. *)
-Ltac by_lemma lemma :=
-  intros; eapply lemma;
+(** Prove an instance of a lemma, for a rule T that is given by its settings. *)
+Ltac by_lemma lemma T valid :=
+  let fact := constr:(lemma T valid) in
+  let fact := lazymatch type of fact with
+    | forall _ : Z, _ => lazymatch eval hnf in (horizon T) with Some ?n => constr:(fact n) end
+    | _ => fact
+    end in
+  intros; eapply fact;
   lazymatch goal with
   | |- _ = _ => reflexivity
-  | |- runs_under ?T _ =>
-    match goal with H : runs_under T _ |- _ => exact H | H : is_rule T |- _ => apply H end
+  | H : runs_under T ?f |- runs_under T ?f => exact H
+  | |- runs_under _ ?f =>
+    lazymatch eval hnf in (first T) with f => exact (under1 T valid) | _ => exact (under2 T valid) end
   | |- _ => simpl lower; simpl upper; as_reals; lra
   end.

@@ -47,7 +47,8 @@ def lemma_tactic(instance: Instance, printer: Printer) -> str:
         second = printer.number(y) if instance.name == "power_rises" else printer.integer(m)
         args = f"{printer.number(x).argument} {second.argument} {printer.integer(n)}"
         return f"by_powers ({instance.name} {args})."
-    return f"by_lemma ({instance.name} _ {printer.rules[instance.rule]}_is_rule)."
+    rule = printer.rules[instance.rule]
+    return f"by_lemma (@{instance.name} X) {rule} {rule}_is_rule."
 
 
 class _StepWriter:

@@ -32,8 +32,10 @@ def average_risk(rule: Any, prior: Any, cost: Any) -> Number | float:
             continue
         result = behaviour(rule, law)
         spent = _times(price, result.mean_n)
-        if isinstance(spent, float) and weight > 0:
-            return math.inf
+        if isinstance(spent, float):
+            if weight > 0:
+                return math.inf
+            continue
         _check_decides(result, "its loss")
         risk += weight * (loss[0] * result.accept + loss[1] * result.reject + spent)
     return risk

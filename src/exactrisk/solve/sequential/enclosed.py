@@ -31,8 +31,7 @@ class Enclosures:
 
     def balls(self, bits: int) -> Any:
         if bits > self._bits:
-            with precision(bits + GUARD_BITS):
-                self._best, self._bits = self._run(bits), bits
+            self._best, self._bits = self._run(bits), bits
         return self._best
 
     @property

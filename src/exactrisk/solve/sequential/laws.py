@@ -138,7 +138,7 @@ def parameters(law: Law) -> list[Any]:
 def identity(law: Law) -> Hashable:
     """A value that is equal for two laws that were built alike."""
     outcomes = tuple(law.outcomes) if isinstance(law, Tabulated) else ()
-    return type(law), outcomes, tuple(map(term_of, parameters(law)))
+    return type(law).__name__, outcomes, tuple(map(term_of, parameters(law)))
 
 
 def _lumped(law: Any, outcomes: Sequence[Outcome]) -> FiniteLaw:

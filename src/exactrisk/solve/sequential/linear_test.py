@@ -67,7 +67,7 @@ class LinearTest(RatioTest, TotalRule):
         """With no horizon: a count that ends the test, whichever look it comes before."""
         low, high = self._inner.cuts[0].at, self._inner.cuts[-1].at
         reaches: Any = high + self.first_look * self.slope, high - low + self.group * self.slope
-        return max(0, *map(math.ceil, reaches)) + 1  # type: ignore[no-any-return]
+        return max(0, *map(math.ceil, reaches)) + 1
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
         walk = self.walk(self.problem.laws[0])
@@ -128,7 +128,7 @@ class LinearTest(RatioTest, TotalRule):
         def placed(ratio: Number | float) -> Number | float:
             if isinstance(ratio, float):
                 return ratio
-            return tidied(_log(ratio) / abs(gain)) if ratio else -math.inf
+            return _log(ratio) / abs(gain) if ratio else -math.inf
 
         cuts = tuple(cut._replace(at=placed(cut.at)) for cut in zones.cuts)
         rising = Zones(zones.actions, cuts).finite()

@@ -18,7 +18,7 @@ from exactrisk.solve.sequential import endless, rings
 from exactrisk.solve.sequential.discrete import DiscreteRecursion
 from exactrisk.solve.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures
 from exactrisk.solve.sequential.laws import Tabulated, check_definite, identity, parameters, tables
-from exactrisk.solve.sequential.normal import NormalRecursion, single_look
+from exactrisk.solve.sequential.normal import NormalRecursion, drift_bits, single_look
 from exactrisk.solve.sequential.paths import CountedWalk, PathCounts
 from exactrisk.solve.sequential.rules import SequentialRule
 from exactrisk.solve.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
@@ -72,18 +72,21 @@ def _tabulated(
 
 
 def _enclosed(rule: Any, law: Law) -> Enclosures:
+    guard_bits = GUARD_BITS + (drift_bits(rule.slope, law) if isinstance(law, Normal) else 0)
+
     @cache
     def halving_time() -> int:
-        with precision(GUARD_BITS):
+        with precision(ROUGH_BITS + guard_bits):
             return endless.halving_time(
                 rule, law, lambda wide, previous: _in_balls(wide, law, ROUGH_BITS, previous)
             )
 
     def run(bits: int) -> Totals:
-        if rule.horizon is None:
-            halving = halving_time()
-            return endless.enclosed(rule, _in_balls(rule, law, bits), halving, bits)
-        return followed(_in_balls(rule, law, bits), rings.balls(), rule.sizes(), subtract=False)
+        with precision(bits + guard_bits):
+            if rule.horizon is None:
+                halving = halving_time()
+                return endless.enclosed(rule, _in_balls(rule, law, bits), halving, bits)
+            return followed(_in_balls(rule, law, bits), rings.balls(), rule.sizes(), subtract=False)
 
     return Enclosures(run, lambda: f"{shortened(repr(rule))} under {law}")
 

@@ -49,8 +49,14 @@ class Kernel(NamedTuple):
     omitted: arb  # a bound on the sum over all other nodes
 
 
+def drift_bits(slope: Number, law: Normal) -> int:
+    """The precision that is spent on the whole part of the drift, which must be added."""
+    _, most = enclose_within(term_of(abs(law.mean - slope) / law.sd), Fraction(1))
+    return math.ceil(most).bit_length()
+
+
 class NormalRecursion:
-    """`zones(n)` divides total - n*slope. Use it at a precision well above `bits`."""
+    """`zones(n)` divides total - n*slope. Use it at a precision well above bits + drift_bits."""
 
     def __init__(
         self, zones: Callable[[int], Zones], slope: Number, law: Normal, least_gap: int, bits: int

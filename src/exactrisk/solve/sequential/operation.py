@@ -47,7 +47,7 @@ def behaviour(rule: SequentialRule, law: Law) -> Operating:
     check_supported(law, "the law")
     recent: dict[Any, Operating] = rule.memo.setdefault(Operating, {})
     key = identity(law), getattr(law, "is_named", True)
-    recent[key] = recent.pop(key, None) or Operating(rule, law, rule.admit(law))
+    recent[key] = recent.pop(key) if key in recent else Operating(rule, law, rule.admit(law))
     if len(recent) > LAWS_REMEMBERED:
         del recent[next(iter(recent))]
     return recent[key]

@@ -98,7 +98,7 @@ class OptimalRule(SequentialRule):
         yield Calculation("Working back to the start gives the least risk.", "risk", [self.risk])
 
     def __repr__(self) -> str:
-        numbers = ", ".join(map(brief_number, (self.prior[0], self.cost, self.horizon)))
+        numbers = f"{brief_number(self.prior[0])}, {brief_number(self.cost)}, {self.horizon}"
         third = "" if self.cost_under is None else f", cost_under={self.cost_under}"
         return f"optimal_sequential({self.problem}, {numbers}{third})"
 

@@ -149,7 +149,7 @@ class StagedRule(TotalRule):
         check_numeric(law)
         for stage in () if isinstance(law, Normal) else self.stages:
             if stage.bounds_meet:
-                grains = self._total(stage.accept, stage.n) * self.walk(law).denominator
+                grains: Any = self._total(stage.accept, stage.n) * self.walk(law).denominator
                 if grains == math.floor(grains):
                     raise stage.overlap()
         return law

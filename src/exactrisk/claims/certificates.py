@@ -43,9 +43,8 @@ def saved_proof(
 
     if not isinstance(proved := truth.witness, Proved):
         return None
-    claims = {checked.step.claim for checked in proved.proof.steps}
     haves = zip(proved.haves, proved.proof.statement.haves, strict=True)
-    used = [have for have, read in haves if read.condition in claims]
+    used = [have for have, read in haves if proved.proof.covers(read)]
     head = {
         "kind": KIND,
         "format": VERSION,
@@ -91,6 +90,9 @@ def verified(saved: str) -> Verified:
             statement = statement_of(question, evaluator_for(question.program))
             proof = check(statement, decoded(data.get("steps"), statement))
             rests_on(proof.basis)
+        for have in statement.haves:
+            if not proof.covers(have):
+                raise Rejected(f"the line {have.text} is not proved")
         trial = Trial(question, _example_of(data.get("example"), question))
         if not trial.is_admitted() or trial.faults:
             raise Rejected("the saved example does not meet the assumptions")

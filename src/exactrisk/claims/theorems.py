@@ -76,7 +76,6 @@ class _Inquiry:
         for attempt in means:
             if (truth := attempt()) is not None:
                 return truth
-            progress(f"searching further on line {self._place(self.question.line).line}")
         self._admitted_example()
         return Truth(None, self.obstacle)
 
@@ -100,6 +99,7 @@ class _Inquiry:
         return sampling.proposals(self.question.variables, conditions, rounds)
 
     def _sought(self, conditions: list[Term]) -> Iterator[Example]:
+        progress("looking harder for an example")
         yield from self._sampled(conditions, sampling.THOROUGH)
         from exactrisk.prove import models
 

@@ -53,6 +53,10 @@ class Proof:
     def basis(self) -> Basis:
         return Basis.LEMMA if self.lemmas else Basis.CERTIFICATE
 
+    def covers(self, line: Line) -> bool:
+        """Whether a line, such as a `have`, was proved on the way, with all that it needs."""
+        return {line.condition, *needs_of(line)} <= {each.step.claim for each in self.steps}
+
     @property
     def unused_assumptions(self) -> list[Line]:
         cited = {fact.source for checked in self.steps for fact in checked.cited.values()}

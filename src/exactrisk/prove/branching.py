@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,10 +27,12 @@ class Effort(NamedTuple):
 
 BRIEF = Effort(3_000, 60_000)
 THOROUGH = Effort(15_000, 250_000)
+_OUTLINE = Effort(1_000, 15_000)
 
 _SMALL = (Size(1, 0), Size(1, 1))
 _MEDIUM = (Size(2, 0), Size(1, 2))
 _LARGE = (Size(2, 1), Size(1, 3), Size(3, 0), Size(2, 2), Size(1, 4), Size(3, 1), Size(4, 0))
+_STATED = (Reason.ASSUMPTION, Reason.EARLIER, Reason.LEMMA, Reason.DENIAL, Reason.DEFINITION)
 _ROUNDS_OF_SQUARES = 30
 
 
@@ -39,10 +42,13 @@ class _Exhausted(Exception):
 
 def contradiction(system: System, effort: Effort) -> Certificate | None:
     """A certificate that the facts of the system cannot all hold, if this effort finds one."""
-    try:
-        return _Search(effort.at_once, effort.in_all).refute(Knowledge.of(system))
-    except _Exhausted:
-        return None
+    known = Knowledge.of(system, system.facts)
+    with suppress(_Exhausted):
+        if found := _Search(*_OUTLINE, is_shallow=True).in_outline(known):
+            return found
+    with suppress(_Exhausted):
+        return _Search(*effort).refute(known)
+    return None
 
 
 def cited(certificate: Certificate) -> set[Clause]:
@@ -61,6 +67,7 @@ def cited(certificate: Certificate) -> set[Clause]:
 class _Search:
     at_once: int
     left: int
+    is_shallow: bool = False  # it gives up where it would start to guess
     values: Floats | None = None  # from the last programme that had no solution
 
     def refute(self, known: Knowledge, has_lemmas: bool = False) -> Certificate | None:
@@ -80,6 +87,8 @@ class _Search:
             return found
         if either := self.violated(known, strict=False) or _first(known, Reason.ASSUMPTION):
             return self.by_cases(known, either, has_lemmas)
+        if self.is_shallow:
+            return None
         null_cell = self.violated(known, strict=True)
         if found := self.by_sum(known, (*_SMALL, *_MEDIUM), hints.squares(known)):
             return found
@@ -88,6 +97,21 @@ class _Search:
         if either := _first(known, Reason.DEFINITION):
             return self.by_cases(known, either, has_lemmas)
         return self.with_splits(known)
+
+    def in_outline(self, known: Knowledge) -> Certificate | None:
+        """Keep the integrals whole, as a proof from `have` lines or of a product of them would."""
+        system = known.system
+        stated = [fact for fact in system.facts if fact.reason in _STATED]
+        outline = Knowledge.of(system, stated)
+        is_curved = any(degree(p, known.masses) > 1 for p in outline.constraints.values())
+        has_haves = any(fact.reason is Reason.EARLIER for fact in stated)
+        if len(system.cells) < 2 or not (is_curved or has_haves):
+            return None
+        lemmas: dict[Constraint, Certificate] = {}
+        for bound in hints.bounds(known) if is_curved else ():
+            if proof := self.by_sum(known.given(bound.negated()), _SMALL[:1]):
+                lemmas[bound] = proof
+        return _after(lemmas, self.refute(outline.given(*lemmas), has_lemmas=True))
 
     def by_sum(
         self, known: Knowledge, sizes: Iterable[Size], roots: Sequence[Polynomial] = ()

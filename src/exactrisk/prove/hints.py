@@ -251,6 +251,14 @@ def _affinities(system: System, covered: set[int]) -> Iterator[Polynomial]:
             yield total(system.mass(cell, f, g) for cell in cells)
 
 
+def bounds(known: Knowledge) -> Iterator[Constraint]:
+    """That an integral of the statement lies between 0 and 1, as a probability does."""
+    for x in sorted(known.wholes):
+        if known.system.unknowns[x].op == "integral":
+            yield Constraint(unknown(x), ">")
+            yield from (Constraint(side, ">=") for side in (unknown(x), ONE - unknown(x)))
+
+
 def splits(known: Knowledge) -> list[Constraint]:
     """Constraints that may be worth a case of their own: a = 0, a >= 1, a >= b and the like."""
     stated = [(c, p) for c, p in known.constraints.items() if _is_stated(known, c)]

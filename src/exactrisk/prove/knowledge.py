@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from exactrisk.kernel.certificate import Product, Sum
-from exactrisk.kernel.facts import Reason, System
+from exactrisk.kernel.facts import Fact, Reason, System
 from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial, total
 from exactrisk.prove.algebra import Substitution, cancelling, reduced_by, solved, unknowns_of
 from exactrisk.terms.term import Term, subterms
@@ -23,10 +23,10 @@ class Knowledge:
     eithers: Mapping[Either, Reason] = field(default_factory=dict)  # those not yet split
 
     @staticmethod
-    def of(system: System) -> Knowledge:
+    def of(system: System, facts: Iterable[Fact]) -> Knowledge:
         masses = frozenset(x for x, term in enumerate(system.unknowns) if _depends_on_laws(term))
         # Integrals go first, so that every later equation is solved in terms of cells.
-        facts = sorted(system.facts, key=lambda fact: fact.reason is not Reason.ADDITIVITY)
+        facts = sorted(facts, key=lambda fact: fact.reason is not Reason.ADDITIVITY)
         integrals = {fact.source for fact in facts if fact.reason is Reason.ADDITIVITY}
         wholes = frozenset(
             x

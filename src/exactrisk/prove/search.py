@@ -96,9 +96,11 @@ class _Plan:
     def needed_steps(self) -> list[Step]:
         lines = (*self.statement.assumptions, self.statement.goal)
         needed = {self.statement.goal.condition, *(n for line in lines for n in needs_of(line))}
+        of_haves = {have.condition: needs_of(have) for have in self.statement.haves}
         for claim, step in reversed(self.steps.items()):
             if claim in needed:
-                needed.update(step.premises, *map(side_conditions, (claim, *step.premises)))
+                needed.update(step.premises, of_haves.get(claim, ()))
+                needed.update(*map(side_conditions, (claim, *step.premises)))
         return [step for claim, step in self.steps.items() if claim in needed]
 
     def _first_unproved(self, claims: Iterable[Term]) -> Term | None:

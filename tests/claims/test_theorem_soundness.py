@@ -1,0 +1,30 @@
+"""Random theorems against exhaustive search on small laws."""
+
+from collections import Counter
+
+from exactrisk.claims import theorems
+from exactrisk.exact.errors import InputError
+from exactrisk.prove.branching import Effort
+from tests.claims.random_theorems import random_theorems
+from tests.support import verdicts
+
+COUNT = 300
+
+
+def test_none_is_proved_that_a_small_example_refutes_and_nearly_all_are_decided(monkeypatch):
+    # Less effort can only leave more undecided, and it keeps those few from taking minutes.
+    monkeypatch.setattr(theorems.branching, "THOROUGH", Effort(1, 1))
+    outcomes = Counter()
+    for theorem in random_theorems(seed=2, count=COUNT):
+        try:
+            verdict = verdicts(theorem.text)[0].verdict
+        except InputError as error:
+            assert "can never hold" in error.cause, theorem.text
+            assert not theorem.is_admitted, theorem.text
+            verdict = "contradictory"
+        assert verdict != "proved" or not theorem.is_refuted, theorem.text
+        outcomes[verdict] += 1
+        outcomes["proved from both"] += verdict == "proved" and theorem.needs_both
+    assert outcomes["undecided"] <= 0.03 * COUNT
+    assert outcomes["proved from both"] >= 0.3 * COUNT
+    assert outcomes["refuted"] >= 0.3 * COUNT

@@ -74,7 +74,7 @@ def bayes(laws, n):
 
 
 def lea_bayes(n):
-    laws = [dict(lea.binom(n, Fraction(p, 10), "r").pmf_tuple) for p in (3, 6)]
+    laws = [dict(lea.binom(n, Fraction(p, 10), "r").pmf_tuple()) for p in (3, 6)]
     return sum(min(law[k] for law in laws) for k in range(n + 1)) / 2
 
 

@@ -18,6 +18,7 @@ from exactrisk.solve.finite.spaces.base import ABOVE
 from exactrisk.solve.finite.transfer import carried
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
+_EXPANDED_POWERS = 100_000
 _TIDIED_TERMS = 40  # a longer sum gains nothing from a normal form, which needs factors
 
 
@@ -44,8 +45,11 @@ def affinity(problem: Problem) -> Number:
     rho = short_sum(roots)
     if problem.n == 1:
         return rho
-    joint = apply("pow", rho, problem.n)
-    return tidied(joint) if len(roots) * problem.n <= _TIDIED_TERMS else joint
+    if len(roots) <= _TIDIED_TERMS and problem.n <= _EXPANDED_POWERS and problem.n % 2 == 0:
+        square = tidied(_product(rho, rho))  # a power of rho is rational only if this is
+        if isinstance(square, Fraction):
+            return apply("pow", square, problem.n // 2)
+    return apply("pow", rho, problem.n)
 
 
 def _chain_affinity(first: MarkovLaw, second: MarkovLaw, n: int) -> Number:

@@ -50,9 +50,6 @@ class _Chains(SampleSpace):
             sample.append(x)
         return sample[::-1]
 
-    def label(self, index: int) -> str:
-        return f"({', '.join(outcome_text(self.outcomes[x]) for x in self.sample_at(index))})"
-
 
 class Points(_Chains):
     """Every sample is a type of its own, in dictionary order."""
@@ -82,6 +79,9 @@ class Points(_Chains):
 
     def sample_at(self, index: int) -> Sample:
         return self._decoded(index)
+
+    def label(self, index: int) -> str:
+        return f"({', '.join(outcome_text(self.outcomes[x]) for x in self.sample_at(index))})"
 
     @property
     def subject(self) -> str:
@@ -179,9 +179,15 @@ class Paths(_Chains):
             return 0
         return prod(map(multinomial, exits)) * trees // prod(sum(exits[x]) for x in others)
 
+    def label(self, index: int) -> str:
+        key, states = self._types[index][0], range(len(self.outcomes))
+        counts = self._transitions(key)
+        table = [[counts.get((x, y), 0) for y in states] for x in states]
+        return f"{self.outcomes[key % len(states)]} with {table}"
+
     @property
     def subject(self) -> str:
-        return "the path (up to the order of its transitions)"
+        return "the first state with the table of transition counts"
 
 
 def point_count(laws: Sequence[Any], n: int) -> int:

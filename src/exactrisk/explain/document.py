@@ -4,14 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from exactrisk.terms.term import Expr
+
+if TYPE_CHECKING:
+    from exactrisk.explain.notation.boxes import Formula
+
+Tone: TypeAlias = Literal["good", "bad", "open"]
 
 
 @dataclass(frozen=True)
 class Math:
-    expr: Expr
+    """A term, text in the claims language such as "F1(not S)", or a formula already laid out."""
+
+    expr: Expr | str | Formula
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A sentence of exactrisk's own, whose stretches of the claims language are typeset.
+
+    A user's label is a plain str, never Prose.
+    """
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Styled:
+    text: str
+    style: Literal["strong", "emphasis", "code", "faint"]
 
 
 @dataclass(frozen=True)
@@ -19,15 +42,34 @@ class Marked:
     """Text that stands out as good news, bad news, or neither."""
 
     text: str
-    tone: Literal["good", "bad", "open"]
+    tone: Tone
 
 
-Inline: TypeAlias = str | Math | Marked
+@dataclass(frozen=True)
+class Corrected:
+    """A wrong value, struck out, and the right one."""
+
+    wrong: Math
+    right: Math
+
+
+Inline: TypeAlias = str | Math | Prose | Styled | Marked | Corrected
+Phrase: TypeAlias = Inline | Sequence[Inline]
+
+
+def parts_of(phrase: Phrase) -> Sequence[Inline]:
+    return [phrase] if isinstance(phrase, Inline) else phrase
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
 
 
 @dataclass(frozen=True)
 class Heading:
-    text: str
+    text: Phrase
+    level: Literal[1, 2] = 1
 
 
 @dataclass(frozen=True)
@@ -36,25 +78,72 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Equations:
+class Items:
+    """A list, with bullets or numbers."""
+
+    items: Sequence[Phrase]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Display:
+    """A formula on a line of its own, or on several if it is long."""
+
+    math: Math
+
+
+@dataclass(frozen=True)
+class Link:
+    relation: str  # one of = != < <= > >= ~ <=> =>
+    math: Math
+    reason: Phrase = ""
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Aligned steps. An = beside a number that had to be shortened is shown as approximate."""
+
+    start: Math
+    links: Sequence[Link]
+
+
+class Equations(Chain):
     """A quantity, followed by terms that are each equal to it."""
 
-    quantity: str
-    terms: Sequence[Expr]
+    def __init__(self, quantity: str, terms: Sequence[Expr]) -> None:
+        super().__init__(Math(quantity), [Link("=", Math(term)) for term in terms])
 
 
 @dataclass(frozen=True)
 class Row:
-    cells: Sequence[Inline]
-    note: str = ""  # a remark below the row, as wide as it needs
+    cells: Sequence[Phrase]  # if there are too few, the last runs on
+    note: Phrase = ""  # a remark below the row, as wide as it needs
 
 
 @dataclass(frozen=True)
 class Table:
-    header: Sequence[str]
+    """If it is too wide for the page, it is split, and each part repeats the first column."""
+
+    header: Sequence[Phrase]
     rows: Iterable[Row]  # perhaps lazy, and longer than memory could hold
-    footer: str = ""
+    footer: Phrase = ""
 
 
-Block: TypeAlias = Heading | Paragraph | Equations | Table
+@dataclass(frozen=True)
+class Passage:
+    """Blocks that belong together under a lead line, as a claim, a theorem or an exercise does."""
+
+    lead: Phrase
+    blocks: Sequence[Block]
+    tone: Tone | None = None
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
+
+
+Block: TypeAlias = (
+    Title | Heading | Paragraph | Items | Display | Chain | Table | Passage | PageBreak
+)
 Document: TypeAlias = Sequence[Block]

@@ -1,0 +1,111 @@
+"""The parts that a formula is drawn from. They are plain data, and know no arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
+
+
+class Role(Enum):
+    LETTER = auto()  # one Latin or Greek letter, in italics
+    NUMBER = auto()
+    WORD = auto()  # an upright name, such as minimax
+    TEXT = auto()  # any characters at all
+    SYMBOL = auto()  # one that takes no space around it, such as a leading minus
+    OPERATOR = auto()
+    RELATION = auto()
+    CONNECTIVE = auto()  # words between formulas, such as "and"
+    PUNCTUATION = auto()
+    OPENING = auto()
+    CLOSING = auto()
+    INTEGRAL = auto()
+    SPACE = auto()
+
+
+@dataclass(frozen=True)
+class Atom:
+    role: Role
+    text: str
+    is_tall: bool = False  # a bracket around a fraction, whose partner is on another line
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A fraction, and the same with a slash, for where it is too wide or too tall."""
+
+    top: Boxes
+    bottom: Boxes
+    slashed: Boxes
+
+
+@dataclass(frozen=True)
+class Binomial:
+    top: Boxes
+    bottom: Boxes
+
+
+@dataclass(frozen=True)
+class Root:
+    inner: Boxes
+
+
+@dataclass(frozen=True)
+class Scripts:
+    base: Box
+    below: Boxes = ()
+    above: Boxes = ()
+
+
+@dataclass(frozen=True)
+class Accent:
+    name: str  # hat, bar or tilde
+    base: Atom
+
+
+@dataclass(frozen=True)
+class Fenced:
+    opening: str
+    inner: Boxes
+    closing: str
+
+
+@dataclass(frozen=True)
+class Cases:
+    rows: Sequence[tuple[Boxes, Boxes]]  # a value, and when it is taken
+
+
+Box: TypeAlias = Atom | Stack | Binomial | Root | Scripts | Accent | Fenced | Cases
+Boxes: TypeAlias = tuple[Box, ...]
+
+
+class Formula(NamedTuple):
+    boxes: Boxes
+    text: str  # the same in the claims language
+    is_shortened: bool = False  # whether a number in it has lost digits
+
+
+THIN_SPACE = Atom(Role.SPACE, "thin")
+WORD_SPACE = Atom(Role.SPACE, "word")
+WIDE_SPACE = Atom(Role.SPACE, "wide")
+MINUS_SIGN = Atom(Role.SYMBOL, "−")
+COMMA = Atom(Role.PUNCTUATION, ",")
+DOTS = Atom(Role.SYMBOL, "⋯")
+
+
+def role_of(box: Box) -> Role | None:
+    return box.role if isinstance(box, Atom) else None
+
+
+def is_tall(boxes: Boxes) -> bool:
+    """Whether brackets around these must grow."""
+    for box in boxes:
+        match box:
+            case Stack() | Binomial() | Cases() | Atom(role=Role.INTEGRAL):
+                return True
+            case Fenced(inner=inner) | Root(inner=inner) if is_tall(inner):
+                return True
+            case Scripts(base=base) if is_tall((base,)):
+                return True
+    return False

@@ -1,0 +1,93 @@
+"""The mathematics of a Document as formulas: laid out, and plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from exactrisk.exact.printing import brief_text
+from exactrisk.explain.document import (
+    Block,
+    Chain,
+    Corrected,
+    Display,
+    Heading,
+    Inline,
+    Items,
+    Link,
+    Math,
+    Paragraph,
+    Passage,
+    Phrase,
+    Prose,
+    Row,
+    Table,
+    parts_of,
+)
+from exactrisk.explain.notation.boxes import Formula
+from exactrisk.explain.notation.prose import split_prose
+from exactrisk.explain.notation.terms import term_piece
+from exactrisk.explain.notation.trees import LONGEST_TEXT, text_piece
+from exactrisk.terms.term import Term
+from exactrisk.terms.text import term_text
+
+
+def formula_of(math: Math) -> Formula:
+    expr = math.expr
+    if isinstance(expr, Formula):
+        return expr
+    if isinstance(expr, str):
+        return Formula(text_piece(expr).boxes, expr)
+    piece = term_piece(expr)
+    text = term_text(expr, LONGEST_TEXT) if isinstance(expr, Term) else brief_text(expr)
+    return Formula(piece.boxes, text, piece.is_shortened)
+
+
+def with_sets(text: str, sets: Iterable[str]) -> Math:
+    """Text in the claims language, in which the given names stand for sets."""
+    return Math(Formula(text_piece(text, sets).boxes, text))
+
+
+def typeset_parts(phrase: Phrase) -> Iterator[Inline]:
+    """The parts of a phrase, with its prose split into words and mathematics."""
+    for part in parts_of(phrase):
+        yield from split_prose(part.text) if isinstance(part, Prose) else [part]
+
+
+def portable(blocks: Iterable[Block]) -> list[Block]:
+    """The same blocks with no term left in them, so that a worker process can send them."""
+    return [_portable(block) for block in blocks]
+
+
+def _portable(block: Block) -> Block:
+    match block:
+        case Heading():
+            return Heading(_phrase(block.text), block.level)
+        case Paragraph():
+            return Paragraph(_phrase(block.parts))
+        case Items():
+            return Items([_phrase(item) for item in block.items], block.numbered)
+        case Display():
+            return Display(_math(block.math))
+        case Chain():
+            links = [Link(at.relation, _math(at.math), _phrase(at.reason)) for at in block.links]
+            return Chain(_math(block.start), links)
+        case Table():
+            rows = [Row(list(map(_phrase, row.cells)), _phrase(row.note)) for row in block.rows]
+            return Table(list(map(_phrase, block.header)), rows, _phrase(block.footer))
+        case Passage():
+            return Passage(_phrase(block.lead), portable(block.blocks), block.tone)
+    return block
+
+
+def _math(math: Math) -> Math:
+    return Math(formula_of(math))
+
+
+def _phrase(phrase: Phrase) -> list[Inline]:
+    return [_part(part) for part in parts_of(phrase) if part]
+
+
+def _part(part: Inline) -> Inline:
+    if isinstance(part, Corrected):
+        return Corrected(_math(part.wrong), _math(part.right))
+    return _math(part) if isinstance(part, Math) else part

@@ -1,0 +1,101 @@
+"""Terms, laid out."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactrisk.explain.notation import layout, leaves
+from exactrisk.explain.notation.boxes import Role
+from exactrisk.explain.notation.layout import Piece, atom
+from exactrisk.explain.notation.trees import text_piece
+from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Kind, Term, fold
+from exactrisk.terms.text import term_text
+
+LONGEST_IMPLICIT = 300
+
+
+class _Laid(NamedTuple):
+    piece: Piece
+    points: Piece | None = None  # for a condition that names sets: where it holds, as a set
+
+    def as_set(self) -> Piece:
+        return self.points or layout.listing("{", [self.piece], "}")
+
+
+def term_piece(expr: Expr) -> Piece:
+    """A condition that names a set is shown as a set, such as the complement of S."""
+    laid = fold(expr, lambda constant: _Laid(leaves.rational(constant)), _laid)
+    return laid.points if laid.points and _names_a_set(expr) else laid.piece
+
+
+def _names_a_set(expr: Expr) -> bool:
+    return isinstance(expr, Term) and any(each.kind is Kind.SET for each in expr.variables)
+
+
+def _laid(term: Term, args: list[_Laid]) -> _Laid:
+    if term.op == "integral":
+        return _Laid(_integral(term, *args))
+    piece = _piece(term, [arg.piece for arg in args])
+    if term.op == "among":
+        return _Laid(piece, _outcomes(term))
+    if term.op == "variable" and term.data.kind is Kind.SET:
+        return _Laid(layout.comparison([leaves.name("x"), piece], ["in"]), piece)
+    if term.op in ("and", "or", "not") and any(arg.points for arg in args):
+        return _Laid(piece, layout.set_operation(term.op, [arg.as_set() for arg in args]))
+    return _Laid(piece)
+
+
+def _piece(term: Term, args: list[Piece]) -> Piece:
+    if term is TRUE or term is FALSE:
+        return atom(Role.TEXT, "true" if term is TRUE else "false")
+    if term.op in RELATIONS:
+        return layout.comparison(args, [term.op])
+    match term.op:
+        case "add" | "sub":
+            return layout.sum_of(args[0], [(term.op, arg) for arg in args[1:]])
+        case "mul":
+            return layout.product(args)
+        case "div":
+            return layout.quotient(*args)
+        case "pow":
+            return layout.power(*args)
+        case "neg":
+            return layout.negative(*args)
+        case "and" | "or" | "not":
+            return layout.logic(term.op, args)
+        case "pi":
+            return leaves.name("pi")
+        case "variable":  # a name may be a whole expression, such as "B(p)"
+            text = term.data.name
+            return leaves.name(text) if text.isidentifier() else text_piece(text)
+        case "implicit":
+            return text_piece(term_text(term, LONGEST_IMPLICIT))
+        case "among":
+            return layout.comparison([args[0], _outcomes(term)], ["in"])
+        case "cases":
+            rows = zip(args[1::2], args[::2], term.args[::2], strict=True)
+            return layout.cases([(value, None if of is TRUE else when) for value, when, of in rows])
+    return layout.built_in(term.op, args) or layout.call(leaves.name(term.op), args)
+
+
+def _outcomes(among: Term) -> Piece:
+    ordered = sorted(among.data, key=lambda outcome: (isinstance(outcome, str), outcome))
+    return leaves.outcome_set([outcome_piece(outcome) for outcome in ordered])
+
+
+def outcome_piece(outcome: int | Fraction | str) -> Piece:
+    return leaves.quoted(outcome) if isinstance(outcome, str) else leaves.rational(outcome)
+
+
+def _integral(term: Term, integrand: _Laid, region: _Laid) -> Piece:
+    """The integral of f1 over S is F1(S)."""
+    function, condition = term.args
+    if condition is TRUE:
+        return layout.integral(integrand.piece, leaves.name("mu"))
+    points = leaves.outcome_set([]) if condition is FALSE else region.as_set()
+    density = function.data if isinstance(function, Term) and function.op == "variable" else None
+    if density and density.kind is Kind.DENSITY and re.fullmatch(r"[a-z][0-9_]*", density.name):
+        return layout.call(leaves.name(density.name.upper()), [points])
+    return layout.integral(integrand.piece, leaves.name("mu"), [points])

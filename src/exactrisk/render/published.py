@@ -1,0 +1,41 @@
+"""A Document in a Python session."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from exactrisk.explain.document import Document
+from exactrisk.render.formats import writer
+from exactrisk.render.html import html_page
+from exactrisk.render.latex import latex_file, latex_fragment
+from exactrisk.render.markdown import markdown
+from exactrisk.render.text import text_lines
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Published:
+    """A document that prints as text, displays as mathematics in Jupyter, and can be saved."""
+
+    document: Document
+
+    def save(self, out: str | os.PathLike[str], fragment: bool = False) -> None:
+        """Write a .tex, .pdf, .html or .md file; with `fragment`, a part for a larger one."""
+        writer(out, fragment)(self.document)
+
+    def latex(self, fragment: bool = True) -> str:
+        """LaTeX to paste into a paper, or else a complete file."""
+        return (latex_fragment if fragment else latex_file)(self.document)
+
+    def html(self) -> str:
+        """One page that needs no network."""
+        return html_page(self.document)
+
+    def markdown(self) -> str:
+        """Markdown, with mathematics between dollars."""
+        return markdown(self.document)
+
+    _repr_markdown_ = markdown
+
+    def __repr__(self) -> str:
+        return "\n".join(text_lines(self.document))

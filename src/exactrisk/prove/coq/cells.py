@@ -83,7 +83,7 @@ class CellProofs:
         return self.script.have(
             "integrated",
             f"0 < {value} \\/ " + " /\\ ".join(nulls),
-            f"edestruct ({lemma}) as [|null]; [assumption | linear | | now left |].",
+            f"edestruct ({lemma}) as [|null]; [exact null_sets | linear | | now left |].",
             self._pointwise(self._conditions(cell)),
             "right; repeat apply conj; eapply null; linear.",
         )

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
@@ -37,7 +36,6 @@ class Script:
         self._tactics: list[str] = []
         self._names: dict[Term, str] = {}
         self._counts: Counter[str] = Counter()
-        self._indent = ""
 
     @property
     def lines(self) -> list[str]:
@@ -53,27 +51,14 @@ class Script:
         self._definitions.append(f"pose ({name} := {value}).")
         return name
 
-    def write(self, line: str) -> None:
-        self._tactics.append(self._indent + line)
+    def write(self, *lines: str) -> None:
+        self._tactics += lines
 
     def have(self, stem: str, statement: Code | str, *proof: str) -> str:
         """Prove a statement by these sentences, and give the name of the new hypothesis."""
         name = self.fresh(stem)
-        self.write(f"assert ({name} : {statement}).")
-        with self.block():
-            for sentence in proof:
-                self.write(sentence)
+        self.write(f"assert ({name} : {statement}).", *braced(proof))
         return name
-
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        """Braces around the proof of one goal."""
-        start, outer = len(self._tactics), self._indent
-        self._indent += "  "
-        yield
-        self._indent = outer
-        self._tactics[start] = f"{outer}{{ {self._tactics[start][len(outer) + 2 :]}"
-        self._tactics[-1] += " }"
 
     def restated(self, condition: Term, proof: str) -> str:
         """A proof of a condition, as a proof of the same condition written with the names."""
@@ -113,3 +98,10 @@ class Script:
 def by_arithmetic(*premises: str) -> str:
     """The sentence that proves a goal which is a linear consequence of the premises."""
     return f"generalize {' '.join(premises)}; arithmetic." if premises else "arithmetic."
+
+
+def braced(lines: Iterable[str]) -> list[str]:
+    """The proof of one goal, between braces."""
+    first, *rest = lines
+    block = [f"{{ {first}", *(f"  {line}" for line in rest)]
+    return [*block[:-1], f"{block[-1]} }}"]

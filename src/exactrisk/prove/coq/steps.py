@@ -10,10 +10,10 @@ from exactrisk.kernel.check import CheckedStep
 from exactrisk.kernel.facts import Fact, Reason
 from exactrisk.kernel.language import radicand
 from exactrisk.kernel.lemmas import Instance
-from exactrisk.kernel.polynomial import Clause, Either, Formula
+from exactrisk.kernel.polynomial import Clause, Either
 from exactrisk.prove.coq.cells import CellProofs
-from exactrisk.prove.coq.printing import Printer, disjunction
-from exactrisk.prove.coq.script import Script, by_arithmetic
+from exactrisk.prove.coq.printing import Printer
+from exactrisk.prove.coq.script import Script, braced, by_arithmetic
 from exactrisk.terms.term import Expr, Term, node, subterms
 
 Hypotheses = Mapping[Clause, str]
@@ -35,7 +35,7 @@ def step_tactics(
         if clause not in facts:
             proof = by_arithmetic(writer.cells.chord(chord.cell, chord.weights))
             facts[clause] = script.have("chord", script.clause(clause), proof)
-    writer.contradict(checked.step.certificate, facts)
+    script.write(*writer.contradiction(checked.step.certificate, facts))
     return script.lines
 
 
@@ -128,31 +128,30 @@ class _StepWriter:
         known = self.script.known
         return [self.script.restated(each, known[each]) for each in conditions if each in known]
 
-    def contradict(self, certificate: Certificate, known: Hypotheses) -> None:
+    def contradiction(self, certificate: Certificate, known: Hypotheses) -> Iterator[str]:
         match certificate:
             case Chord(then=then):
-                self.contradict(then, known)
+                yield from self.contradiction(then, known)
             case Split(constraint, fails, holds):
                 either = Either(((constraint.negated(),), (constraint,)))
-                cases = disjunction(self.script.clause(clause) for (clause,) in either.options)
-                name = self.script.have("split", cases, by_arithmetic())
-                self.contradict(Cases(either, (fails, holds)), {**known, either: name})
+                name = self.script.fresh("split")
+                yield f"assert ({name} : {self.script.clause(either)}) by arithmetic."
+                yield from self.contradiction(
+                    Cases(either, (fails, holds)), {**known, either: name}
+                )
             case Cases(either, branches):
-                options = [self._hypotheses(option) for option in either.options]
+                options = [[self.script.fresh("case") for _ in each] for each in either.options]
                 pattern = _either_pattern([_all_pattern(names) for names in options])
-                self.script.write(f"pose proof {known[either]} as {pattern}.")
+                yield f"pose proof {known[either]} as {pattern}."
                 for branch, option, names in zip(branches, either.options, options, strict=True):
-                    with self.script.block():
-                        self.contradict(branch, {**known, **dict(zip(option, names, strict=True))})
+                    in_case = {**known, **dict(zip(option, names, strict=True))}
+                    yield from braced(self.contradiction(branch, in_case))
             case Sum(products, multiples):
                 terms = [self._product(product, known) for product in products]
                 for multiplier, equation in multiples:
                     factor = self.script.polynomial(multiplier).argument
                     terms.append(f"(multiple {factor} {known[equation]})")
-                self.script.write(by_arithmetic(*terms))
-
-    def _hypotheses(self, option: Formula) -> list[str]:
-        return [self.script.fresh("case") for _ in option]
+                yield by_arithmetic(*terms)
 
     def _product(self, product: Product, known: Hypotheses) -> str:
         """A proof of the sign of a product; `lra` finds its weight again."""

@@ -39,23 +39,11 @@ class DiscreteRecursion:
         while self._n < n:
             self._observe(self._sampling.stride(self._rows, n - self._n))
         stopped = dict.fromkeys(Action, self.ring.one * 0)
-        alive: Rows = {}
-        for context, rows in self._rows.items():
-            kept: dict[int, Row] = {}
-            for key, (offset, masses) in rows.items():
-                end = offset + (masses.length() if self._has_rows else 1)
-                for first, last, action in clipped(
-                    self.walk.runs(n, context.mode, key), offset, end
-                ):
-                    part = masses if first == offset else masses.right_shift(first - offset)
-                    part = part if last == end else part.truncate(last - first)
-                    if action is not Action.CONTINUE:
-                        stopped[action] += self._mass(part)
-                    elif not self._has_rows or part.length():
-                        kept[key] = _added(kept[key], first, part) if key in kept else (first, part)
-            if kept:
-                alive[context] = kept
-        self._rows = alive
+        alive = {
+            context: self._sifted(rows, context.mode, stopped)
+            for context, rows in self._rows.items()
+        }
+        self._rows = {context: rows for context, rows in alive.items() if rows}
         self._given_bits += 2 * self.ring.bits(n)
         return stopped[Action.ACCEPT], stopped[Action.REJECT]
 
@@ -83,6 +71,25 @@ class DiscreteRecursion:
                     dropped += mass
                     del rows[key]
         return dropped
+
+    def _sifted(
+        self, rows: dict[int, Row], mode: Any, stopped: dict[Action, Any]
+    ) -> dict[int, Row]:
+        """What goes on of these rows. The mass of the rest is added to `stopped`."""
+        kept: dict[int, Row] = {}
+        n, runs, has_rows, go_on = self._n, self.walk.runs, self._has_rows, Action.CONTINUE
+        for key, (offset, masses) in rows.items():
+            end = offset + (masses.length() if has_rows else 1)
+            for first, last, action in clipped(runs(n, mode, key), offset, end):
+                if action is not go_on:
+                    for at in range(first - offset, last - offset):
+                        stopped[action] += masses[at] if has_rows else masses
+                    continue
+                part = masses if last == end else masses.truncate(last - offset)
+                part = part if first == offset else part.right_shift(first - offset)
+                if not has_rows or part.length():
+                    kept[key] = _added(kept[key], first, part) if key in kept else (first, part)
+        return kept
 
     def _mass(self, masses: Any) -> Any:
         return masses(self.ring.one) if self._has_rows else masses

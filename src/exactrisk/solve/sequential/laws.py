@@ -135,6 +135,10 @@ def parameters(law: Law) -> list[Any]:
     return [getattr(law, field) for field in law.fields]
 
 
+def has_parameter(law: Law) -> bool:
+    return any(isinstance(value, Parametric) for value in parameters(law))
+
+
 def identity(law: Law) -> Hashable:
     """A value that is equal for two laws that were built alike."""
     outcomes = tuple(law.outcomes) if isinstance(law, Tabulated) else ()

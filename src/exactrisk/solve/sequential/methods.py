@@ -9,7 +9,6 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from exactrisk.analysis.balls import precision
-from exactrisk.analysis.number import Parametric
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.printing import shortened
 from exactrisk.model.families import Normal
@@ -17,7 +16,14 @@ from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.solve.sequential import endless, rings
 from exactrisk.solve.sequential.discrete import DiscreteRecursion
 from exactrisk.solve.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures
-from exactrisk.solve.sequential.laws import Tabulated, check_definite, identity, parameters, tables
+from exactrisk.solve.sequential.laws import (
+    Tabulated,
+    check_definite,
+    has_parameter,
+    identity,
+    parameters,
+    tables,
+)
 from exactrisk.solve.sequential.normal import NormalRecursion, drift_bits, single_look
 from exactrisk.solve.sequential.paths import CountedWalk, PathCounts
 from exactrisk.solve.sequential.rules import SequentialRule
@@ -35,7 +41,7 @@ def totals_of(rule: Any, law: Law) -> Totals:
     check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")
     key = rule.identity, identity(law)
     if (found := _enclosures.get(key)) is None:
-        found = _enclosures[key] = _enclosed(rule, law)
+        found = _enclosures[key] = _enclosed(rule.without_memo(), law)
     return found
 
 
@@ -49,7 +55,7 @@ def _exactly(rule: Any, law: Law) -> Totals | None:
         if rule.horizon is None:
             return endless.solved_exactly(rule, _tabulated(rule, law, ring))
         return _tally(rule, law, ring)
-    if rule.horizon and any(isinstance(mass, Parametric) for mass in parameters(law)):
+    if rule.horizon and has_parameter(law):
         return _tally(rule, law, rings.polynomials(tables(law)))
     return None
 

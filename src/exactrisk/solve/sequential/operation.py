@@ -18,7 +18,7 @@ from exactrisk.model.law import Law, Space
 from exactrisk.model.sequential import Action, value_text
 from exactrisk.model.steps import Calculation, Inference, Listing, Step
 from exactrisk.readers.laws import read_law
-from exactrisk.solve.sequential.laws import check_definite, check_supported, identity
+from exactrisk.solve.sequential.laws import check_definite, check_supported, has_parameter, identity
 from exactrisk.solve.sequential.methods import totals_of
 from exactrisk.solve.sequential.rules import SequentialRule, read_sequential_rule
 
@@ -45,6 +45,8 @@ def behaviour(rule: SequentialRule, law: Law) -> Operating:
     if law.space is Space.ABSTRACT:
         raise Undecided("a rule for particular laws cannot be followed under every law at once")
     check_supported(law, "the law")
+    if has_parameter(law):  # what is found of it may hold only under the present assumptions
+        return Operating(rule, law, rule.admit(law))
     recent: dict[Any, Operating] = rule.memo.setdefault(Operating, {})
     key = identity(law), getattr(law, "is_named", True)
     recent[key] = recent.pop(key) if key in recent else Operating(rule, law, rule.admit(law))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count, pairwise
@@ -64,6 +64,10 @@ class OptimalRule(SequentialRule):
     cost_under: Law | None
     risk: Fraction
     root: Node
+
+    @property
+    def identity(self) -> Hashable:
+        return self.root
 
     def sizes(self) -> Iterable[int]:
         return range(1, self.horizon + 1)

@@ -37,7 +37,7 @@ from exactrisk.terms.text import outcome_text
 class RatioTest(SequentialRule):
     """The rule that `sprt` describes."""
 
-    fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "lower", "upper", "up_to")
+    fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "lower", "upper")
 
     problem: Problem
     lower: Number
@@ -46,6 +46,10 @@ class RatioTest(SequentialRule):
     group: int
     start: int
     final: str | None
+
+    def field(self, name: str) -> Any:
+        """A claim may also call `up_to`, which is no value to list among the fields."""
+        return self.up_to if name == "up_to" else super().field(name)
 
     def up_to(self, n: Any) -> Self:
         """The same rule, given up at its last look within n observations."""

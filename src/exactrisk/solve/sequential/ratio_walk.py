@@ -94,15 +94,13 @@ class RatioWalk(Walk):
                 near = below + (rest > slack)
                 is_past = cut.is_passed_by(self._ratio(key + near * self.spacing))
                 runs.append((near + (not is_past), action))
+        runs.append((math.inf, zones.actions[-1]))
         return runs
 
     def _marked(self, zones: Zones) -> tuple[Zones, list[tuple[int | float, Cut, Action]]]:
-        """Each action with the cut that ends it, and the logarithm of that cut."""
-        cuts = [*zones.cuts, Cut(math.inf, tie_goes_up=False)]
-        return zones, [
-            (self._mark(cut.at), cut, action)
-            for cut, action in zip(cuts, zones.actions, strict=True)
-        ]
+        """Each action but the last with the cut that ends it, and the logarithm of that cut."""
+        pairs = zip(zones.cuts, zones.actions, strict=False)
+        return zones, [(self._mark(cut.at), cut, action) for cut, action in pairs]
 
     def _mark(self, ratio: Number | float) -> int | float:
         if isinstance(ratio, float):

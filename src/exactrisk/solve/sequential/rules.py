@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from copy import copy
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from exactrisk.analysis.number import Number, number
 from exactrisk.evaluate.values import Record
@@ -75,14 +76,20 @@ class SequentialRule(Record, ABC):
         return "ratio"
 
     @property
+    @abstractmethod
     def identity(self) -> Hashable:
         """A value that is equal only for rules that act alike."""
-        return self
 
     @cached_property
     def memo(self) -> dict[Hashable, Any]:
         """Work on this rule that is worth keeping."""
         return {}
+
+    def without_memo(self) -> Self:
+        """A copy for a term to hold. Were its memo to hold the term, neither would be freed."""
+        bare = copy(self)
+        vars(bare).pop("memo", None)
+        return bare
 
     def hypotheses(self, use: str) -> Problem:
         if self.problem is None:

@@ -91,8 +91,9 @@ class TabulatedSampling(Sampling):
         return [Move(*target, min(row), self._polynomial(row)) for target, row in rows.items()]
 
     def _polynomial(self, row: dict[int, Any]) -> Any:
-        if not (self.has_rows and self._ring.polynomial):
-            return row[0]
+        """For one position, a plain factor, which is quicker."""
+        if len(row) == 1 or self._ring.polynomial is None:
+            return next(iter(row.values()))
         return self._ring.polynomial([row.get(at, 0) for at in range(min(row), max(row) + 1)])
 
 

@@ -28,7 +28,7 @@ def sprt(
     horizon: Any = None,
     group: Any = 1,
     start: Any = 1,
-    final: str | None = "ratio",
+    final: Any = "ratio",
     *,
     eps: Any = None,
     alpha: Any = None,

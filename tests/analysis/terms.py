@@ -94,7 +94,7 @@ def numeric(expr, **point):
     function = _MPMATH.get(expr.op) or getattr(mpmath, expr.op)
     value = function(*(numeric(arg, **point) for arg in expr.args))
     if isinstance(value, mpmath.mpc) or not abs(value) < 1e15:
-        raise ArithmeticError(f"{expr} is undefined or huge")
+        raise (ArithmeticError if isinstance(value, mpmath.mpc) else OverflowError)(expr)
     return value
 
 

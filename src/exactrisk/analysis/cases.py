@@ -79,6 +79,7 @@ def _run(compute: Callable[[], T], path: Path) -> T:
         if not path.outcomes:
             raise
         from exactrisk.analysis.prover.decision import decide
+        from exactrisk.analysis.prover.witnesses import witness_text
 
         is_impossible = decide(FALSE, facts_in_force())
         if is_impossible.holds:
@@ -90,7 +91,9 @@ def _run(compute: Callable[[], T], path: Path) -> T:
             raise
         if is_impossible.holds is None:
             raise Undecided(f"if {case} can be, then {failure.cause}") from None
-        raise type(failure)(f"{failure.cause} (in the case {case})", failure.place) from None
+        assert isinstance(is_impossible.witness, dict)
+        point = "" if ", at " in failure.cause else f", at {witness_text(is_impossible.witness)}"
+        raise type(failure)(failure.cause + point, failure.place) from None
 
 
 def by_cases(compute: Callable[[], T]) -> T:

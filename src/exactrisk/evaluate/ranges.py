@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from exactrisk.analysis.assumptions import assuming, current_path, facts_in_force
@@ -63,7 +62,7 @@ class _Quantified:
                         return Truth(None, "the inner range is empty for some outer values")
                     raise EmptyRange("the range is empty, so this would hold for no reason")
                 found = self._argued()
-            if found.holds is False or found.holds is None:
+            if not found.holds:
                 return self._refutation(found, facts)
         if is_inhabited:
             return found
@@ -108,13 +107,11 @@ class _Quantified:
         """A point counts only once the statement, evaluated on plain numbers, fails there."""
         own = {x.data for x in self._names.values()}
         proposed = [found.witness] if isinstance(found.witness, dict) else []
-        for point in _chained(proposed, facts):
+        for point in chain(proposed, islice(examples(facts), TRIED_POINTS)):
             deadline().check()
             here = {x: value for x, value in point.items() if x in own}
             if (truth := self._at(here)).holds is False:
-                witness = {x.name: from_term(value) for x, value in here.items()}
-                place = f"at {witness_text(here)}"
-                return Truth(False, lambda: ": ".join(filter(None, [place, truth.detail])), witness)
+                return _failing_at(here, truth)
         if not proposed:
             return found
         where = f"at {witness_text(proposed[0])}"
@@ -143,12 +140,15 @@ class _Quantified:
         return statement if isinstance(statement, Truth) else Truth(None, f"it needs {statement}")
 
 
-def _chained(proposed: list[Witness], facts: tuple[Term, ...]) -> Iterator[Witness]:
-    yield from proposed
-    yield from islice(examples(facts), TRIED_POINTS)
+def _failing_at(point: Witness, truth: Truth) -> Truth:
+    def reason() -> str:
+        return ": ".join(filter(None, [f"at {witness_text(point)}", truth.detail]))
+
+    return Truth(False, reason, {x.name: from_term(value) for x, value in point.items()})
 
 
 def _decided(statement: Statement, facts: tuple[Term, ...]) -> Truth:
     if isinstance(statement, Truth) and statement.holds is None:
-        return statement
+        is_impossible = decide(FALSE, facts, briefly=True)
+        return is_impossible if is_impossible.holds else statement
     return decide(condition_of(statement), facts)

@@ -14,7 +14,7 @@ from exactrisk.analysis.prover.intervals import WHOLE
 from exactrisk.analysis.prover.region import Region, in_order, term_for
 from exactrisk.analysis.signs import Signs, of_ball
 from exactrisk.exact.budget import deadline
-from exactrisk.terms.term import Term, Variable
+from exactrisk.terms.term import Expr, Term, Variable
 
 MOST_BOXES = 20_000
 MOST_HALVINGS = 40  # of each side
@@ -22,8 +22,10 @@ MOST_HALVINGS = 40  # of each side
 Box = dict[Variable, tuple[Fraction, Fraction]]
 
 
-def bisected(expr: Term, region: Region, wanted: Signs) -> Finding | None:
+def bisected(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
     """A finding that the term has the wanted signs, unless the boxes run out first."""
+    if not isinstance(expr, Term) or not expr.variables:
+        return None
     whole: Box = {}
     for variable in in_order(expr.variables):
         (low, _), (high, _) = region.intervals.get(term_for(variable), WHOLE)

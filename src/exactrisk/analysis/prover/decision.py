@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from exactrisk.analysis.normal_form import is_transcendental
 from exactrisk.analysis.prover.bisection import bisected
-from exactrisk.analysis.prover.effort import Effort, spending
+from exactrisk.analysis.prover.effort import spending
 from exactrisk.analysis.prover.findings import Finding, Method
 from exactrisk.analysis.prover.pieces import split
 from exactrisk.analysis.prover.region import Region
@@ -27,9 +27,8 @@ from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 from exactrisk.terms.text import term_text
 
 BRIEF_STEPS = 600
-FULL_STEPS = 5_000
+FULL_STEPS = 2_500
 CERTIFICATE_SECONDS = 3
-MOST_PLACES = 40
 MANY_POINTS = 60
 
 _BASES = {
@@ -138,7 +137,7 @@ class _Question:
             failing = [part for r in self._regions for part in split(r, self._goal, holds=False)]
             if (found := self._hunt.glance(failing)) is not None:
                 return found
-        with spending(BRIEF_STEPS) as effort:
+        with spending(BRIEF_STEPS):
             if argument := self._proof(2):
                 return argument
         if briefly:
@@ -146,24 +145,10 @@ class _Question:
         with spending(FULL_STEPS):
             if (found := self._hunt.search(failing)) is not None:
                 return found
-            if (found := self._hunt.search(list(self._tight_spots(effort, failing)))) is not None:
-                return found
         self._last_resorts = True
         with spending(FULL_STEPS):
             return self._proof(2) or self._proof(3) or self._proof(5)
         return None
-
-    def _tight_spots(self, effort: Effort, failing: list[Region]) -> Iterator[Region]:
-        """The failing parts of the ranges into which an attempt at a proof was led."""
-        for visited in list(effort.visited)[-MOST_PLACES:]:
-            for region in failing:
-                if visited.constraints and visited.variables <= region.variables:
-                    closure = region
-                    for term, signs in visited.constraints.items():
-                        if 0 in signs and len(term.variables) > 1:
-                            closure = closure.given(term, frozenset([0]))
-                    if closure is not region and not closure.is_void:
-                        yield closure
 
     def _proof(self, depth: int) -> Argument | None:
         findings = self._in_each(self._regions, self._goal, True, depth)
@@ -211,18 +196,16 @@ class _Question:
     def _signs_shown(
         self, expr: Expr, wanted: Signs, region: Region, depth: int
     ) -> list[Finding] | None:
-        finding: Finding | None = examine(expr, region, wanted, depth)
-        if finding and finding.signs <= wanted:
+        if (finding := examine(expr, region, wanted, depth)).signs <= wanted:
             return [finding]
         solved = region.solved(expr)
         if not self._last_resorts or not observed(solved, region) <= wanted:
             return None
-        if "last resorts" not in (tried := region.memory.setdefault(("resorts", expr, wanted), {})):
-            finding = _certified(solved, region, wanted)
-            if finding is None and isinstance(solved, Term) and solved.variables:
-                finding = bisected(solved, region, wanted)
-            tried["last resorts"] = finding
-        return [tried["last resorts"]] if tried["last resorts"] else None
+        if (key := ("last resort", solved, wanted)) not in region.memory:
+            region.memory[key] = _certified(solved, region, wanted) or bisected(
+                solved, region, wanted
+            )
+        return [region.memory[key]] if region.memory[key] else None
 
 
 def _certified(expr: Expr, region: Region, wanted: Signs) -> Finding | None:

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from exactrisk.analysis.algebra.polynomials import NoForm
 from exactrisk.exact.budget import deadline, progress, setting
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
-
-if TYPE_CHECKING:
-    from exactrisk.analysis.prover.region import Region
 
 
 class Exhausted(Exception):
@@ -21,35 +17,29 @@ class Exhausted(Exception):
 
 
 @dataclass
-class Effort:
-    steps: int
-    visited: dict[Region, None] = field(default_factory=dict)  # where counterexamples may hide
+class _Effort:
+    allowed: int
+    taken: int = 0
 
 
-_effort: ContextVar[Effort | None] = ContextVar("effort", default=None)
+_effort: ContextVar[_Effort | None] = ContextVar("effort", default=None)
 
 
 @contextmanager
-def spending(steps: int) -> Iterator[Effort]:
+def spending(steps: int) -> Iterator[None]:
     """Run a block that is left, without an error, once it has taken so many steps."""
-    effort = Effort(steps)
-    with setting(_effort, effort):
-        try:
-            yield effort
-        except (Exhausted, RecursionError):
-            effort.steps = 0
+    with setting(_effort, _Effort(steps)), suppress(Exhausted, RecursionError):
+        yield
 
 
-def step(region: Region | None = None, size: int = 1) -> None:
+def step() -> None:
     deadline().check()
     if effort := _effort.get():
-        if effort.steps // 500 != (effort.steps - size) // 500 and effort.visited:
-            progress(f"{len(effort.visited)} ranges examined")
-        effort.steps -= size
-        if effort.steps < 0:
+        effort.taken += 1
+        if effort.taken > effort.allowed:
             raise Exhausted
-        if region is not None:
-            effort.visited[region] = None
+        if effort.taken % 500 == 0:
+            progress(f"{effort.taken} steps towards a proof")
 
 
 @contextmanager

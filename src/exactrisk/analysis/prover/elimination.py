@@ -24,10 +24,8 @@ from exactrisk.analysis.signs import (
     POSITIVE,
     ZERO,
     Signs,
-    verdict,
 )
-from exactrisk.terms.domains import side_condition
-from exactrisk.terms.term import Expr, Variable, replaced, subterms, variables_of
+from exactrisk.terms.term import Expr, Variable, replaced, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]
 
@@ -118,7 +116,7 @@ class Elimination:
                 ]
                 for zero in dict.fromkeys(guesses):
                     cut = term_for(x) - zero
-                    if observed(cut, region) >= NOT_ZERO and is_defined(zero, region):
+                    if observed(cut, region) >= NOT_ZERO and region.defines(zero):
                         yield cut
 
     def _all_moves(self) -> Iterator[Move]:
@@ -188,9 +186,3 @@ class Elimination:
     def _concluded(self, method: Method, move: Move, *supports: Finding) -> Finding:
         note = move.fibre.variable, move.function
         return Finding(self._expr, self._wanted, self._region.conditions, method, supports, note)
-
-
-def is_defined(expr: Expr, region: Region) -> bool:
-    """Whether every side condition of the term is seen to hold throughout the region."""
-    needed = filter(None, map(side_condition, subterms(expr)))
-    return all(verdict(condition, region.signs) for condition, _ in needed)

@@ -49,12 +49,12 @@ def split(region: Region, condition: Expr, holds: bool = True) -> Iterator[Regio
             step()
             difference = region.solved(left - right)
             if (found := pieces(difference, region)) is not None:
-                for part, value in found:
-                    yield from split(part, node(relation, value, 0), holds)
+                for piece, value in found:
+                    yield from split(piece, node(relation, value, 0), holds)
                 return
             signs = ALLOWED[relation] if holds else ANY - ALLOWED[relation]
-            if not (part := region.given(difference, signs)).is_void:
-                yield part
+            if not (piece := region.given(difference, signs)).is_void:
+                yield piece
         case _:
             yield region
 

@@ -97,10 +97,9 @@ class Crossing(Point):
                 self.high = cut
 
     def is_at(self, value: Expr) -> bool:
-        if self.exact is None and sign(value - Fraction(self.low)) > 0 > sign(
-            value - Fraction(self.high)
-        ):
-            if self._sign_at(value) == 0:
+        if self.exact is None:
+            above, below = (sign(value - Fraction(end)) for end in (self.low, self.high))
+            if above > 0 > below and self._sign_at(value) == 0:
                 self.exact = value
         return super().is_at(value)
 
@@ -135,13 +134,12 @@ def between(left: Point, right: Point) -> Fraction:
         raise Undecided("two points are out of order")
     if isinstance(left.high, float) and isinstance(right.low, float):
         return Fraction(0)
-    low = -FARTHEST - abs(right.low) if isinstance(left.high, float) else left.high
-    high = FARTHEST + abs(left.high) if isinstance(right.low, float) else right.low
-    return simplest(Fraction(low), Fraction(high))
+    reach = FARTHEST + sum(abs(end) for end in (left.high, right.low) if isinstance(end, Fraction))
+    return simplest(Fraction(max(left.high, -reach)), Fraction(min(right.low, reach)))
 
 
 def towards(end: Point, start: Fraction, is_near: Callable[[Fraction], bool]) -> Fraction:
-    """A rational from `start` on, and short of the end, that passes a test which those near it do."""
+    """A rational from `start` on towards the end, close enough to pass the test."""
     value, stride = start, 2
     while not is_near(value):
         if stride > FARTHEST:

@@ -24,8 +24,9 @@ from exactrisk.analysis.signs import (
     Signs,
     opposite,
     product,
+    verdict,
 )
-from exactrisk.terms.domains import is_whole
+from exactrisk.terms.domains import is_whole, side_condition
 from exactrisk.terms.term import (
     Expr,
     Kind,
@@ -33,6 +34,7 @@ from exactrisk.terms.term import (
     Variable,
     node,
     replaced,
+    subterms,
     variables_of,
 )
 
@@ -136,6 +138,11 @@ class Region:
         signs: Signs = self.memory[key]
         return signs
 
+    def defines(self, expr: Expr) -> bool:
+        """Whether every side condition of the term is seen to hold throughout the region."""
+        needed = filter(None, map(side_condition, subterms(expr)))
+        return all(verdict(condition, self.signs) for condition, _ in needed)
+
     def solved(self, expr: Expr) -> Expr:
         return replaced(expr, self.values) if self.values else expr
 
@@ -186,11 +193,10 @@ class Region:
     def bounds_on(self, variable: Variable, side: int) -> list[Bound]:
         """The bounds from below (`side` -1) or above (1), less those that another implies."""
         kept: list[Bound] = []
-        for bound in self.bounds:
-            if bound.variable == variable and side not in bound.signs:
-                if not any(self._implies(other, bound, side) for other in kept):
-                    kept = [other for other in kept if not self._implies(bound, other, side)]
-                    kept.append(bound)
+        for bound in (b for b in self.bounds if b.variable == variable and side not in b.signs):
+            if not any(self._implies(other, bound, side) for other in kept):
+                kept = [other for other in kept if not self._implies(bound, other, side)]
+                kept.append(bound)
         return kept
 
     def _implies(self, bound: Bound, other: Bound, side: int) -> bool:

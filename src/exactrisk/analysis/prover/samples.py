@@ -77,7 +77,7 @@ def _least_denominator(low: Fraction, high: Fraction, depth: int) -> Fraction | 
 
 def _at_share(span: Interval, share: Fraction) -> Fraction | None:
     """A short number about so far along the interval; an infinite one is first bent finite."""
-    (low, low_is_open), (high, high_is_open) = span
+    (low, _), (high, _) = span
     if share in (0, 1):
         value, is_open = span[int(share)]
         return None if is_open or isinstance(value, float) else value

@@ -72,7 +72,7 @@ def examine(expr: Expr, region: Region, wanted: Signs, depth: int) -> Finding:
     best: Finding = memory["finding", expr]
     if best.signs <= wanted or memory.get(tried, -1) >= depth:
         return best
-    step(region)
+    step()
     before, memory[tried] = memory.get(tried, -1), depth  # so that no argument is circular
     try:
         for finding in _findings(expr, region, wanted, depth):
@@ -111,9 +111,9 @@ def _findings(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator
     if not factors:
         yield found(frozenset([side]), Method.IDENTITY)
     yield _product(expr, region, side, factors, [examine(a, region, ANY, 0) for a, _ in factors])
-    if depth and region.constraints and not guides(region):
-        if empty := contradiction(region, depth - 1):
-            yield found(frozenset(), Method.EMPTY, empty)
+    looks_empty = depth and region.constraints and not guides(region)
+    if looks_empty and (empty := contradiction(region, depth - 1)):
+        yield found(frozenset(), Method.EMPTY, empty)
     if not factors or not observed(expr, region) <= wanted:
         return
     whole = region.algebra.writer.written(monomial(factors, side))

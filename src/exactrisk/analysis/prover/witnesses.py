@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeAlias
 
+from exactrisk.analysis.differentiation import derivative
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.operations import substitute
 from exactrisk.analysis.prover.effort import attempt
 from exactrisk.analysis.prover.line import Line
 from exactrisk.analysis.prover.region import Region, in_order, term_for
 from exactrisk.analysis.prover.samples import Sample, candidates, may_lie_in
+from exactrisk.analysis.prover.solving import proposed_zeros
 from exactrisk.analysis.sign import truth_of
 from exactrisk.analysis.signs import ZERO
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.evidence import Evidence
-from exactrisk.exact.printing import brief_text
+from exactrisk.exact.printing import brief_text, printed_text
 from exactrisk.exact.rationals import bit_size
 from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms
 
@@ -30,7 +32,12 @@ LINES = 6
 
 def witness_text(witness: Witness) -> str:
     def text(value: Expr) -> str:
-        return brief_text(value) if isinstance(value, Fraction) else repr(value)
+        if not isinstance(value, Fraction):
+            return repr(value)
+        places = next((k for k in range(40) if 10**k % value.denominator == 0), 0)
+        return (
+            printed_text(value, -places) if places and value.denominator > 10 else brief_text(value)
+        )
 
     return ", ".join(f"{x.name} = {text(witness[x])}" for x in in_order(witness))
 
@@ -50,11 +57,9 @@ class Hunt:
         return next((p for region in regions for p in self.simple_points(region, count)), None)
 
     def search(self, regions: Sequence[Region]) -> Witness | None:
-        """Try many points, and every cell of some lines."""
+        """Try every cell of some lines, and many points."""
         for region in regions:
-            if len(region.variables) > 1 and (found := self.glance([region], MANY_SAMPLES)):
-                return found
-            for line in self._lines(region):
+            for line in chain(islice(_ridges(region), 2 * LINES), self._lines(region)):
                 if (found := self._on_line(line)) is not None:
                     return found
         return self.glance(regions, MANY_SAMPLES)
@@ -113,6 +118,22 @@ class Hunt:
             if x.kind is Kind.INTEGER and not (isinstance(value, Fraction) and value % 1 == 0):
                 return False
         return all(truth_of(substitute(condition, point)).holds for condition in self._conditions)
+
+
+def _ridges(region: Region) -> Iterator[Region]:
+    """Lines along which the last constraint is at its best in all variables but one."""
+    if len(region.variables) <= 1:
+        return
+    term = list(region.constraints)[-1]
+    for x in in_order(term.variables):
+        with attempt():
+            factors = region.factors(derivative(term, x))[1]
+            for zero in [
+                z for factor, _ in factors for z in proposed_zeros(factor, x, region.algebra)
+            ]:
+                ridge = region.given(term_for(x) - zero, ZERO)
+                if not ridge.is_void and len(ridge.variables) < len(region.variables):
+                    yield from _ridges(ridge) if len(ridge.variables) > 1 else [ridge]
 
 
 def _height(sample: Sample) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cmp_to_key
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -22,12 +23,11 @@ from exactrisk.analysis.prover.effort import attempt, step
 from exactrisk.analysis.prover.points import Crossing, Point, between, order, sign_at, towards
 from exactrisk.analysis.prover.region import Region, term_for
 from exactrisk.analysis.prover.solving import divisor, proposed_zeros
-from exactrisk.analysis.sign import sign, truth_of
+from exactrisk.analysis.sign import sign
 from exactrisk.analysis.signs import NEGATIVE, POSITIVE
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import from_flint
-from exactrisk.terms.domains import side_condition
-from exactrisk.terms.term import Expr, Term, Variable, subterms
+from exactrisk.terms.term import Expr, Term, Variable
 
 MOST_DERIVATIVES = 16
 MOST_TERMS = 300
@@ -54,7 +54,7 @@ class Stretch:
 
     def _zeros_of_factor(self, atom: Term) -> list[Point] | None:
         if atom not in self._zeros:
-            step(size=2)
+            step()
             if self._depth > MOST_DERIVATIVES:
                 raise Undecided("the derivatives do not become simpler")
             self._depth += 1
@@ -126,7 +126,7 @@ class Stretch:
         with attempt():
             for guess in proposed_zeros(f, x, self.region.algebra):
                 with attempt():
-                    if is_defined(guess):
+                    if self.region.defines(guess):
                         zero.is_at(guess)
         return zero
 
@@ -160,11 +160,6 @@ def _roots(polynomial: fmpq_poly, variable: Variable, region: Region) -> Iterato
                 )
         else:
             with precision(64):
-                real = [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
+                roots: Any = factor.complex_roots()
+            real = [root.real for root, _ in roots if root.imag.is_zero()]
             yield from (Crossing(expr, variable, *endpoints(root)) for root in real)
-
-
-def is_defined(number: Expr) -> bool:
-    """Whether every side condition of a term without variables holds."""
-    needed = filter(None, map(side_condition, subterms(number)))
-    return all(truth_of(condition).holds for condition, _ in needed)

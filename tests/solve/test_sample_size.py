@@ -1,7 +1,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
 from random import Random
 
 import pytest
@@ -14,16 +13,17 @@ HALF_SHARED = er.problem([0.5, 0.5, 0], [0, 0.5, 0.5])  # affinity 2^-n, and hal
 
 
 @pytest.mark.parametrize("by", ["minimax", "affinity"])
-def test_against_trying_each_n(by):
+def test_it_is_enough_and_one_fewer_is_not(by):
     random = Random(1)
     value = er.affinity if by == "affinity" else lambda problem: er.minimax(problem).risk
     for _ in range(20):
         problem = er.problem(brute.random_law(random, 2, 3), brute.random_law(random, 2, 3))
         risk = Fraction(random.randint(1, 9), 20)
-        wanted = math.inf
-        if problem.laws[0].masses != problem.laws[1].masses:
-            wanted = next(n for n in count(1) if value(replace(problem, n=n)) < risk)
-        assert er.sample_size(problem, risk, by) == wanted
+        n = er.sample_size(problem, risk, by)
+        assert (n == math.inf) == (problem.laws[0].masses == problem.laws[1].masses)
+        if n < math.inf:
+            assert value(replace(problem, n=n)) < risk
+            assert n == 1 or value(replace(problem, n=n - 1)) >= risk
 
 
 def test_below_is_strict():

@@ -16,6 +16,7 @@ COINS = er.Bernoulli(0.3), er.Bernoulli(0.6)
 LETS = """
 let A = problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5])
 let K = problem([0.5, 0.3, 0.2], [0.2, 0.5, 0.3], [0.1, 0.2, 0.7])
+let Twice(a) = problem([1 - a, a], [a, 1 - a], n=2)
 let Same = problem([1/2, 1/2], [1/2, 1/2])
 let Null = problem([2/3, 1/3, 0], [1/3, 2/3, 0])
 """
@@ -28,6 +29,7 @@ let Null = problem([2/3, 1/3, 0], [1/3, 2/3, 0])
         (AKAIKE, 1, "deterministic", "decide F1 on {3}"),
         (AKAIKE, 1, "randomised", "decide F1 on {1}, and on 3 with probability 7/11"),
         (AKAIKE, 8, "ratio", "decide F1 where f1/f2 >= 3888/3125"),
+        ((er.Binomial(60, 0.3), er.Binomial(60, 0.6)), 1, "ratio", "decide F1 on {0, ..., 26}"),
         (COINS, 10, "ratio", "decide F1 when total <= 4"),
         (COINS[::-1], 10, "ratio", "decide F1 when total >= 5"),
         (
@@ -98,8 +100,8 @@ def test_basis(statement, basis):
         "minimax(problem([1 - a, a], [b, 1 - b])).risk = max(a, b)/(1 + abs(a - b))",
         "for all 0 <= p <= 1: bayes(A, p).risk = "
         "min(p/5, (1 - p)/10) + min(p/5, 2*(1 - p)/5) + min(3*p/5, (1 - p)/2)",
-        'for all 0 < a < 1/2: minimax(problem([1 - a, a], [a, 1 - a], n=2), "ratio").risk = 2*a - a^2',
-        'for all 0 < a < 1/2: minimax(problem([1 - a, a], [a, 1 - a], n=2), "deterministic").risk = a',
+        'for all 0 < a < 1/2: minimax(Twice(a), "ratio").risk = 2*a - a^2',
+        'for all 0 < a < 1/2: minimax(Twice(a), "deterministic").risk = a',
         "for all 0 < s < 1/5: neyman_pearson(A, s).power = 2*s",
         "minimax(problem(Bernoulli(1/sqrt(2)), Bernoulli(0))).risk = (3 - sqrt(2))/7",
     ],
@@ -112,7 +114,7 @@ def test_any_ordered_field(statement):
 def test_a_search_cut_short_gives_true_bounds(laws):
     random = Random(laws)
     weights = [
-        [10**12 + random.randrange(10**9) for _ in range(22 // (laws - 1))] for _ in range(laws)
+        [10**12 + random.randrange(10**9) for _ in range({2: 22, 3: 8}[laws])] for _ in range(laws)
     ]
     problem = er.problem(*map(er.counts, weights))
     with brief_searches(0), pytest.raises(er.Undecided, match="ran out of time") as stopped:

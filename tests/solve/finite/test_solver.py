@@ -1,13 +1,14 @@
 """Every solver against brute force on the listed sample points."""
 
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, repeat
 from random import Random
 
 import pytest
 import z3
 
 import exactrisk as er
+from exactrisk.solve.finite import branching
 from tests.solve.finite import brute
 
 SHAPES = [(2, 2), (2, 2), (2, 2), (3, 3), (3, 2), (2, 3), (1, 2), (2, 1), (4, 3)]
@@ -72,6 +73,14 @@ def test_branch_and_bound_on_larger_weights():
         loss = [[random.randint(-5, 20) for _ in range(actions)] for _ in range(laws)]
         masses = [brute.random_law(random, outcomes, 1000) for _ in range(laws)]
         problem = er.problem(*masses, loss=None if laws == actions else loss)
+        found = er.minimax(problem, "deterministic").risk
+        assert found == er.minimax(problem, "deterministic", "enumerate").risk
+
+
+def test_the_sweep_alone_offers_every_better_rule(monkeypatch):
+    monkeypatch.setattr(branching, "_HEAD_START", 0)
+    monkeypatch.setattr(branching._Search, "_branched", lambda *_: repeat(None))
+    for _, problem in problems(11, 50, [(3, 3), (4, 2), (2, 3)], most_rules=7000):
         found = er.minimax(problem, "deterministic").risk
         assert found == er.minimax(problem, "deterministic", "enumerate").risk
 

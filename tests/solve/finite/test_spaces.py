@@ -63,6 +63,8 @@ def test_rows_answer_as_the_list_of_types_does():
         assert (rows.point(index), rows.count(index)) == (plain.point(index), plain.count(index))
         for a, b in plain.point(index)[::-1], (random.randint(-3, 3), random.randint(-3, 3)):
             assert rows.sides(a, b) == plain.sides(a, b)
+        columns = [[random.randint(-1, 2) * 3**90 for _ in laws] for _ in range(3)]
+        assert rows.least(columns) == plain.least(columns)
         choices = bytes(random.choices(range(3), [8, 1, 1], k=plain.size))
         assert rows.masses_by(choices) == plain.masses_by(choices)
         a, b = random.choice([(1, 0), (0, 1), (2, 3)])
@@ -90,6 +92,14 @@ def test_a_sufficient_total_stands_for_the_types():
     for rule in "total <= 310", "f1 >= 2*f2":
         assert er.risks(many, rule) == er.risks(trials, rule)
     assert not Totals.is_sufficient(er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5]).laws)
+
+
+def test_types_too_many_to_list_still_bound_the_deterministic_optimum():
+    problem = er.problem(er.Binomial(12, 0.5), er.Binomial(12, 0.55), n=50)
+    with pytest.raises(er.Undecided, match="needs too much memory") as stopped:
+        er.minimax(problem, "deterministic")
+    assert stopped.value.lower == er.minimax(problem).risk
+    assert stopped.value.upper - stopped.value.lower == Fraction(comb(12, 6), 2**12) ** 50
 
 
 def test_a_window_of_types_finds_the_optimum_of_all(monkeypatch):

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
-from operator import mul
 
 from exactrisk.analysis.number import Number, Parametric
-from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Bayes
 from exactrisk.solve.finite import spaces
-from exactrisk.solve.finite.arithmetic import Weight, are_rational, cleared, dot, finished, working
+from exactrisk.solve.finite.arithmetic import Weight, cleared, dot, finished, working
 from exactrisk.solve.finite.rules import FiniteRule, Threshold, Treatment
 from exactrisk.solve.finite.spaces.base import NULL, TIED, SampleSpace
 from exactrisk.solve.finite.steps import lazily
@@ -37,9 +35,7 @@ def bayes_rule(problem: Problem, prior: Sequence[Number]) -> FiniteRule:
     space = spaces.by_ratio(problem)
     # Asking also for ties would split the parameters into needless cases.
     if not problem.is_two_by_two or _has_parameters(problem, space, prior):
-        table = posterior_losses(problem, space, prior)
-        actions = [min(range(problem.actions), key=losses.__getitem__) for losses in table]
-        return FiniteRule.of_actions(problem, space, actions)
+        return FiniteRule.of_actions(problem, space, space.least(_columns(problem, space, prior)))
     p1, p2, l11, l12, l21, l22 = working(*prior, *problem.loss[0], *problem.loss[1])
     threshold = Threshold(finished(p1 * (l12 - l11)), finished(p2 * (l21 - l22)))
     first, second = Treatment.sure(0), Treatment.sure(1)
@@ -63,18 +59,19 @@ def posterior_losses(
     problem: Problem, space: SampleSpace, prior: Sequence[Number]
 ) -> Iterator[list[Weight]]:
     """For each type, numbers in proportion to the posterior loss of each action."""
-    laws, end = len(prior), deadline()
-    scaled = [
-        dot([mass], [loss], total)
-        for column in zip(*problem.loss, strict=True)
-        for mass, loss, total in zip(prior, column, space.totals, strict=True)
-    ]
-    factors = cleared(*scaled)
-    columns = [factors[start : start + laws] for start in range(0, len(factors), laws)]
-    is_whole = are_rational(factors) and spaces.is_rational(problem)
-    for weights in zip(*space.weights, strict=True):
-        end.check()
-        yield [sum(map(mul, c, weights)) if is_whole else dot(c, weights) for c in columns]
+    return space.scores(_columns(problem, space, prior))
+
+
+def _columns(problem: Problem, space: SampleSpace, prior: Sequence[Number]) -> list[list[Weight]]:
+    """For each action, what each law's weight is multiplied by in its posterior loss."""
+    factors = cleared(
+        *(
+            dot([mass], [loss], total)
+            for column in zip(*problem.loss, strict=True)
+            for mass, loss, total in zip(prior, column, space.totals, strict=True)
+        )
+    )
+    return [factors[start : start + len(prior)] for start in range(0, len(factors), len(prior))]
 
 
 def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:
@@ -82,6 +79,8 @@ def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:
     problem, space = rule.problem, rule.space
     if rule.threshold:
         return TIED not in rule.choices and (field != "rule" or NULL not in rule.choices)
+    if not space.is_listable:
+        return False
     for index, losses in enumerate(posterior_losses(problem, space, prior)):
         chosen = rule.choices[index]
         rivals = [a for a, loss in enumerate(losses) if a != chosen and loss == losses[chosen]]

@@ -4,15 +4,17 @@ A node is a game in which some points have been dealt an action. Its randomised 
 bound. The heaviest type that the optimum shares unevenly is branched on: one of its actions gets
 exactly j points, for j outward from the optimum's share. The bound is convex in j, so each
 direction ends at its first failure.
+
+With few points and many laws that bound is weak and dear, so a sweep takes turns with it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from operator import add, mul
+from itertools import cycle, repeat
+from operator import add, le, mul
 from time import monotonic
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -23,27 +25,24 @@ from exactrisk.exact.rationals import from_flint
 from exactrisk.model.problem import Problem
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.exhaustive import dealing
-from exactrisk.solve.finite.game import Game, Pile
+from exactrisk.solve.finite.game import Deal, Game, Pile
 from exactrisk.solve.finite.many_laws import constant_optimum
 from exactrisk.solve.finite.rules import FiniteRule
 from exactrisk.solve.finite.simplex import Saddle, saddle
+from exactrisk.solve.finite.sweep import Sweep
 from exactrisk.solve.finite.unfinished import unfinished
 
 _SECONDS_PER_REPORT = 1.0
-
-
-class _Deal(NamedTuple):
-    type: int
-    action: int
-    points: int
+_HEAD_START = 30  # nodes; most problems end before a sweep would have set itself up
+_SWEPT_POINTS = 100
 
 
 @dataclass(frozen=True)
 class _Node:
     game: Game
-    deals: tuple[_Deal, ...] = ()
+    deals: tuple[Deal, ...] = ()
 
-    def after(self, deals: Sequence[_Deal], piles: dict[int, Pile]) -> _Node:
+    def after(self, deals: Sequence[Deal], piles: dict[int, Pile]) -> _Node:
         """The node in which these deals are made, and only these piles are left."""
         game, spent = self.game, self.game.spent
         for deal in deals:
@@ -82,23 +81,42 @@ class _Search:
     def _keep(self, leaf: _Node) -> None:
         units = leaf.game.units
         self.deals, self.value = leaf.deals, max(map(fmpq, leaf.game.spent, units))
-        self.caps = [(self.value * unit).ceil() - 1 for unit in units]
+        self.caps = [int((self.value * unit).ceil()) - 1 for unit in units]
         self.limit = max(map(fmpq, self.caps, units))
 
     def run(self, root: _Node, bound: Saddle) -> None:
-        path, reported = [self._children(root, bound)], monotonic()
-        while path and bound.value <= self.limit:
-            if child := next(path[-1], None):
-                leaf = _rounded(*child)
-                if all(cost <= cap for cost, cap in zip(leaf.game.spent, self.caps, strict=True)):
-                    self._keep(leaf)
-                path.append(self._children(*child))
-            else:
-                path.pop()
+        """Each strategy offers every rule that could be better, so the first to end settles it."""
+        reported = monotonic()
+        for strategy in cycle([self._branched(root, bound), self._swept(root, bound)]):
+            try:
+                leaf = next(strategy)
+            except StopIteration:
+                return
+            if leaf and all(map(le, leaf.game.spent, self.caps)):
+                self._keep(leaf)
+            if bound.value > self.limit:
+                return
             if monotonic() > reported + _SECONDS_PER_REPORT:
                 between = bounds_text(from_flint(bound.value), from_flint(self.value))
                 progress(f"searching for the best deterministic rule: its risk is {between}")
                 reported = monotonic()
+
+    def _branched(self, root: _Node, bound: Saddle) -> Iterator[_Node]:
+        path = [self._children(root, bound)]
+        while path:
+            if child := next(path[-1], None):
+                yield _rounded(*child)
+                path.append(self._children(*child))
+            else:
+                path.pop()
+
+    def _swept(self, root: _Node, bound: Saddle) -> Iterator[_Node | None]:
+        if sum(pile.points for pile in root.game.piles.values()) > _SWEPT_POINTS:
+            yield from repeat(None)
+        yield from repeat(None, _HEAD_START)
+        sweep = Sweep(root.game, list(map(int, bound.prior)), lambda: self.caps)
+        for deals in sweep.candidates():
+            yield root.after(deals, {}) if deals else None
 
     def _children(self, node: _Node, bound: Saddle) -> Iterator[tuple[_Node, Saddle]]:
         uneven = [
@@ -117,7 +135,7 @@ class _Search:
         while directions and bound.value <= self.limit:
             dealt, step = directions.pop(0)
             if 0 <= dealt <= pile.points:
-                child = _dealt(narrowed, _Deal(index, action, dealt))
+                child = _dealt(narrowed, Deal(index, action, dealt))
                 if (own := saddle(child.game, self.end)).value <= self.limit:
                     yield child, own
                     directions.append((dealt + step, step))
@@ -136,13 +154,13 @@ class _Search:
             most = losses[bound.keys[index]] + allowance
             actions = [action for action, loss in losses.items() if loss <= most]
             if len(actions) == 1:
-                deals.append(_Deal(index, actions[0], pile.points))
+                deals.append(Deal(index, actions[0], pile.points))
             else:
                 piles[index] = pile._replace(actions=actions)
         return node.after(deals, piles)
 
 
-def _dealt(node: _Node, deal: _Deal) -> _Node:
+def _dealt(node: _Node, deal: Deal) -> _Node:
     """The node in which the action gets exactly so many points of the type."""
     piles = dict(node.game.piles)
     pile = piles.pop(deal.type)
@@ -160,6 +178,6 @@ def _rounded(node: _Node, bound: Saddle) -> _Node:
         for action, chance in bound.lots.get(index, {bound.keys[index]: 1}).items():
             reached += chance * pile.points
             points = int((reached + fmpq(1, 2)).floor()) - dealt
-            deals.append(_Deal(index, action, points))
+            deals.append(Deal(index, action, points))
             dealt += points
     return node.after(deals, {})

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis.number import Number, Quantity, apply, tidied
+from exactrisk.exact.limits import BITS, check_bits
 from exactrisk.model.law import FiniteLaw
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import Problem
@@ -78,6 +79,7 @@ def kl(problem: Problem) -> Number | float:
 
 def _visits(chain: MarkovLaw, n: int) -> Sequence[Number]:
     """How often each state is expected among the first n, kept beside the law of the next."""
+    check_bits(min(n, BITS + 1) * math.log2(math.lcm(*(row.total for row in chain.rows))))
     states = len(chain.rows)
     identity = [[Fraction(i == j) for j in range(states)] for i in range(states)]
     zeros: list[Number] = [_ZERO] * states
@@ -87,7 +89,7 @@ def _visits(chain: MarkovLaw, n: int) -> Sequence[Number]:
 
 
 def _weighted_kl(parts: Iterable[tuple[Number, FiniteLaw, FiniteLaw]]) -> Number | float:
-    terms = []
+    terms, logarithms = [], 0
     for weight, first, second in parts:
         if weight == 0:
             continue
@@ -95,8 +97,9 @@ def _weighted_kl(parts: Iterable[tuple[Number, FiniteLaw, FiniteLaw]]) -> Number
         if any(y == 0 for _, y in pairs):
             return math.inf
         logs = [_product(x, apply("log", share(x, y))) for x, y in pairs]
-        terms.append(_product(weight, short_sum(logs)))
-    return _sum(terms)
+        terms.append(_product(weight, _sum(logs)))
+        logarithms += len(logs)
+    return tidied(_sum(terms)) if logarithms <= _TIDIED_TERMS else _sum(terms)
 
 
 def chains_of(problem: Problem) -> tuple[MarkovLaw, MarkovLaw] | None:

@@ -19,7 +19,7 @@ from exactrisk.solve.finite.arithmetic import dot, finished, working
 from exactrisk.solve.finite.rules import FiniteRule, Treatment
 from exactrisk.solve.finite.spaces.paths import point_count
 
-Deal = tuple[int, ...]  # how many points of a type get each action
+Split = tuple[int, ...]  # how many points of a type get each action
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def champion(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Champio
     """The rule whose risks have the least score. A score of None rules them out."""
     best: Any = None
     rivals: list[list[Any]] = []  # the risks of an equally good rule: other risks, if any has them
-    for deals, risks in _all_deals(problem):
+    for deals, risks in _all_splits(problem):
         own = score(risks)
         if own is None:
             continue
@@ -81,7 +81,7 @@ def dealing(problem: Problem, deals: Sequence[Sequence[int]]) -> FiniteRule:
     return FiniteRule.of_actions(problem, spaces.by_type(problem), actions, splits)
 
 
-def _all_deals(problem: Problem) -> Iterator[tuple[tuple[Deal, ...], list[Any]]]:
+def _all_splits(problem: Problem) -> Iterator[tuple[tuple[Split, ...], list[Any]]]:
     """Every rule with its risks. Those that differ by an exchange within a type come once."""
     space, end = spaces.by_type(problem), deadline()
     options = []
@@ -90,12 +90,12 @@ def _all_deals(problem: Problem) -> Iterator[tuple[tuple[Deal, ...], list[Any]]]
         options.append(
             [
                 (deal, [dot([dot(deal, row)], [weight], total) for row, weight, total in laws])
-                for deal in _deals(space.count(index), problem.actions)
+                for deal in _splits(space.count(index), problem.actions)
             ]
         )
     if spaces.is_rational(problem):
         options = [[(deal, working(*risks)) for deal, risks in each] for each in options]
-    stack: list[tuple[tuple[Deal, ...], list[Any]]] = [((), [0] * len(problem.laws))]
+    stack: list[tuple[tuple[Split, ...], list[Any]]] = [((), [0] * len(problem.laws))]
     while stack:
         deals, risks = stack.pop()
         if len(deals) == space.size:
@@ -106,7 +106,7 @@ def _all_deals(problem: Problem) -> Iterator[tuple[tuple[Deal, ...], list[Any]]]
             stack += [((*deals, deal), list(map(add, risks, more))) for deal, more in choices]
 
 
-def _deals(points: int, actions: int) -> Iterator[Deal]:
+def _splits(points: int, actions: int) -> Iterator[Split]:
     end = deadline()
     for bars in combinations(range(points + actions - 1), actions - 1):
         end.check()

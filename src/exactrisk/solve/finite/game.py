@@ -22,6 +22,14 @@ class Pile(NamedTuple):
     actions: Sequence[int]
 
 
+class Deal(NamedTuple):
+    """So many points of a type get this action."""
+
+    type: int
+    action: int
+    points: int
+
+
 @dataclass(frozen=True)
 class Game:
     """A point on which action a is taken adds weights[i]*loss[i][a] to the *cost* under law i.

@@ -13,8 +13,8 @@ from flint import fmpz
 
 from exactrisk.analysis.number import Number
 from exactrisk.exact.budget import Deadline, search_deadline
-from exactrisk.exact.errors import Inconsistent
-from exactrisk.exact.rationals import quotient
+from exactrisk.exact.errors import Inconsistent, LimitError
+from exactrisk.exact.rationals import power, quotient
 from exactrisk.model.problem import Problem
 from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import cleared, complement, dot, working
@@ -30,6 +30,7 @@ from exactrisk.solve.finite.ratio_rules import (
 from exactrisk.solve.finite.rules import FiniteRule, Treatment
 from exactrisk.solve.finite.spaces.base import ABOVE, LISTING_BYTES, TIED, marks
 from exactrisk.solve.finite.spaces.rows import Rows
+from exactrisk.solve.finite.spaces.totals import Totals
 from exactrisk.solve.finite.unfinished import unfinished
 
 _FIRST_WINDOW = 8
@@ -52,7 +53,11 @@ class SubsetSearch(ABC):
     action = 0
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.space = problem, spaces.by_type(problem)
+        self.problem = problem
+        try:
+            self.space = spaces.by_type(problem)
+        except LimitError:
+            self.space = spaces.by_ratio(problem)  # the totals, if they suffice, give bounds
 
     @property
     @abstractmethod
@@ -75,19 +80,38 @@ class SubsetSearch(ABC):
     def attained(self, risks: Sequence[Number]) -> Number:
         """The objective of a rule with these risks."""
 
+    @abstractmethod
+    def rounded(self) -> Number:
+        """An objective that some set attains or betters: it follows the cut to within a point."""
+
     def best(self) -> FiniteRule:
         end = search_deadline()
-        if isinstance(self.space, Rows) and self.cut.is_sure:
+        if (isinstance(self.space, Rows) or not self._can_list) and self.cut.is_sure:
             return self.cut.rule()
+        bound = attained = None
         for window in self._windows():
             found = self.select(window, end)
             is_whole = len(window.indices) == self.space.size
             if found.value == found.bound and (is_whole or self._is_enough(window, found.value)):
                 return self.rule(window, found)
+            attained = self.objective(found.value)
             if found.value != found.bound:
+                bound = self.objective(found.bound) if is_whole else None
                 break
-        bound = self.objective(found.bound) if is_whole else self.attained(self.cut.risks())
-        raise unfinished(self.field, bound, self.objective(found.value), end)
+        raise unfinished(
+            self.field,
+            self.attained(self.cut.risks()) if bound is None else bound,
+            self.rounded() if attained is None else attained,
+            end,
+        )
+
+    def _heaviest(self, law: int) -> Fraction:
+        """The greatest probability of one sample of independent observations."""
+        return power(max(self.space.laws[law].masses), self.problem.n)
+
+    @property
+    def _can_list(self) -> bool:
+        return self.space.is_listable and not isinstance(self.space, Totals)
 
     def rule(self, window: _Window, found: Selection) -> FiniteRule:
         inside, outside = self.action, 1 - self.action
@@ -122,9 +146,8 @@ class SubsetSearch(ABC):
             while 8 * reach < space.size and (reach == _FIRST_WINDOW or 2 * reach <= affordable):
                 yield self._window(range(max(0, middle - reach), min(space.size, middle + reach)))
                 reach *= 4
-            if not space.is_listable:
-                return
-        yield self.whole()
+        if self._can_list:
+            yield self.whole()
 
     @cached_property
     def _sides(self) -> bytes:
@@ -191,6 +214,10 @@ class LeastMaximum(SubsetSearch):
     def attained(self, risks: Sequence[Number]) -> Number:
         return max(risks)
 
+    def rounded(self) -> Number:
+        stake = abs(stakes(self.problem)[0])
+        return dot([max(self.cut.risks()), stake], [1, self._heaviest(0)])
+
     def by_enumeration(self) -> tuple[FiniteRule, bool]:
         """The best of all subsets, and whether it is the only one."""
         window, end = self.whole(), search_deadline()
@@ -230,6 +257,9 @@ class GreatestPower(SubsetSearch):
 
     def attained(self, risks: Sequence[Number]) -> Number:
         return complement(risks[1])
+
+    def rounded(self) -> Number:
+        return dot([self.attained(self.cut.risks()), self._heaviest(1)], [1, -1])
 
 
 def _times(factor: int, weights: Sequence[int]) -> Sequence[int]:

@@ -12,9 +12,11 @@ from exactrisk.exact.printing import bounds_text
 def unfinished(field: str, bound: Any, attained: Any, end: Deadline) -> Undecided:
     """The optimum lies between a proved bound and the best value found, which are rational."""
     lower, upper = sorted((bound, attained))
-    kind, resource = (OutOfTime, "time") if end.passed() else (Undecided, "memory")
+    kind, cause = (
+        (OutOfTime, "ran out of time") if end.passed() else (Undecided, "needs too much memory")
+    )
     reason = (
-        f"the search for the best deterministic rule ran out of {resource}; "
+        f"the search for the best deterministic rule {cause}; "
         f"its {field} is {bounds_text(lower, upper)}"
     )
     return kind(reason, lower, upper, field)

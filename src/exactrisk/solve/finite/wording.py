@@ -16,6 +16,9 @@ from exactrisk.solve.finite.spaces.types import Types
 from exactrisk.terms.text import term_text
 
 _SHOWN = 12  # labels or clauses, unless all are asked for
+_SHOWN_OUTCOMES = 40
+_FEW_RUNS = 5
+_LONG_RUN = 6
 
 
 def described(rule: FiniteRule, in_full: bool) -> str:
@@ -40,13 +43,18 @@ class _Wording:
         treatments = [rule.treatments[choice] for choice in set(rule.choices)]
         if all(each == treatments[0] for each in treatments) and not treatments[0].counts:
             return self._always(treatments[0])
-        if self.space.size > _SHOWN and not self.is_by_total:
-            is_brief = rule.problem.n > 1 or not self.in_full
-            if rule.threshold and is_brief:
+        if not self._is_best_listed():
+            if rule.threshold:
                 return self._by_threshold(rule, rule.threshold)
-            if rule.pattern and is_brief and (text := self._by_exceptions(rule.pattern())):
+            if rule.pattern and (text := self._by_exceptions(rule.pattern())):
                 return text
         return self._by_list()
+
+    def _is_best_listed(self) -> bool:
+        if self.rule.problem.n > 1:
+            return self.is_by_total or self.space.size <= _SHOWN
+        runs = sum(1 for _ in groupby(self.rule.choices))
+        return self.in_full or self.space.size <= _SHOWN_OUTCOMES or runs <= _FEW_RUNS
 
     def _always(self, treatment: Treatment) -> str:
         if treatment.is_sure:
@@ -139,20 +147,37 @@ class _Wording:
     def _where(self, indices: Sequence[int], as_set: bool = False) -> str:
         if self.is_by_total:
             return f"when {listed(self._some(self._spans(indices)), 'or')}"
-        shown = indices if self.in_full else indices[:_SHOWN]
-        labels = [self.space.label(index) for index in shown]
-        if len(shown) < len(indices):
-            labels.append(f"{len(indices) - len(shown):,} more")
         if self.rule.problem.n > 1:
+            labels = self._labels(indices, _SHOWN)
             return f"when {self.space.subject} is {listed(labels, 'or')}"
-        return f"on {{{', '.join(labels)}}}" if as_set or labels[1:] else f"on {labels[0]}"
+        if len(indices) == 1 and not as_set:
+            return f"on {self.space.label(indices[0])}"
+        return f"on {{{', '.join(self._outcomes(indices))}}}"
+
+    def _labels(self, indices: Sequence[int], most: int) -> list[str]:
+        shown = indices if self.in_full else indices[:most]
+        hidden = len(indices) - len(shown)
+        return [*map(self.space.label, shown), *[f"{hidden:,} more"] * (hidden > 0)]
+
+    def _outcomes(self, indices: Sequence[int]) -> list[str]:
+        """A long run of whole numbers is given by its ends."""
+        runs = _runs(indices)
+        if self.in_full or len(runs) > _FEW_RUNS or not Totals.can_hold(self.space.laws):
+            return self._labels(indices, _SHOWN_OUTCOMES)
+        label = self.space.label
+        return [
+            f"{label(run[0])}, ..., {label(run[-1])}"
+            if len(run) >= _LONG_RUN
+            else ", ".join(map(label, run))
+            for run in runs
+        ]
 
     def _spans(self, indices: Sequence[int]) -> list[str]:
         """Runs of neighbouring totals, as conditions."""
         sums, spans = self.space.sums, []
         ends = sorted((sums[0], sums[-1]))
-        for _, run in groupby(enumerate(indices), key=lambda pair: pair[1] - pair[0]):
-            totals = [sums[index] for _, index in run]
+        for run in _runs(indices):
+            totals = [sums[index] for index in run]
             low, high = (brief_number(total) for total in (min(totals), max(totals)))
             if low == high:
                 spans.append(f"total = {low}")
@@ -171,3 +196,8 @@ class _Wording:
 
     def _number(self, value: Number | int) -> str:
         return term_text(term_of(value)) if self.in_full else brief_number(value)
+
+
+def _runs(indices: Sequence[int]) -> list[list[int]]:
+    runs = groupby(enumerate(indices), key=lambda pair: pair[1] - pair[0])
+    return [[index for _, index in run] for _, run in runs]

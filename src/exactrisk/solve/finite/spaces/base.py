@@ -1,10 +1,10 @@
-"""A sample space cut into types, and the three questions that the solvers ask of it."""
+"""A sample space cut into types, and the questions that the solvers ask of it."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress
@@ -12,9 +12,10 @@ from operator import mul
 from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.evaluate.values import Outcome
+from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.printing import counted
-from exactrisk.solve.finite.arithmetic import Weight, cleared, working
+from exactrisk.solve.finite.arithmetic import Weight, are_rational, cleared, dot, working
 from exactrisk.solve.finite.ratio_order import ratio_order
 
 Sample: TypeAlias = Sequence[int]  # each observation as its position among the outcomes
@@ -82,10 +83,11 @@ class SampleSpace(ABC):
     @cached_property
     def is_listable(self) -> bool:
         bits = max(total.bit_length() for total in self.totals)
-        return self.size * (len(self.laws) + 1) * (_BYTES_PER_INT + bits // 8) <= LISTING_BYTES
+        needed = self.size * (len(self.laws) + 1) * (_BYTES_PER_INT + bits // 8)
+        return self.n == 1 or needed <= LISTING_BYTES  # the laws of one observation are lists
 
     def check_listable(self) -> None:
-        if self.n > 1 and not self.is_listable:
+        if not self.is_listable:
             raise LimitError(
                 f"this needs a list of {counted(self.size, 'type')} of sample with their exact "
                 f"probabilities, which would pass the limit of {LISTING_BYTES // 10**6} MB"
@@ -153,6 +155,18 @@ class SampleSpace(ABC):
         """The same as `compared`, for weights in place of densities."""
         pairs = zip(self.weights[laws[0]], self.weights[laws[1]], strict=True)
         return bytes([side(a, x, b, y) for x, y in pairs])
+
+    def scores(self, columns: Sequence[Sequence[Weight]]) -> Iterator[list[Weight]]:
+        """For each type and each column, the sum over the laws of its entry times the weight."""
+        is_whole = all(map(are_rational, columns)) and all(law.is_rational for law in self.laws)
+        end = deadline()
+        for weights in zip(*self.weights, strict=True):
+            end.check()
+            yield [sum(map(mul, c, weights)) if is_whole else dot(c, weights) for c in columns]
+
+    def least(self, columns: Sequence[Sequence[Weight]]) -> list[int]:
+        """For each type, the first column of least score."""
+        return [min(range(len(columns)), key=own.__getitem__) for own in self.scores(columns)]
 
     def boundary(self, a: Weight, b: Weight, target: Weight) -> Boundary:
         """The class at which a*(weight under F1) + b*(weight under F2) reaches the target.

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
 from math import prod
-from operator import add, mul
+from operator import add, mul, sub
+from typing import Any
 
 from flint import arb, fmpz
 
@@ -128,6 +129,34 @@ class Rows(Types):
                 ties = cut < stop and side_at(cut) == TIED
             found.append(before * cut + tied * ties + after * (r + 1 - cut - ties))
         return b"".join(found)
+
+    def least(self, columns: Sequence[Sequence[Weight]]) -> list[int]:
+        """Balls settle nearly every comparison, and the exact weights of a point the others."""
+        if not all(map(are_rational, columns)):
+            return super().least(columns)
+        gaps = [[list(map(sub, rival, best)) for rival in columns] for best in columns]
+        found: list[int] = []
+        with precision(2 * _LOG_BITS):
+            rough = [[list(map(arb, gap)) for gap in each] for each in gaps]
+            for balls in self._rough_points():
+                best = 0
+                for rival in range(1, len(columns)):
+                    gap = sum(map(mul, balls, rough[best][rival]))
+                    if not (gap < 0 or gap >= 0):
+                        gap = sum(map(mul, self.point(len(found)), gaps[best][rival]))
+                    best = rival if gap < 0 else best
+                found.append(best)
+        return found
+
+    def _rough_points(self) -> Iterator[Sequence[Any]]:
+        """For each type, balls around the weights of one point."""
+        ups, downs = ([powers(arb(law.weights[x]), self.n) for law in self.laws] for x in (-1, -2))
+        end = deadline()
+        for r, *heads in zip(self._lengths, *self._heads, strict=True):
+            laws = list(zip(map(arb, heads), ups, downs, strict=True))
+            for k in range(r + 1):
+                end.check()
+                yield [head * up[k] * down[r - k] for head, up, down in laws]
 
     def _doubts(
         self, a: Weight, b: Weight, first: Sequence[int], second: Sequence[int]

@@ -10,11 +10,12 @@ from exactrisk.model.sequential import Action
 from exactrisk.solve.sequential.pace import Pace
 from exactrisk.solve.sequential.rings import Ring
 from exactrisk.solve.sequential.sampling import Context, Sampling
-from exactrisk.solve.sequential.walks import Walk, clipped
+from exactrisk.solve.sequential.walks import Walk
 
 # The masses of a row are the coefficients of a polynomial, the first at the given position.
 Row: TypeAlias = tuple[int, Any]
 Rows: TypeAlias = dict[Context, dict[int, Row]]  # by context, and then by key
+Stopped: TypeAlias = dict[Action, Any]
 
 ROW_BITS = 3_000  # what Python spends on a row beside its key and its masses
 
@@ -39,10 +40,8 @@ class DiscreteRecursion:
         while self._n < n:
             self._observe(self._sampling.stride(self._rows, n - self._n))
         stopped = dict.fromkeys(Action, self.ring.one * 0)
-        alive = {
-            context: self._sifted(rows, context.mode, stopped)
-            for context, rows in self._rows.items()
-        }
+        sift = self._sift_rows if self._has_rows else self._sift_states
+        alive = {context: sift(rows, context.mode, stopped) for context, rows in self._rows.items()}
         self._rows = {context: rows for context, rows in alive.items() if rows}
         self._given_bits += 2 * self.ring.bits(n)
         return stopped[Action.ACCEPT], stopped[Action.REJECT]
@@ -72,23 +71,36 @@ class DiscreteRecursion:
                     del rows[key]
         return dropped
 
-    def _sifted(
-        self, rows: dict[int, Row], mode: Any, stopped: dict[Action, Any]
-    ) -> dict[int, Row]:
+    def _sift_rows(self, rows: dict[int, Row], mode: Any, stopped: Stopped) -> dict[int, Row]:
         """What goes on of these rows. The mass of the rest is added to `stopped`."""
         kept: dict[int, Row] = {}
-        n, runs, has_rows, go_on = self._n, self.walk.runs, self._has_rows, Action.CONTINUE
+        n, runs, go_on, zero = self._n, self.walk.runs, Action.CONTINUE, self.ring.one * 0
         for key, (offset, masses) in rows.items():
-            end = offset + (masses.length() if has_rows else 1)
-            for first, last, action in clipped(runs(n, mode, key), offset, end):
+            at, length, first = 0, masses.length(), None
+            for end, action in runs(n, mode, key):
+                end -= offset
                 if action is not go_on:
-                    for at in range(first - offset, last - offset):
-                        stopped[action] += masses[at] if has_rows else masses
-                    continue
-                part = masses if last == end else masses.truncate(last - offset)
-                part = part if first == offset else part.right_shift(first - offset)
-                if not has_rows or part.length():
-                    kept[key] = _added(kept[key], first, part) if key in kept else (first, part)
+                    while at < end and at < length:  # in place, as copying a row is dear
+                        stopped[action] += masses[at]
+                        masses[at] = zero
+                        at += 1
+                elif at < end:
+                    at, first = end, at if first is None else first
+            if masses.length():
+                kept[key] = (
+                    (offset + first, masses.right_shift(first)) if first else (offset, masses)
+                )
+        return kept
+
+    def _sift_states(self, rows: dict[int, Row], mode: Any, stopped: Stopped) -> dict[int, Row]:
+        """The same, where each row is the one state at position 0."""
+        kept: dict[int, Row] = {}
+        for key, row in rows.items():
+            action = next(action for end, action in self.walk.runs(self._n, mode, key) if end > 0)
+            if action is Action.CONTINUE:
+                kept[key] = row
+            else:
+                stopped[action] += row[1]
         return kept
 
     def _mass(self, masses: Any) -> Any:

@@ -27,11 +27,13 @@ from exactrisk.terms.term import Expr, node
 Vector: TypeAlias = tuple[int, ...]
 # For each previous outcome that the laws remember, f1/f2 at each outcome; inf wherever f2 = 0.
 Factors: TypeAlias = Mapping[Outcome | None, Mapping[Outcome, Number | float]]
+Marks: TypeAlias = list[tuple[int | float, Cut, Action]]
 
 ENDLESS_STEPS = 2**40  # more than any computation lives to see
 GUARD_BITS = 64
 LATTICE_STATES = 20_000
 OTHER_STATES = 200
+REMEMBERED_ROWS = 30_000
 
 
 class Mode(NamedTuple):
@@ -56,11 +58,16 @@ class RatioWalk(Walk):
         self._top = self._digit_bits * len(self._generators)
         self._logs = [self._fixed_log(generator) for generator in self._generators]
 
-        direction = self._direction(list(vectors.values()))
+        # In a chain, a path can trade one repeated state for another and change nothing else.
+        repeats = (row.get(x, math.inf) for x, row in factors.items() if x is not None)
+        loops = {vectors.get(term_of(r)) for r in repeats if not isinstance(r, float)}
+        tradable = [vector for vector in loops if vector is not None]
+        direction = self._direction(tradable if tradable[1:] else list(vectors.values()))
         self.spacing, self._rise = self._packed(direction), self._log(direction)
         self._shifts = {ratio: self._split(vector, direction) for ratio, vector in vectors.items()}
         self._is_lattice = all(_are_parallel(vector, direction) for vector in vectors.values())
         self._inner, self._last = (self._marked(zones) for zones in (inner, last))
+        self._known_runs: dict[int, Runs] = {}  # by key, for all inner looks and all laws
 
     def step(self, mode: Mode, outcome: Outcome) -> Shift:
         ratio = self._factors[mode.previous].get(outcome, math.inf)
@@ -81,6 +88,13 @@ class RatioWalk(Walk):
         zones, marks = self._last if n == self._horizon else self._inner
         if mode.stuck_at is not None:
             return [(math.inf, zones.action(mode.stuck_at or Fraction(0)))]
+        if n == self._horizon or len(self._known_runs) > REMEMBERED_ROWS:
+            return self._runs(key, marks, zones.actions[-1])
+        if (runs := self._known_runs.get(key)) is None:
+            runs = self._known_runs[key] = self._runs(key, marks, zones.actions[-1])
+        return runs
+
+    def _runs(self, key: int, marks: Marks, top_action: Action) -> Runs:
         log, slack, rise = key >> self._top, self._slack, self._rise
         runs: list[tuple[Any, Action]] = []
         for mark, cut, action in marks:
@@ -94,10 +108,10 @@ class RatioWalk(Walk):
                 near = below + (rest > slack)
                 is_past = cut.is_passed_by(self._ratio(key + near * self.spacing))
                 runs.append((near + (not is_past), action))
-        runs.append((math.inf, zones.actions[-1]))
+        runs.append((math.inf, top_action))
         return runs
 
-    def _marked(self, zones: Zones) -> tuple[Zones, list[tuple[int | float, Cut, Action]]]:
+    def _marked(self, zones: Zones) -> tuple[Zones, Marks]:
         """Each action but the last with the cut that ends it, and the logarithm of that cut."""
         pairs = zip(zones.cuts, zones.actions, strict=False)
         return zones, [(self._mark(cut.at), cut, action) for cut, action in pairs]

@@ -4,7 +4,7 @@ from collections import Counter
 
 from exactrisk.claims import theorems
 from exactrisk.exact.errors import InputError
-from exactrisk.prove.branching import Effort
+from exactrisk.prove.branching import BRIEF, STEADY
 from tests.claims.random_theorems import random_theorems
 from tests.support import verdicts
 
@@ -13,7 +13,7 @@ COUNT = 300
 
 def test_none_is_proved_that_a_small_example_refutes_and_nearly_all_are_decided(monkeypatch):
     # Less effort can only leave more undecided, and it keeps those few from taking minutes.
-    monkeypatch.setattr(theorems.branching, "THOROUGH", Effort(1, 1))
+    monkeypatch.setattr(theorems, "_EFFORTS", (BRIEF, STEADY))
     outcomes = Counter()
     for theorem in random_theorems(seed=2, count=COUNT):
         try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,13 +18,15 @@ from exactrisk.kernel.certificate import Line, Statement
 from exactrisk.kernel.check import Proof, needs_of
 from exactrisk.kernel.facts import System
 from exactrisk.kernel.language import Outside, Transcendental, side_conditions
-from exactrisk.prove import branching, sampling
+from exactrisk.prove import sampling
+from exactrisk.prove.branching import BRIEF, STEADY, THOROUGH, Effort
 from exactrisk.prove.example import Example
 from exactrisk.prove.search import Unproved, is_translatable, proof_of, prove
 from exactrisk.syntax import tree
 from exactrisk.terms.term import FALSE, TRUE, Term, node, subterms
 from exactrisk.terms.text import term_text
 
+_EFFORTS = (BRIEF, STEADY, THOROUGH)
 _NO_EXAMPLE = Truth(None, "it follows from the assumptions, but no example was found to meet them")
 
 
@@ -66,16 +68,14 @@ class _Inquiry:
         """Cheap means come first, and examples before proofs, since most false lines fail early."""
         self._check_integrals()
         self._look_for_undefined()
-        means: list[Callable[[], Truth | None]] = [
-            lambda: self._refuted(self._sampled(self._denial, sampling.BRIEF)),
-            lambda: self._certified(branching.BRIEF),
-            lambda: self._refuted(self._sought(self._denial)),
-            lambda: self._certified(branching.THOROUGH),
-            self._decided_by_analysis,
-        ]
-        for attempt in means:
-            if (truth := attempt()) is not None:
+        for effort in _EFFORTS:
+            truth = self._refuted(self._examples(self._denial, effort))
+            truth = self._certified(effort) if truth is None else truth
+            if truth is not None:
                 return truth
+            progress(f"searching further on line {self._place(self.question.line).line}")
+        if (truth := self._decided_by_analysis()) is not None:
+            return truth
         self._admitted_example()
         return Truth(None, self.obstacle)
 
@@ -93,18 +93,18 @@ class _Inquiry:
                 with suppress(Transcendental):
                     System({}, node("=", term, 0))
 
-    def _sampled(
-        self, conditions: list[Term], rounds: Sequence[sampling.Round]
-    ) -> Iterator[Example]:
-        return sampling.proposals(self.question.variables, conditions, rounds)
+    def _examples(self, conditions: list[Term], effort: Effort) -> Iterator[Example]:
+        """Proposals for the conditions. Each effort goes on where the one before it stopped."""
+        variables = self.question.variables
+        if effort != THOROUGH:
+            rounds = sampling.BRIEF if effort == BRIEF else sampling.THOROUGH
+            yield from sampling.proposals(variables, conditions, rounds)
+        if effort != BRIEF:
+            from exactrisk.prove import models
 
-    def _sought(self, conditions: list[Term]) -> Iterator[Example]:
-        progress("looking harder for an example")
-        yield from self._sampled(conditions, sampling.THOROUGH)
-        from exactrisk.prove import models
-
-        readable = [each for each in conditions if is_translatable(each)]
-        yield from models.proposals(self.question.variables, readable)
+            readable = [each for each in conditions if is_translatable(each)]
+            steps = models.THOROUGH if effort == THOROUGH else models.BRIEF
+            yield from models.proposals(variables, readable, steps)
 
     def _trials(self, examples: Iterable[Example]) -> Iterator[Trial]:
         """The examples that the assumptions are confirmed to admit."""
@@ -131,16 +131,16 @@ class _Inquiry:
         if not self.needs:
             return
         defined = Statement(self.statement.assumptions, Line(TRUE, tuple(self.needs)))
-        try:
-            proof_of(defined, branching.BRIEF)
-            return
-        except Unproved as failure:
-            doubtful = [failure.condition, *self.needs]
-        except Outside:
-            doubtful = self.needs
-        for need in doubtful[1:]:
-            self._blame(self._sampled(self._failing(need), sampling.BRIEF))
-        self._blame(self._sought(self._failing(doubtful[0])))
+        for effort in _EFFORTS:
+            try:
+                proof_of(defined, effort)
+                return
+            except Unproved as failure:
+                doubtful = self.needs if effort == BRIEF else [failure.condition]
+            except Outside:
+                doubtful = self.needs
+            for need in doubtful:
+                self._blame(self._examples(self._failing(need), effort))
 
     def _failing(self, need: Term) -> list[Term]:
         """An assumption that has this side condition cannot rule out the points where it fails."""
@@ -155,7 +155,7 @@ class _Inquiry:
                 cause = f"{trial.faults[0].cause} at {trial.values}, which the assumptions admit"
                 raise Undefined(cause, trial.faults[0].place)
 
-    def _certified(self, effort: branching.Effort) -> Truth | None:
+    def _certified(self, effort: Effort) -> Truth | None:
         try:
             proof = proof_of(self.statement, effort)
         except Unproved as failure:
@@ -178,12 +178,8 @@ class _Inquiry:
     def _admitted_example(self) -> Values | None:
         """Raises InputError if the assumptions are proved to contradict each other."""
         conditions = [*self.assumed, *self.needs]
-        for effort in (branching.BRIEF, branching.THOROUGH):
-            is_first = effort is branching.BRIEF
-            tried = (
-                self._sampled(conditions, sampling.BRIEF) if is_first else self._sought(conditions)
-            )
-            for trial in self._trials(tried):
+        for effort in _EFFORTS:
+            for trial in self._trials(self._examples(conditions, effort)):
                 if not trial.faults:
                     return trial.values
             readable = [

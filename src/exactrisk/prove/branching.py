@@ -25,7 +25,8 @@ class Effort(NamedTuple):
     in_all: int
 
 
-BRIEF = Effort(3_000, 60_000)
+BRIEF = Effort(2_000, 12_000)
+STEADY = Effort(4_000, 60_000)
 THOROUGH = Effort(15_000, 250_000)
 _OUTLINE = Effort(1_000, 15_000)
 
@@ -83,12 +84,15 @@ class _Search:
             return self.without_division(known, inverse, has_lemmas)
         if not has_lemmas:
             return self.with_lemmas(known)
-        if found := self.by_sum(known, _MEDIUM):
+        # Where every fact is linear in the masses, a null cell matters more often than a product.
+        is_flat = not _is_curved(known)
+        if found := self.by_sum(known, _MEDIUM[is_flat:]):
             return found
-        if either := self.violated(known, strict=False) or _first(known, Reason.ASSUMPTION):
+        either = self.violated(known, strict=False) or _first(known, Reason.ASSUMPTION)
+        if either := either or (self.violated(known, strict=True) if is_flat else None):
             return self.by_cases(known, either, has_lemmas)
         if self.is_shallow:
-            return None
+            return self.by_sum(known, (Size(2, 1), Size(2, 2)))
         null_cell = self.violated(known, strict=True)
         if found := self.by_sum(known, (*_SMALL, *_MEDIUM), hints.squares(known)):
             return found
@@ -103,7 +107,7 @@ class _Search:
         system = known.system
         stated = [fact for fact in system.facts if fact.reason in _STATED]
         outline = Knowledge.of(system, stated)
-        is_curved = any(degree(p, known.masses) > 1 for p in outline.constraints.values())
+        is_curved = _is_curved(outline)
         has_haves = any(fact.reason is Reason.EARLIER for fact in stated)
         if len(system.cells) < 2 or not (is_curved or has_haves):
             return None
@@ -238,6 +242,10 @@ def _large_sizes(known: Knowledge) -> list[Size]:
         for among in (known.masses, parameters)
     ]
     return [*_LARGE, Size(max(1, highest[0]), highest[1]), Size(max(1, highest[0]), highest[1] + 1)]
+
+
+def _is_curved(known: Knowledge) -> bool:
+    return any(degree(p, known.masses) > 1 for p in known.constraints.values())
 
 
 def _first(known: Knowledge, reason: Reason) -> Either | None:

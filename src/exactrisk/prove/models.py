@@ -22,8 +22,8 @@ from exactrisk.prove.example import Example
 from exactrisk.terms.term import FALSE, Expr, Kind, Term, Variable, node, variable
 
 # z3 counts its own steps, which keeps a verdict the same from run to run. The seconds are a net.
-_STEPS_TO_FIND = 1_500_000
-_STEPS_TO_SIMPLIFY = 100_000
+BRIEF, THOROUGH = 100_000, 1_500_000
+_STEPS_TO_SIMPLIFY = 30_000
 _SECONDS = 8.0
 _MOST_SIMPLIFICATIONS = 300
 _MOST_CELLS = 256
@@ -33,14 +33,16 @@ _DENOMINATORS = (1, 2, 3, 4, 10, 100, 10**4, 10**8, 10**16, 10**40)
 _HALVES = node(">=", node("integral", 0, variable("half", Kind.SET, -1)), 0)
 
 
-def proposals(variables: Sequence[Variable], conditions: Sequence[Term]) -> Iterator[Example]:
+def proposals(
+    variables: Sequence[Variable], conditions: Sequence[Term], steps: int
+) -> Iterator[Example]:
     """Examples that should meet all of the conditions, which the kernel must be able to read."""
     for extra in ([], [_HALVES]):
         system = System(dict.fromkeys([*conditions, *extra], Reason.ASSUMPTION), FALSE)
         if len(system.cells) > _MOST_CELLS:
             return
         search = _Search(system)
-        if search.admits([], _STEPS_TO_FIND):
+        if search.admits([], steps):
             search.simplify()
             if example := search.example(variables):
                 yield example
@@ -48,14 +50,40 @@ def proposals(variables: Sequence[Variable], conditions: Sequence[Term]) -> Iter
             return
 
 
-class _Search:
+class Translation:
+    """The unknowns and clauses of a system, for z3."""
+
     def __init__(self, system: System) -> None:
         self.system = system
         self.context = z3.Context()  # a fresh one, so that earlier searches leave no trace
         self.unknowns = [z3.Real(f"x{i}", self.context) for i in range(len(system.unknowns))]
+
+    def _number(self, value: Fraction) -> Any:
+        return z3.RealVal(exact_text(value), self.context)
+
+    def _polynomial(self, polynomial: Polynomial) -> Any:
+        terms = (
+            z3.Product(self._number(c), *(self.unknowns[x] for x in monomial))
+            for monomial, c in polynomial.terms
+        )
+        return z3.Sum(self._number(Fraction(0)), *terms)
+
+    def clause(self, clause: Clause) -> Any:
+        if isinstance(clause, Either):
+            options = (z3.And(*map(self.clause, each), self.context) for each in clause.options)
+            return z3.Or(*options, self.context)
+        value = self._polynomial(clause.polynomial)
+        if clause.relation == "=":
+            return value == 0
+        return value > 0 if clause.relation == ">" else value >= 0
+
+
+class _Search(Translation):
+    def __init__(self, system: System) -> None:
+        super().__init__(system)
         implied = (Reason.SLOPE, Reason.CAUCHY_SCHWARZ)
         facts = (fact for fact in system.facts if fact.reason not in implied)
-        self.fixed = [self._clause(clause) for fact in facts for clause in fact.formula]
+        self.fixed = [self.clause(clause) for fact in facts for clause in fact.formula]
         for cell in range(len(system.cells)):
             for f, g in combinations(system.rooted, 2):
                 a, b, r = (self._mass(cell, *pair) for pair in ((f, f), (g, g), (f, g)))
@@ -151,25 +179,6 @@ class _Search:
 
     def _mass(self, cell: int, f: Term, g: Term) -> Any:
         return self.unknowns[self.system.mass(cell, f, g).terms[0][0][0]]
-
-    def _number(self, value: Fraction) -> Any:
-        return z3.RealVal(exact_text(value), self.context)
-
-    def _polynomial(self, polynomial: Polynomial) -> Any:
-        terms = (
-            z3.Product(self._number(c), *(self.unknowns[x] for x in monomial))
-            for monomial, c in polynomial.terms
-        )
-        return z3.Sum(self._number(Fraction(0)), *terms)
-
-    def _clause(self, clause: Clause) -> Any:
-        if isinstance(clause, Either):
-            options = (z3.And(*map(self._clause, each), self.context) for each in clause.options)
-            return z3.Or(*options, self.context)
-        value = self._polynomial(clause.polynomial)
-        if clause.relation == "=":
-            return value == 0
-        return value > 0 if clause.relation == ">" else value >= 0
 
 
 def _is_real(term: Term) -> bool:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
 from exactrisk.kernel.certificate import Line, Statement, Step
-from exactrisk.kernel.check import Proof, Rejected, check, needs_of, usable_premises
-from exactrisk.kernel.check import lemma_instances as lemmas_of
+from exactrisk.kernel.check import (
+    Proof,
+    Rejected,
+    check,
+    lemma_instances,
+    needs_of,
+    usable_premises,
+)
 from exactrisk.kernel.facts import Reason, System
 from exactrisk.kernel.language import Transcendental, side_conditions
-from exactrisk.prove.branching import BRIEF, Effort, cited, contradiction
-from exactrisk.terms.term import Term, subterms
+from exactrisk.prove.branching import BRIEF, STEADY, Effort, cited, contradiction
+from exactrisk.terms.term import RELATIONS, Term, subterms
 
 
 class Unproved(Exception):
@@ -30,14 +36,14 @@ def certify(facts: Iterable[Term], goal: Term) -> Proof | None:
     """
     usable = tuple(Line(fact) for fact in facts if is_translatable(fact))
     try:
-        return prove(Statement(usable, Line(goal)))
+        return prove(Statement(usable, Line(goal)), BRIEF)
     except OutOfTime:
         raise
     except Undecided:
         return None
 
 
-def prove(statement: Statement, effort: Effort = BRIEF) -> Proof | None:
+def prove(statement: Statement, effort: Effort = STEADY) -> Proof | None:
     """The kernel's proof of a statement, if the search finds one."""
     try:
         return proof_of(statement, effort)
@@ -54,6 +60,11 @@ def proof_of(statement: Statement, effort: Effort) -> Proof:
         return check(statement, plan.needed_steps())
     except Rejected as fault:
         raise Inconsistent(str(fault)) from None
+
+
+def forget() -> None:
+    """Drop the steps that are remembered from earlier searches, as a timing must."""
+    _search.cache_clear()
 
 
 def is_translatable(condition: Term) -> bool:
@@ -84,13 +95,14 @@ class _Plan:
                 raise Unproved(missing[0])
 
     def establish(self, line: Line, haves: tuple[Line, ...]) -> None:
-        for instance in lemmas_of(self.statement):
+        """The `have` lines that need no further cells are offered first, and all of them last."""
+        for instance in self._lemmas_for(line.condition):
             self._first_unproved(side_conditions(instance))
+        cuts = _cuts(line, *self.statement.assumptions)
+        near = tuple(have for have in haves if _cuts(have) <= cuts)
         for claim in (*needs_of(line), line.condition):
-            is_main = claim is line.condition
-            if is_main and haves and self._prove_with(claim, haves):
-                continue
-            if not (self._prove(claim) or (haves and self._prove_with(claim, haves))):
+            offers = (near, (), haves) if claim is line.condition else ((), near, haves)
+            if not any(self._prove(claim, offer, haves) for offer in dict.fromkeys(offers)):
                 raise Unproved(claim)
 
     def needed_steps(self) -> list[Step]:
@@ -106,31 +118,42 @@ class _Plan:
     def _first_unproved(self, claims: Iterable[Term]) -> Term | None:
         return next((claim for claim in claims if not self._prove(claim)), None)
 
-    def _premises(self) -> dict[Term, Reason]:
+    def _lemmas_for(self, claim: Term) -> dict[Term, str]:
+        """Not those for other lines, which a saved proof may leave out."""
+        return lemma_instances(Statement(self.statement.assumptions, Line(claim)))
+
+    def _premises(self, claim: Term) -> dict[Term, Reason]:
         """Proved side conditions are left out: the definitions of 1/x and sqrt(x) imply them."""
+        wanted = {
+            *(line.condition for line in self.statement.assumptions),
+            *self._lemmas_for(claim),
+        }
         usable = usable_premises(self.statement, self.steps)
-        stated = {line.condition for line in self.statement.assumptions}
-        return {t: why for t, why in usable.items() if why is not Reason.EARLIER or t in stated}
+        return {premise: reason for premise, reason in usable.items() if premise in wanted}
 
-    def _prove(self, claim: Term) -> bool:
-        if claim not in self.steps and (step := _step(self._premises(), claim, self.effort)):
-            self.steps[claim] = step
-        return claim in self.steps
-
-    def _prove_with(self, claim: Term, haves: tuple[Line, ...]) -> bool:
-        """Take the `have` lines on trust, and then prove those that turn out to be used."""
-        offered = {have.condition: Reason.EARLIER for have in haves}
-        step = _step(self._premises() | offered, claim, self.effort)
+    def _prove(self, claim: Term, offer: Sequence[Line] = (), haves: tuple[Line, ...] = ()) -> bool:
+        """Take the offered `have` lines on trust, and then prove those that turn out to be used."""
+        if claim in self.steps:
+            return True
+        offered = {have.condition: Reason.EARLIER for have in offer}
+        step = _step(offered | self._premises(claim), claim, self.effort)
         if step is None:
             return False
         try:
             for position, have in enumerate(haves):
-                if have.condition in step.premises and have.condition not in self.steps:
+                if have in offer and have.condition in step.premises:
                     self.establish(have, haves[:position])
         except Unproved:
             return False
         self.steps.setdefault(claim, step)
         return True
+
+
+def _cuts(*lines: Line) -> set[Term]:
+    """The parts of some lines that add cells, or facts about each cell."""
+    terms = subterms(Term("and", [line.condition for line in lines]))
+    cutting = ("variable", "min", "max", "abs", "sqrt", *RELATIONS)
+    return {term for term in terms if term.is_pointwise and term.op in cutting}
 
 
 def _step(premises: Mapping[Term, Reason], claim: Term, effort: Effort) -> Step | None:
@@ -148,8 +171,9 @@ def _has_laws(condition: Term) -> bool:
 
 @lru_cache(maxsize=512)
 def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effort) -> Step | None:
-    if effort != BRIEF and (step := _search(premises, claim, BRIEF)):
-        return step
+    for less in (BRIEF, STEADY):  # what these found or missed is remembered
+        if less < effort and (step := _search(premises, claim, less)):
+            return step
     try:
         system = System(dict(premises), claim)
     except Transcendental:
@@ -164,6 +188,6 @@ def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effo
     sources = {fact.source for fact in system.facts if not used.isdisjoint(fact.formula)}
     kept = tuple(each for each in premises if each[0] in sources)
     # Without the idle premises there may be fewer cells, and so a shorter proof.
-    if kept != premises and (step := _search(kept, claim, effort)):
+    if kept != premises and (step := _search(kept, claim, min(effort, STEADY))):
         return step
     return Step(claim, tuple(premise for premise, _ in premises), certificate)

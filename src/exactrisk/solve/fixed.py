@@ -97,7 +97,9 @@ def _is_as_good(result: Optimum, x: Any) -> bool:
 
 
 def _is_prior(x: Any) -> bool:
-    if isinstance(x, Rule | WrittenRule | set | frozenset | dict | str):
+    if isinstance(x, str):  # a number such as "5/11", or else a condition
+        return not any(sign in x for sign in "<>=≤≥≠{")
+    if isinstance(x, Rule | WrittenRule | set | frozenset | dict):
         return False
     return is_collection(x) or isinstance(x, Quantity) or kind_of(x) == "a number"
 

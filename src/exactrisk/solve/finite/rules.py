@@ -18,8 +18,8 @@ from exactrisk.model.problem import Problem
 from exactrisk.model.rule import Rule
 from exactrisk.readers.laws import read_outcome
 from exactrisk.readers.rules import is_collection, read_rule
-from exactrisk.solve.finite.arithmetic import dot, share, working
-from exactrisk.solve.finite.spaces.base import Sample, SampleSpace, side
+from exactrisk.solve.finite.arithmetic import dot, share
+from exactrisk.solve.finite.spaces.base import Sample, SampleSpace
 from exactrisk.terms.text import outcome_text
 
 _ONE = Fraction(1)
@@ -138,16 +138,6 @@ class FiniteRule(Rule):
             rank = sum(self.space.completions(index, start) for start in earlier)
             treatment = treatment.at_rank(rank)
         return [treatment.shares.get(action, Fraction(0)) for action in range(self.problem.actions)]
-
-    def chance_of_first(self, f1: Any, f2: Any) -> Number:
-        """For a rule with a threshold: the probability of the first action at these densities.
-
-        They may be given in any common unit.
-        """
-        if self.threshold is None:
-            raise InputError("this rule does not depend on the likelihood ratio alone")
-        a, x, b, y = working(self.threshold.a, f1, self.threshold.b, f2)
-        return self.treatments[side(a, x, b, y)].shares.get(0, Fraction(0))
 
     def _read_sample(self, observations: Any) -> Sample:
         given = (

@@ -130,6 +130,20 @@ def test_matusitas_example():
     assert [er.quantile_n(rule, er.Normal(0, 1), q) for q in (0.5, 1)] == [6, 56]
 
 
+@pytest.mark.parametrize("final", ["ratio", "minimax", None])
+def test_symmetric_errors_are_equal_and_agree_with_the_recursion(final):
+    def rule(upper):
+        return er.sprt(er.problem(er.Normal(2, 3), er.Normal(0, 3)), 0.25, upper, 5, final=final)
+
+    symmetric, nearly = rule(4), rule(4 + Fraction(1, 10**20))
+    assert symmetric.error1 == symmetric.error2
+    mirrored, direct = (er.operating(each, er.Normal(0, 3)) for each in (symmetric, nearly))
+    for a, b in zip(mirrored.reject_by_look, direct.reject_by_look, strict=True):
+        assert is_near(a - b, 0, 15)
+    assert is_near(mirrored.mean_n - direct.mean_n, 0, 15)
+    assert (sum(direct.accept_by_look), sum(direct.stop_by_look)) == (direct.accept, 1)
+
+
 def test_one_look_has_a_closed_form():
     reject = 'operating(staged([4], reject=[1.96], on="abs_z"), Normal(0, 1)).reject'
     assert verdict(f"{reject} = 2*Phi(-1.96)").verdict == "proved"

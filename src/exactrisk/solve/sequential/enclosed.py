@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb, ctx
 
 from exactrisk.analysis.balls import precision
-from exactrisk.analysis.number import Number, Real
+from exactrisk.analysis.number import Number, Real, apply
 from exactrisk.model.sequential import Action
 from exactrisk.terms.implicit import Implicit
 from exactrisk.terms.term import Term
@@ -19,6 +19,8 @@ from exactrisk.terms.term import Term
 ROUGH_BITS = 8  # enough to see which values are 0, and which is the largest
 GUARD_BITS = 64
 WORDS = {Action.ACCEPT: "accept", Action.REJECT: "reject", Action.CONTINUE: "undecided"}
+OPPOSITE = {Action.ACCEPT: Action.REJECT, Action.REJECT: Action.ACCEPT}
+_ZERO = Fraction(0)
 
 
 class Enclosures:
@@ -48,6 +50,13 @@ class Enclosures:
         return self._value(WORDS[action], "chance", action)
 
     def at_look(self, action: Action, index: int) -> Number:
+        """A decision's likeliest look has what the others leave, so that the sum is exact too."""
+        if action is Action.CONTINUE or index != self._likeliest_looks[action]:
+            return self._value_at(action, index)
+        others = [self._value_at(action, look) for look in range(len(self.sizes)) if look != index]
+        return self.chance(action) - apply("add", _ZERO, *others)
+
+    def _value_at(self, action: Action, index: int) -> Number:
         return self._value(f"{WORDS[action]} at look {index + 1}", "at_look", action, index)
 
     def mean(self) -> Number:
@@ -67,6 +76,15 @@ class Enclosures:
         return self.balls(ROUGH_BITS)
 
     @cached_property
+    def _likeliest_looks(self) -> dict[Action, int]:
+        def likeliest(action: Action) -> int:
+            looks = range(len(self.sizes))
+            return max(looks, key=lambda look: self._rough.at_look(action, look).mid())
+
+        with precision(GUARD_BITS):
+            return {action: likeliest(action) for action in (Action.ACCEPT, Action.REJECT)}
+
+    @cached_property
     def _only_size(self) -> Fraction | None:
         """The sample size, if every path has the same."""
         if not self.sizes:
@@ -80,7 +98,22 @@ class Enclosures:
             return Fraction(self.sizes[-1]) if all(mass.is_zero() for mass in stops) else None
 
 
-_ZERO = Fraction(0)
+class Mirrored:
+    """The same totals with the two decisions exchanged."""
+
+    def __init__(self, source: Enclosures) -> None:
+        self._source = source
+        self.mean, self.variance = source.mean, source.variance
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        return self._source.sizes
+
+    def chance(self, action: Action) -> Number:
+        return self._source.chance(OPPOSITE.get(action, action))
+
+    def at_look(self, action: Action, index: int) -> Number:
+        return self._source.at_look(OPPOSITE.get(action, action), index)
 
 
 @dataclass(frozen=True)

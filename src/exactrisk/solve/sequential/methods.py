@@ -9,13 +9,14 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from exactrisk.analysis.balls import precision
+from exactrisk.analysis.number import term_of, tidied
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.printing import shortened
 from exactrisk.model.families import Normal
 from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.solve.sequential import endless, rings
 from exactrisk.solve.sequential.discrete import DiscreteRecursion
-from exactrisk.solve.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures
+from exactrisk.solve.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures, Mirrored
 from exactrisk.solve.sequential.laws import (
     Tabulated,
     check_definite,
@@ -26,6 +27,7 @@ from exactrisk.solve.sequential.laws import (
 )
 from exactrisk.solve.sequential.normal import NormalRecursion, drift_bits, single_look
 from exactrisk.solve.sequential.paths import CountedWalk, PathCounts
+from exactrisk.solve.sequential.ratio_test import RatioTest
 from exactrisk.solve.sequential.rules import SequentialRule
 from exactrisk.solve.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
 from exactrisk.solve.sequential.tally import Recursion, Tally, Totals, followed
@@ -39,6 +41,23 @@ def totals_of(rule: Any, law: Law) -> Totals:
     if exact := _exactly(rule, law):
         return exact
     check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")
+    if _mirrors_the_null(rule, law):
+        return Mirrored(_shared(rule, rule.problem.laws[0]))
+    return _shared(rule, law)
+
+
+def _mirrors_the_null(rule: Any, law: Law) -> bool:
+    """Reflection exchanges two normal laws, and reciprocal thresholds with them."""
+    return (
+        isinstance(rule, RatioTest)
+        and isinstance(law, Normal)
+        and identity(law) == identity(rule.problem.laws[1])
+        and not isinstance(rule.upper, float)
+        and term_of(tidied(rule.lower * rule.upper)) == 1
+    )
+
+
+def _shared(rule: SequentialRule, law: Law) -> Enclosures:
     key = rule.identity, identity(law)
     if (found := _enclosures.get(key)) is None:
         found = _enclosures[key] = _enclosed(rule.without_memo(), law)

@@ -148,7 +148,7 @@ def _of_rule(chance: Term) -> Iterator[Instance]:
     rule: StoppingRule = chance.data.rule(chance.args)
     lower, upper, n = rule.lower, rule.upper, rule.horizon
 
-    def lemma(name: str, small: Expr | int, large: Expr, *hypotheses: Term) -> Instance:
+    def lemma(name: str, small: Expr | int, large: Expr | int, *hypotheses: Term) -> Instance:
         return Instance(name, hypotheses, node("<=", small, large), rule)
 
     def under(law: Term) -> dict[Event, Term]:
@@ -163,10 +163,13 @@ def _of_rule(chance: Term) -> Iterator[Instance]:
     p1, p2 = under(rule.f1), under(rule.f2)
     yield lemma("low_stop", p1[Event.LOW], lower * p2[Event.LOW], node(">=", lower, 0))
     yield lemma("high_stop", upper * p2[Event.HIGH], p1[Event.HIGH], node(">", upper, 0))
+    rho = node("integral", node("sqrt", rule.f1 * rule.f2), TRUE)
     if n is None:
+        goes_on = node(">=", rule.group, 1), node("<", rho, 1)
+        yield lemma("stops_under_first", p1[Event.UNDECIDED], 0, *goes_on, node(">", upper, 0))
+        yield lemma("stops_under_second", p2[Event.UNDECIDED], 0, *goes_on, node(">", lower, 0))
         return
-    rho_n = node("integral", node("sqrt", rule.f1 * rule.f2), TRUE) ** n
-    has_steps = node(">=", n, 1)
+    rho_n, has_steps = rho**n, node(">=", n, 1)
     accept, reject = Event.LATE_ACCEPT, Event.LATE_REJECT
     if rule.final == "ratio":
         yield lemma("ratio_errors", p1[reject] + p2[accept], rho_n, has_steps)

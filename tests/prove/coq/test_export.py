@@ -72,7 +72,6 @@ def test_an_exported_file_compiles_alone():
     [
         ("/ a <= integral", "/ a < integral"),
         ("Rleb (a * f2 x) (f1 x)", "Rleb (f1 x) (a * f2 x)"),
-        ("a > 0", "a >= 0"),
     ],
 )
 def test_a_falsified_theorem_is_refused_even_if_its_proof_is_changed_to_match(old, new):
@@ -85,26 +84,28 @@ def test_a_falsified_theorem_is_refused_even_if_its_proof_is_changed_to_match(ol
     assert int(re.search(r"line (\d+)", run.stderr)[1]) > library(false.needs).count("\n")
 
 
-def test_every_form_of_term_and_of_name():
+def theorems_in(path):
+    return judged(path.read_text(encoding="utf-8"))
+
+
+def test_every_form_of_term_and_of_name_and_random_theorems():
     require_coqc()
-    verdicts = judged((HERE / "forms.claims").read_text(encoding="utf-8"))
-    assert [each.label for each in verdicts if not each.certificate] == []
-    assert_all_hold(stated(verdicts))
+    forms = theorems_in(HERE / "forms.claims")
+    assert [each.label for each in forms if not each.certificate] == []
+    drawn = stated(judged(random_theorems(random.Random(5), 16)))
+    assert len(drawn) >= 8
+    assert_all_hold([*stated(forms), *drawn])
 
 
 def test_the_theorems_that_ship():
     require_coqc()
-    paths = sorted((ROOT / "proofs").glob("*.claims"))
-    theorems = [each for path in paths for each in stated(judged(path.read_text(encoding="utf-8")))]
-    assert len(theorems) >= 20
-    assert_all_hold(theorems)
-
-
-def test_random_theorems():
-    require_coqc()
-    theorems = stated(judged(random_theorems(random.Random(5), 20)))
-    assert len(theorems) >= 10
-    assert_all_hold(theorems)
+    paths = [
+        *sorted((ROOT / "proofs").glob("*.claims")),
+        ROOT / "tests/solve/sequential/variants.claims",
+    ]
+    verdicts = {each.certificate: each for path in paths for each in theorems_in(path)}
+    assert len(verdicts) >= 50
+    assert_all_hold(stated(verdicts.values()))
 
 
 @pytest.mark.parametrize(

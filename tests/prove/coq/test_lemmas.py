@@ -76,6 +76,6 @@ def computed_goals():
 
 def test_the_library_proves_each_lemma_and_defines_the_same_rule():
     found = general_instances()
-    assert len({instance.name for instance in found}) == 15
+    assert len({instance.name for instance in found}) == 17
     head = library(["Lemmas", "Powers", "FiniteRules", "Cells"])
     assert_compiles("\n".join([head, *map(as_goal, found), COMPUTE, *computed_goals()]))

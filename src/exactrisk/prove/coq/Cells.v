@@ -265,26 +265,32 @@ Ltac is_weight := repeat lazymatch goal with
 
 (** u is by definition the integral over a cell whose set is proved to be one by H. *)
 Ltac is_mass u H :=
-  apply (over_mass _ _ _ _ H); [is_weight | is_integrable |];
-  unfold u; apply integral_ext; intro; unfold unweighted;
+  refine (over_mass _ _ _ _ H _ _ _); [is_weight | is_integrable |];
+  unfold u; refine (integral_ext _ _ _); intro; unfold unweighted;
   lazymatch goal with
-  | |- when (everywhere _) _ = _ => unfold everywhere, when; ring
-  | |- when ?inside _ = when _ _ => apply (f_equal (when inside)); ring
+  | |- when _ (1 * ?h) = when ?inside _ => exact (f_equal (when inside) (Rmult_1_l h))
+  | |- when _ (1 * ?h) = _ => exact (Rmult_1_l h)
+  | |- when _ ?h = ?h => reflexivity
+  | |- when _ ?h = when _ ?h => reflexivity
   end.
 
 (** Find the integrand of a linear combination of masses. *)
 Ltac linear := lazymatch goal with
   | |- over _ _ (_ + _) _ => eapply over_plus; linear
   | |- over _ _ (_ * _) _ => eapply over_scale; linear
-  | |- over _ _ 0 _ => apply over_zero
-  | mass : over ?A ?t ?u _ |- over ?A ?t ?u _ => exact mass
-  | mass : over ?A _ ?u _ |- over ?A _ ?u _ => exact (over_weight mass)
+  | |- over ?A ?t 0 _ => exact (over_zero A t)
+  | |- over ?A ?t ?u _ => lazymatch goal with
+    | mass : over A t u _ |- _ => exact mass
+    | mass : over A _ u _ |- _ => exact (over_weight mass)
+    end
   end.
 
 (** Leave one goal for each cell: that the integrand is there what the masses say. *)
 Ltac by_cells :=
   apply over_everywhere;
-  repeat match goal with cut : splits ?P _ _ |- over ?P _ _ _ => apply (over_join _ _ _ _ cut) end;
+  repeat lazymatch goal with |- over ?P ?t (?u + ?v) ?h =>
+    lazymatch goal with cut : splits P _ _ |- _ => refine (over_join t u v h cut _ _) end
+  end;
   (eapply over_ext; [linear|]).
 
 Ltac at_point x := lazymatch goal with
@@ -317,9 +323,9 @@ Lemma Rabs_max a : Rabs a = Rmax a (- a).
 Proof. unfold Rabs, Rmax; destruct Rcase_abs, Rle_dec; lra. Qed.
 
 (** Put a or b in place of their minimum or maximum m. At a tie either may be the one needed. *)
-Ltac choose m a b :=
-  let by_order := (unfold Rmin, Rmax; destruct Rle_dec; lra) in
-  (replace m with a in * by by_order) + (replace m with b in * by by_order).
+Ltac choose m a b is_a is_b :=
+  (replace m with a in * by (symmetry; apply is_a; lra))
+  + (replace m with b in * by (symmetry; apply is_b; lra)).
 
 Ltac next_extremum :=
   let usable m a b := (let _ := match goal with _ => ordered a b end in constr:(Some m)) in
@@ -331,15 +337,22 @@ Ltac next_extremum :=
   | _ => constr:(@None R)
   end.
 
+Ltac decide_order := match goal with
+  | H : ?a < ?b |- _ => lazymatch goal with |- context [Rltb a b] => rewrite (Rltb_true a b H) end
+  | H : ?b <= ?a |- _ => lazymatch goal with |- context [Rltb a b] => rewrite (Rltb_false a b H) end
+  | |- context [Rltb ?a ?b] =>
+    first [rewrite (Rltb_true a b) by lra | rewrite (Rltb_false a b) by lra]
+  end.
+
 (** The sides of a cell decide each comparison, minimum and maximum that matters. *)
 Ltac settle :=
   cbn [when andb orb negb];
-  lazymatch next_extremum with
-  | Some (?extreme ?a ?b) => choose (extreme a b) a b; settle
-  | None =>
-    tryif match goal with |- context [Rltb ?a ?b] =>
-      first [rewrite (Rltb_true a b) by lra | rewrite (Rltb_false a b) by lra] end
-    then settle else lra
+  lazymatch goal with |- ?a = ?a => reflexivity | _ =>
+    lazymatch next_extremum with
+    | Some (Rmin ?a ?b) => choose (Rmin a b) a b Rmin_left Rmin_right; settle
+    | Some (Rmax ?a ?b) => choose (Rmax a b) a b Rmax_left Rmax_right; settle
+    | None => tryif decide_order then settle else lra
+    end
   end.
 
 Ltac pointwise := clear; rewrite ?Rabs_max; inside; unfold Reqb, Rleb; once settle.

@@ -1,7 +1,7 @@
 (** * The lemmas on stopping at a ratio *)
 
 From ExactRisk Require Import Algebra Space Stopping Paths.
-Require Import Bool List Reals Lra Lia ZArith.
+Require Import Bool List Reals Lra Lia ZArith FunctionalExtensionality.
 
 Section Lemmas.
 Context {X : space}.
@@ -11,6 +11,7 @@ Notation f1 := (first T).
 Notation f2 := (second T).
 Notation L1 := (likelihood f1).
 Notation L2 := (likelihood f2).
+Notation root s := (sqrt (L1 s) * sqrt (L2 s)).
 
 Lemma under1 : runs_under T f1.
 Proof. apply valid. Qed.
@@ -38,8 +39,9 @@ Lemma shares s : (forall e, 0 <= share T e s) /\ share T Low s + share T High s
 Proof.
   assert (match final T with Minimax test => 0 <= test s <= 1 | _ => True end) as Htest.
   { pose proof valid as (_ & _ & H); destruct (final T), (horizon T); try easy; apply H. }
-  split; [intros []|]; at_path s;
-    destruct (final T), (Rltb (L1 s) (L2 s)); simpl; lra.
+  assert (low T s && high T s = false) by (unfold low; now destruct (looks T s), (high T s), Rleb).
+  unfold share, stops, Rleb; destruct (low T s), (high T s); try discriminate;
+    destruct (final T), (Rltb (L1 s) (L2 s)); (split; [intros []|]); simpl; lra.
 Qed.
 
 Lemma payoff_nonneg {f} : runs_under T f -> forall e s, 0 <= payoff T f e s.
@@ -76,6 +78,40 @@ Proof. intro Hn; apply within_le; auto; intros s _; at_path s; lra. Qed.
 
 Lemma within_high {n} : may_take T n -> upper T * within T n f2 High <= 1 * within T n f1 High.
 Proof. intro Hn; apply within_le; auto; intros s _; at_path s; lra. Qed.
+
+(** ** The root of the likelihoods, whose integral is a power of the affinity *)
+
+Lemma roots s : exists a b,
+  0 <= a /\ 0 <= b /\ sqrt (L1 s) = a /\ sqrt (L2 s) = b /\ L1 s = a * a /\ L2 s = b * b.
+Proof.
+  exists (sqrt (L1 s)), (sqrt (L2 s)).
+  rewrite !sqrt_sqrt by now apply L_nonneg. repeat split; apply sqrt_pos.
+Qed.
+
+Lemma expects_roots n : expects never n (fun s => root s) nil (affinity T ^ n).
+Proof.
+  pose proof under1 as [(I1 & P1 & _) _]; pose proof under2 as [(I2 & P2 & _) _].
+  pose proof (expects_product n _ nil (integrable_root _ _ I1 I2)) as H; rewrite Rmult_1_l in H.
+  now rewrite (functional_extensionality _ _ (fun s => likelihood_root f1 f2 s P1 P2)) in H.
+Qed.
+
+Lemma between_thresholds s :
+  looks T s = true -> stops T s = false -> lower T * L2 s < L1 s < upper T * L2 s.
+Proof. intros; at_path s; lra. Qed.
+
+Lemma below_upper s : 0 <= upper T -> L1 s < upper T * L2 s -> L1 s <= sqrt (upper T) * root s.
+Proof.
+  intro H; destruct (root_spec _ (Rle_ge _ _ H)) as [Hc E]; rewrite <- E at 1.
+  destruct (roots s) as (a & b & ? & ? & -> & -> & -> & ->); set (c := sqrt (upper T)) in *; intro.
+  assert (0 <= c * b) by nra; assert (a <= c * b) by nra; nra.
+Qed.
+
+Lemma above_lower s : 0 <= lower T -> lower T * L2 s < L1 s -> sqrt (lower T) * L2 s <= root s.
+Proof.
+  intro H; destruct (root_spec _ (Rle_ge _ _ H)) as [Hc E]; rewrite <- E at 1.
+  destruct (roots s) as (a & b & ? & ? & -> & -> & -> & ->); set (c := sqrt (lower T)) in *; intro.
+  assert (0 <= c * b) by nra; assert (c * b <= a) by nra; nra.
+Qed.
 
 (** ** Without a horizon *)
 
@@ -171,30 +207,70 @@ Proof.
   generalize (within_high (any_time E n)) (ever_above E n under1); lra.
 Qed.
 
+(** ** A rule with no horizon stops, unless the laws are the same *)
+
+Section Stops.
+Hypotheses (endless : horizon T = None) (left_open : final T = NoDecision).
+Hypotheses (has_groups : 1 <= IZR (group T)) (differ : affinity T < 1).
+
+Lemma later_look m : exists n, (n >= m)%nat /\ forall s, length s = n -> looks T s = true.
+Proof.
+  apply le_IZR in has_groups; set (k := (Z.of_nat m + Z.abs (start T) + 1)%Z).
+  exists (Z.to_nat (k * group T)); split; [nia | intros s Hs].
+  unfold looks; rewrite endless, Hs, Z2Nat.id, Z_mod_mult by nia.
+  now rewrite !(proj2 (Z.leb_le _ _)) by nia.
+Qed.
+
+Lemma stops_surely f c : runs_under T f -> 0 < c ->
+  (forall s, lower T * L2 s < L1 s < upper T * L2 s -> c * likelihood f s <= root s) ->
+  chance T f Undecided <= 0.
+Proof.
+  intros H Hc Hbound; apply Rnot_lt_le; intro Hpos.
+  assert (0 <= affinity T) as Hrho.
+  { apply integral_nonneg; [apply integrable_root; [apply under1 | apply under2] | intro; apply sqrt_pos]. }
+  destruct (pow_lt_1_zero (affinity T)) with (y := c * chance T f Undecided) as [m Hsmall];
+    [now rewrite Rabs_pos_eq | nra |].
+  destruct (later_look m) as (n & Hn & Hlooks); specialize (Hsmall n Hn).
+  pose proof (any_time endless n) as Hmay.
+  assert (chance T f Undecided <= within T n f Undecided).
+  { generalize (within_total H Hmay) (ever_above endless n H); unfold chance; rewrite endless.
+    rewrite (within_impossible LateAccept), (within_impossible LateReject)
+      by (assumption || (unfold share; now rewrite left_open)); lra. }
+  enough (c * within T n f Undecided <= affinity T ^ n) by (generalize (Rle_abs (affinity T ^ n)); nra).
+  apply (expects_survivors (expects_scale c (expects_within H Hmay Undecided)) (expects_roots n));
+    intro s; [apply product; apply sqrt_pos | ..];
+    intro Hs; unfold payoff, share; rewrite left_open, Hs; simpl; [lra|].
+  rewrite Nat.add_0_r, Rmult_1_l; auto using between_thresholds.
+Qed.
+
+Theorem stops_under_first : 0 < upper T -> chance T f1 Undecided <= 0.
+Proof.
+  intro H; pose proof (sqrt_lt_R0 _ H).
+  apply (stops_surely f1 (/ sqrt (upper T))); auto using Rinv_0_lt_compat; intros s [_ Hs].
+  apply (Rmult_le_reg_l (sqrt (upper T))); [assumption|].
+  rewrite <- Rmult_assoc, Rinv_r, Rmult_1_l by lra; apply below_upper; lra.
+Qed.
+
+Theorem stops_under_second : 0 < lower T -> chance T f2 Undecided <= 0.
+Proof.
+  intro H; apply (stops_surely f2 (sqrt (lower T))); auto using sqrt_lt_R0.
+  intros s [Hs _]; apply above_lower; lra.
+Qed.
+
+End Stops.
+
 (** ** At the horizon *)
 
 Section Horizon.
 Variable n : Z.
 Hypothesis ends : horizon T = Some n.
-Notation root s := (sqrt (L1 s) * sqrt (L2 s)).
 Notation steps := (Z.to_nat n).
-
-Lemma roots s : exists a b,
-  0 <= a /\ 0 <= b /\ sqrt (L1 s) = a /\ sqrt (L2 s) = b /\ L1 s = a * a /\ L2 s = b * b.
-Proof.
-  exists (sqrt (L1 s)), (sqrt (L2 s)).
-  rewrite !sqrt_sqrt by now apply L_nonneg. repeat split; apply sqrt_pos.
-Qed.
 
 Lemma expects_root : 1 <= IZR n ->
   expects never steps (fun s => root s) nil (powerRZ (affinity T) n).
 Proof.
-  intro Hn; apply le_IZR in Hn.
-  pose proof under1 as [(I1 & P1 & _) _]; pose proof under2 as [(I2 & P2 & _) _].
-  pose proof (expects_product steps _ nil (integrable_root _ _ I1 I2)) as H.
-  rewrite pow_powerRZ, Z2Nat.id, Rmult_1_l in H by lia.
-  now rewrite (FunctionalExtensionality.functional_extensionality _ _
-    (fun s => likelihood_root f1 f2 s P1 P2)) in H.
+  intro Hn; apply le_IZR in Hn; rewrite <- (Z2Nat.id n), <- pow_powerRZ, Nat2Z.id by lia.
+  apply expects_roots.
 Qed.
 
 Lemma expects_chance {f} e :
@@ -298,16 +374,15 @@ End ByMinimax.
 Section LeftOpen.
 Hypothesis left_open : final T = NoDecision.
 
-Lemma between_thresholds s : stops T s = false -> length s = steps ->
+Lemma left_between s : stops T s = false -> length s = steps ->
   lower T * L2 s < L1 s < upper T * L2 s.
 Proof.
-  intros Hs Hlength; assert (looks T s = true).
-  { unfold looks; rewrite ends, left_open; destruct (Z.ltb_spec (Z.of_nat (length s)) n); auto; lia. }
-  at_path s; lra.
+  intros Hs Hlength; apply between_thresholds; [|assumption].
+  unfold looks; rewrite ends, left_open; destruct (Z.ltb_spec (Z.of_nat (length s)) n); auto; lia.
 Qed.
 
 Ltac when_open s :=
-  unfold payoff, share; rewrite left_open; pose proof (between_thresholds s) as Hbetween;
+  unfold payoff, share; rewrite left_open; pose proof (left_between s) as Hbetween;
   destruct (stops T s); simpl; try discriminate; try lra.
 
 Theorem undecided_above : lower T * chance T f2 Undecided <= chance T f1 Undecided.
@@ -330,9 +405,7 @@ Proof.
   enough (chance T f1 Undecided <= c * powerRZ (affinity T) n)
     by (pose proof (chance_nonnegative f1 Undecided under1); nra).
   apply (survivors c Hn Hc (expects_chance Undecided under1)); intros s Hs; when_open s.
-  intro Hlength; destruct (Hbetween eq_refl Hlength) as [_ Hbelow]; revert Hbelow; rewrite <- E.
-  destruct (roots s) as (a & b & ? & ? & -> & -> & -> & ->); intro.
-  assert (0 <= c * b) by nra; assert (a <= c * b) by nra; nra.
+  intro Hlength; rewrite Rmult_1_l; now apply below_upper, Hbetween.
 Qed.
 
 Theorem undecided_second : 1 <= IZR n -> 0 <= lower T ->
@@ -344,9 +417,7 @@ Proof.
     by (pose proof (Rmult_le_pos _ _ Hc (chance_nonnegative f2 Undecided under2)); nra).
   apply (survivors 1 Hn Rle_0_1 (expects_scale c (expects_chance Undecided under2)));
     intros s Hs; when_open s.
-  intro Hlength; destruct (Hbetween eq_refl Hlength) as [Habove _]; revert Habove; rewrite <- E.
-  destruct (roots s) as (a & b & ? & ? & -> & -> & -> & ->); intro.
-  assert (0 <= c * b) by nra; assert (c * b <= a) by nra; nra.
+  intro Hlength; rewrite !Rmult_1_l; now apply above_lower, Hbetween.
 Qed.
 
 End LeftOpen.
@@ -366,5 +437,6 @@ Ltac by_lemma lemma T valid :=
   | H : runs_under T ?f |- runs_under T ?f => exact H
   | |- runs_under _ ?f =>
     lazymatch eval hnf in (first T) with f => exact (under1 T valid) | _ => exact (under2 T valid) end
-  | |- _ => simpl lower; simpl upper; as_reals; lra
+  | H : integral _ < 1 |- affinity T < 1 => exact H
+  | |- _ => cbv beta iota delta [lower upper group T]; as_reals; lra
   end.

@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 from exactrisk.analysis.number import Number, term_of, tidied
-from exactrisk.evaluate.values import density_of
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Bayes
-from exactrisk.model.steps import Calculation, Inference, Step
-from exactrisk.solve.continuous import working
 from exactrisk.solve.continuous.calculus.charts import Chart, sign_chart
 from exactrisk.solve.continuous.calculus.functions import (
     LogSum,
     constant,
-    product_of,
     sign_of,
     sum_of,
 )
 from exactrisk.solve.continuous.calculus.stretches import Stretch, mapped, overlaid
 from exactrisk.solve.continuous.experiments import Experiment, Span, sufficient
 from exactrisk.solve.continuous.integers import integer_chart
-from exactrisk.solve.continuous.ratio import Ratio, log_ratio, ratio_chart
-from exactrisk.solve.continuous.rules import IntervalRule, certainly
-from exactrisk.terms.term import Expr, node
+from exactrisk.solve.continuous.ratio import log_ratio, ratio_chart
+from exactrisk.solve.continuous.rules import IntervalRule, certainly, weighted
+from exactrisk.terms.term import node
 
 
 def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
@@ -33,19 +29,9 @@ def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
     best = [each for span in experiment.spans for each in _best(experiment, span, weights)]
     choices = mapped(best, lambda actions: certainly(actions[0], problem.actions))
     rule = IntervalRule.of(problem, experiment, choices)
-    formulas = rule.risk_formulas()
-    risks = [constant(formula) for formula in formulas]
-    average = sum_of([product_of([*map(term_of, pair)]) for pair in zip(prior, risks, strict=True)])
-    risk = constant(average)
+    risks = rule.risks()
+    risk = weighted(prior, risks)
     has_ties = any(len(actions) > 1 for _, _, actions in best)
-
-    def derivation() -> Iterator[Step]:
-        yield from working.setting(problem, experiment)
-        if len(prior) == 2:
-            yield from working.the_ratio(Ratio(experiment))
-        yield from _regions(rule, weights)
-        yield from working.the_risks(formulas, risks)
-        yield Calculation("Averaged over the prior", "risk", working.worked(average, risk))
 
     return Bayes(
         problem=problem,
@@ -53,7 +39,7 @@ def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
         risks=risks,
         risk=risk,
         prior=prior,
-        derivation=derivation,
+        derivation=list,
         is_unique=lambda field: not has_ties,
     )
 
@@ -92,15 +78,3 @@ def _combination_chart(experiment: Experiment, span: Span, weights: Sequence[Num
     unit = terms[0][1]
     function = sum_of([term_of(w) * LogSum.of(log_ratio(p, unit)).exponential() for w, p in terms])
     return (integer_chart if experiment.is_discrete else sign_chart)(function, span.low, span.high)
-
-
-def _regions(rule: IntervalRule, weights: list[list[Number]]) -> Iterator[Step]:
-    def posterior_loss(action: int) -> Expr:
-        pairs = ((term_of(row[action]), density_of(law)) for law, row in enumerate(weights, 1))
-        return sum_of([product_of([*pair]) for pair in pairs])
-
-    conditions: list[Expr] = []
-    if rule.problem.actions == 2:
-        conditions = [node(">=", posterior_loss(1), posterior_loss(0)), *working.region(rule)]
-    reason = f"The action of least posterior loss is taken, so {rule.description()}"
-    yield Inference(reason, conditions)

@@ -12,7 +12,12 @@ from typing import TypeAlias
 from exactrisk.analysis.sign import evident_sign
 from exactrisk.exact.rationals import bit_size
 from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, raised, sum_of
-from exactrisk.solve.continuous.calculus.special import BetaTail, GammaTail, NoncentralGammaTail
+from exactrisk.solve.continuous.calculus.special import (
+    BetaTail,
+    GammaTail,
+    LongPower,
+    NoncentralGammaTail,
+)
 from exactrisk.terms.term import Expr, Term, node, variables_of
 
 Tails: TypeAlias = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]
@@ -89,10 +94,10 @@ def _too_few_successes(n: int, failures: Expr, p: Expr) -> Expr:
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
-    """For a positive base. A long rational power stays an exponential, which is never written out."""
+    """For a positive base. A long rational power is never written out."""
     if isinstance(base, Fraction) and isinstance(exponent, Fraction):
         if exponent * bit_size(base) > EXACT_BITS:
-            return node("exp", exponent * node("log", base))
+            return LongPower()(base, exponent)
         return base**exponent.numerator
     return node("pow", base, exponent)
 

@@ -6,7 +6,6 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Parametric, term_of
 from exactrisk.solve.continuous.calculus.charts import Chart, rising_root
 from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, X, constant
@@ -59,9 +58,7 @@ def purified(ratio: Ratio, cut: Cut) -> Cut:
             continue
         mass = constant(piece.mass(low, high))
         if 0 < wanted < mass:
-            point = rising_root(
-                simplified(piece.mass(low, Parametric(X)) - term_of(wanted)), low, high
-            )
+            point = rising_root(piece.mass(low, Parametric(X)) - term_of(wanted), low, high)
             chart += [Stretch(low, point, 1), Stretch(point, high, -1)]
         else:
             chart.append(Stretch(low, high, 1 if wanted > 0 else -1))

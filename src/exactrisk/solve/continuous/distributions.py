@@ -10,14 +10,14 @@ from typing import TypeAlias
 
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, term_of
+from exactrisk.analysis.sign import evident_sign
 from exactrisk.evaluate.values import Outcome
-from exactrisk.exact.errors import InputError, Undefined
+from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.model.families import (
     Cauchy,
     Density,
     End,
     Exponential,
-    Family,
     Geometric,
     Laplace,
     Normal,
@@ -25,9 +25,14 @@ from exactrisk.model.families import (
     Uniform,
     end_text,
 )
-from exactrisk.model.law import FiniteLaw
+from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.solve.continuous import cdfs
-from exactrisk.solve.continuous.calculus.charts import logarithm, logarithms, smooth_parts
+from exactrisk.solve.continuous.calculus.charts import (
+    defined_parts,
+    logarithm,
+    logarithms,
+    smooth_parts,
+)
 from exactrisk.solve.continuous.calculus.functions import (
     HALF,
     ONE,
@@ -38,9 +43,9 @@ from exactrisk.solve.continuous.calculus.functions import (
     sum_of,
 )
 from exactrisk.solve.continuous.calculus.limits import limit_at
-from exactrisk.solve.continuous.calculus.primitives import defined_parts, primitive
+from exactrisk.solve.continuous.calculus.primitives import primitive
 from exactrisk.solve.continuous.calculus.stretches import Stretch, merged, overlaid
-from exactrisk.terms.term import PI, Expr, node
+from exactrisk.terms.term import PI, Expr, node, variables_of
 
 Formula: TypeAlias = Callable[[Expr], Expr]
 
@@ -59,6 +64,7 @@ class Piece:
     below: Formula  # the mass from the low end to a point
     above: Formula  # and from a point to the high end; as a formula of its own, it keeps its digits
     whole: Expr = ONE
+    is_point: bool = False  # one outcome of a finite law
 
     def mass(self, low: End, high: End) -> Expr:
         """Between two points of the piece."""
@@ -66,7 +72,15 @@ class Piece:
             return self.whole if _is_same(high, self.high) else self.below(term_of(high))
         if _is_same(high, self.high):
             return self.above(term_of(low))
-        return self.below(term_of(high)) - self.below(term_of(low))
+        start, end = term_of(low), term_of(high)
+        if self._is_in_upper_half(end if variables_of(start) else start):
+            return self.above(start) - self.above(end)
+        return self.below(end) - self.below(start)
+
+    def _is_in_upper_half(self, point: Expr) -> bool:
+        """Whether that is evident. The smaller tails lose fewer digits in a difference."""
+        lead = self.below(point) - self.above(point)
+        return not variables_of(lead) and evident_sign(lead) == 1
 
 
 def _is_same(end: End, other: End) -> bool:
@@ -107,7 +121,7 @@ def piece_of(low: End, high: End, density: Expr, tails: cdfs.Tails, whole: Expr 
     return Piece(low, high, density, logarithm(density, lambda factor: 1), *tails, whole)
 
 
-def distribution(law: Family) -> Distribution:
+def distribution(law: Law) -> Distribution:
     """Of one observation."""
     match law:
         case Normal():
@@ -128,6 +142,8 @@ def distribution(law: Family) -> Distribution:
             return of_pieces([_half_of_laplace(law, side) for side in (-1, 1)])
         case Density():
             return of_pieces(pieces_of(law))
+        case _:
+            raise Undecided(f"{law} cannot be set beside a law with infinitely many outcomes")
     return of_pieces([piece_of(*law.support, law.density, tails)])
 
 
@@ -190,7 +206,7 @@ def _integrated(low: End, high: End, density: Expr, log_density: Expr) -> Piece:
 
 
 def of_finite_law(law: FiniteLaw, strays: Sequence[Outcome]) -> Distribution:
-    """The outcomes other than 0, 1, 2, ... take the places -1, -2, ..., in the order of `strays`."""
+    """The `strays`, outcomes other than 0, 1, 2, ..., take the places -1, -2, ..."""
     places = {outcome: -place for place, outcome in enumerate(strays, 1)}
     masses = {
         places.get(outcome, outcome): term_of(mass)
@@ -202,4 +218,5 @@ def of_finite_law(law: FiniteLaw, strays: Sequence[Outcome]) -> Distribution:
 
 def _point(place: Outcome, mass: Expr) -> Piece:
     low = Fraction(place)
-    return Piece(low, low + 1, mass, node("log", mass), lambda k: ZERO, lambda k: mass, mass)
+    tails: cdfs.Tails = lambda k: ZERO, lambda k: mass
+    return Piece(low, low + 1, mass, node("log", mass), *tails, whole=mass, is_point=True)

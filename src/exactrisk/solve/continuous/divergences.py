@@ -85,9 +85,10 @@ def _information(common: list[Overlap], times: int = 1) -> End:
 
 
 def _least_log(ratio: Ratio, common: list[Overlap]) -> Expr:
-    """The infimum is at s = 1 if I'(1) <= 0, which takes mass of F2 where F1 has none."""
+    """The infimum is at s = 1 if I'(1) <= 0, which needs F1 to have mass where F2 has none;
+    and likewise at s = 0."""
     for law, parts in enumerate((common, [part.swapped() for part in common])):
-        is_outside = any(p[1 - law] and not p[law] for _, _, p in ratio.experiment.spans)
+        is_outside = any(p[law] and not p[1 - law] for _, _, p in ratio.experiment.spans)
         if (is_outside or all(part.is_flat for part in parts)) and _information(parts) <= 0:
             return node("log", sum_of([part.mass() for part in parts]))
     overlap = replaced(_overlap(common, SHARE), {SHARE: X})

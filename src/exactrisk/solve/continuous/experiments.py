@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from exactrisk.analysis.number import Number, apply, brief_number, term_of, tidied
-from exactrisk.evaluate.values import TOTAL, Outcome
+from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.model.families import (
@@ -51,8 +51,7 @@ class Statistic:
     @property
     def symbol(self) -> Term:
         """What stands for it in a formula."""
-        known = {"x": X, "total": TOTAL}
-        return known.get(self.name) or variable("T", Kind.OBSERVATION)
+        return variable(self.name if self.name.isidentifier() else "T", Kind.OBSERVATION)
 
 
 OBSERVED, SUM = Statistic("x"), Statistic("total")
@@ -80,7 +79,8 @@ def one_observation(laws: Sequence[Law]) -> Experiment:
     outcomes = finite[0].outcomes if finite else ()
     strays = tuple(each for each in outcomes if not (isinstance(each, int) and each >= 0))
     distributions = [
-        distribution(law) if isinstance(law, Family) else of_finite_law(law, strays) for law in laws
+        of_finite_law(law, strays) if isinstance(law, FiniteLaw) else distribution(law)
+        for law in laws
     ]
     return Experiment(OBSERVED, distributions, laws[0].space is not Space.CONTINUOUS, strays)
 

@@ -22,7 +22,7 @@ from exactrisk.solve.continuous.calculus.functions import (
     constant,
     sign_of,
 )
-from exactrisk.solve.continuous.calculus.polynomials import as_polynomial
+from exactrisk.solve.continuous.calculus.polynomials import Polynomial, as_polynomial
 from exactrisk.solve.continuous.calculus.stretches import Stretch, cut_at, merged
 from exactrisk.terms.term import Expr, Term, node, replaced
 
@@ -46,11 +46,16 @@ def sampled(function: Expr, low: End, high: End, value: Callable[[End], T]) -> l
     """Something that changes only with the sign of a function, found at a few integers."""
     if is_single(low, high):
         return [Stretch(low, high, value(low))]
-    # Each point where the sign may change on the line is hemmed in by stretches of one integer.
-    cuts: list[End] = [low + 1]
-    for stretch in sign_chart(function, low, high - 1)[1:]:
-        cuts += _integers_around(stretch.low)
-    ranges = cut_at([*cuts, high - 1], [None] * (len(cuts) + 2), low, high)
+    points = [stretch.low for stretch in sign_chart(function, low, high - 1)[1:]]
+    return _changing_at([low, *points], low, high, value)
+
+
+def _changing_at(
+    points: list[End], low: End, high: End, value: Callable[[End], T]
+) -> list[Stretch[T]]:
+    """Each point where the value may change is hemmed in by stretches of one integer."""
+    cuts = [*(cut for point in points for cut in _integers_around(point)), high - 1]
+    ranges = cut_at(cuts, [None] * (len(cuts) + 1), low, high)
     return merged(Stretch(start, stop, value(start)) for start, stop, _ in ranges)
 
 
@@ -93,15 +98,23 @@ class MonotoneSequence(Monotone):
             return first, self.direction * math.inf
         return first, at_integer(self.function, self.high - 1)
 
+    @cached_property
+    def _line(self) -> Polynomial | None:
+        return as_polynomial(self.function)
+
     def chart(self, level: End) -> Chart:
         if isinstance(level, float) or not self.direction:
-            first = self.limits[0]
-            return [Stretch(self.low, self.high, (first > level) - (first < level))]
-        if as_polynomial(self.function) is not None:
-            return integer_chart(self.function - term_of(level), self.low, self.high)
+            return [Stretch(self.low, self.high, sign_of(self.limits[0], level))]
+
+        def sign(k: End) -> int:
+            return sign_of(at_integer(self.function, k), level)
+
+        if self._line is not None:
+            a, b = self._line
+            return _changing_at([from_term((term_of(level) - a) / b)], self.low, self.high, sign)
 
         def side(k: Fraction) -> int:
-            return self.direction * sign_of(at_integer(self.function, k) - level)
+            return self.direction * sign(k)
 
         reached = first_integer(lambda k: side(k) >= 0, definite(self.low), self.high)
         passed = reached + (reached < self.high and side(reached) == 0)
@@ -115,10 +128,11 @@ def definite(end: End) -> Fraction:
 
 def monotone_sequences(log_ratio: Expr, low: End, high: End) -> list[MonotoneSequence]:
     """For a + b*k + m*log(k!), which changes by b + m*log(k + 1) from k to k + 1."""
+    if is_single(low, high):
+        return [MonotoneSequence(log_ratio, low, high, 0)]
     _, b, m = line_and_factorial(log_ratio)
-    if is_single(low, high) or m == ZERO:
-        direction = 0 if is_single(low, high) else sign_of(from_term(b))
-        return [MonotoneSequence(log_ratio, low, high, direction)]
+    if m == ZERO:
+        return [MonotoneSequence(log_ratio, low, high, sign_of(from_term(b)))]
     turn, last = constant(node("exp", -b / m)), sign_of(from_term(m))
     peak = definite(apply("floor", turn))
     points = [peak - 1, peak + 1] if peak == turn else [peak, peak]

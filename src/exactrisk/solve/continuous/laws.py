@@ -16,7 +16,7 @@ from exactrisk.analysis.number import (
     tidied,
 )
 from exactrisk.evaluate.values import OBSERVATION
-from exactrisk.exact.errors import InputError
+from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.exact.reading import kind_of
 from exactrisk.model.families import (
     Cauchy,
@@ -30,7 +30,7 @@ from exactrisk.model.families import (
     Uniform,
     end_text,
 )
-from exactrisk.terms.term import node
+from exactrisk.terms.term import Expr, node
 
 __all__ = [
     "Cauchy",
@@ -53,9 +53,21 @@ def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
     if not callable(f):
         raise InputError(f"density takes a function of one variable first, not {kind_of(f)}")
     start, end = _end(low, "the low end of a density"), _end(high, "the high end of a density")
-    law = Density(term_of(number(f(Parametric(OBSERVATION)), "the density")), start, end)
+    law = Density(_formula(f), start, end)
     by_cases(lambda: _check(law))
     return law
+
+
+def _formula(f: Callable[[Any], Any]) -> Expr:
+    try:
+        return term_of(number(f(Parametric(OBSERVATION)), "the density"))
+    except OutOfTime:
+        raise
+    except (TypeError, Undecided) as failure:
+        raise InputError(
+            f"the density cannot be computed for a symbol x ({failure}); write it with "
+            "exactrisk's own functions, and with abs, min and max in place of comparisons"
+        ) from failure
 
 
 def _end(value: Any, name: str) -> End:

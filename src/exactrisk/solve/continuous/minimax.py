@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from exactrisk.analysis.number import Number, number_text, term_of, tidied
@@ -11,8 +11,6 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.model.problem import LossTable, Problem
 from exactrisk.model.results import Minimax
 from exactrisk.model.rule import RuleClass
-from exactrisk.model.steps import Calculation, Inference, Step
-from exactrisk.solve.continuous import working
 from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, constant
 from exactrisk.solve.continuous.calculus.stretches import Stretch, mapped
 from exactrisk.solve.continuous.classes import (
@@ -51,9 +49,8 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
     # Ties can be shared in many ways, unless they are a single point or all go one way.
     unique = {"risks": is_determined, "rule": is_determined and not mixed}
     unique["prior"] = cut.is_only_level
-    shown = cut
     if rules is RuleClass.RATIO:
-        shown = cut = _best_ratio_cut(ratio, cut, loss)
+        cut = _best_ratio_cut(ratio, cut, loss)
         if mixed:
             risks, unique = _risks(loss, cut.errors), {}
     elif rules is RuleClass.DETERMINISTIC and mixed:
@@ -64,17 +61,6 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
     rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
     prior = _least_favourable(cut, costs) if rules is RuleClass.RANDOMISED else None
 
-    def derivation() -> Iterator[Step]:
-        yield from working.setting(problem, ratio.experiment)
-        yield from working.the_ratio(ratio)
-        reason = "The threshold on log(f1/f2) at which the two risks cross"
-        yield from working.the_cut(rule, shown, reason)
-        yield from working.the_errors(shown.errors)
-        yield Calculation("The larger of the two risks", "risk", [term_of(risk)])
-        if prior:
-            reason = "The rule is Bayes for this prior and has equal risks, so no rule does better"
-            yield Calculation(reason, "the prior of F1", [term_of(prior[0])])
-
     return Minimax(
         problem=problem,
         rules=rules,
@@ -82,7 +68,7 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
         risks=risks,
         risk=risk,
         prior=prior,
-        derivation=derivation,
+        derivation=list,
         is_unique=lambda field: unique.get(field, False),
     )
 
@@ -124,14 +110,10 @@ def _with_actions_swapped(problem: Problem, rules: RuleClass) -> Minimax:
     swapped = minimax_rule(replace(problem, loss=tuple(row[::-1] for row in problem.loss)), rules)
     found = swapped.rule
     assert isinstance(found, IntervalRule)
-    rule = replace(found, problem=problem, intervals=mapped(found.intervals, lambda c: c[::-1]))
+    intervals = mapped(found.intervals, lambda chances: chances[::-1])
+    rule = IntervalRule(problem, found.experiment, intervals, swapped.risks)
 
-    def derivation() -> Iterator[Step]:
-        yield Inference("Each law is best served by the other action, so the two change names here")
-        yield from swapped.steps
-        yield Inference(f"With their own names again: {rule.description()}")
-
-    return replace(swapped, problem=problem, rule=rule, derivation=derivation)
+    return replace(swapped, problem=problem, rule=rule)
 
 
 def _constant_rule(problem: Problem, rules: RuleClass) -> Minimax:
@@ -144,7 +126,6 @@ def _constant_rule(problem: Problem, rules: RuleClass) -> Minimax:
     worst = next(law for law in (0, 1) if risks[law] == risk == min(problem.loss[law]))
     choices = [Stretch(-math.inf, math.inf, certainly(action, 2))]
     rule = IntervalRule(problem, one_observation(problem.laws), choices, risks)
-    reason = f"Under F{worst + 1} no action costs less than {number_text(risk)}, so {rule}"
     return Minimax(
         problem=problem,
         rules=rules,
@@ -152,5 +133,5 @@ def _constant_rule(problem: Problem, rules: RuleClass) -> Minimax:
         risks=risks,
         risk=risk,
         prior=list(certainly(worst, 2)) if rules is RuleClass.RANDOMISED else None,
-        derivation=lambda: [Inference(reason)],
+        derivation=list,
     )

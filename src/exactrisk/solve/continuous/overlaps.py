@@ -21,8 +21,8 @@ from exactrisk.solve.continuous.calculus.functions import (
     LogSum,
     X,
     inner_point,
+    is_rational_function,
     product_of,
-    raised,
     varies,
 )
 from exactrisk.solve.continuous.calculus.limits import limit_at
@@ -32,7 +32,7 @@ from exactrisk.solve.continuous.distributions import Piece
 from exactrisk.solve.continuous.experiments import Span
 from exactrisk.solve.continuous.integers import at_integer, is_single, line_and_factorial
 from exactrisk.solve.continuous.ratio import log_ratio
-from exactrisk.terms.term import Expr, node, replaced, variable, variables_of
+from exactrisk.terms.term import Expr, Term, node, replaced, variable, variables_of
 
 SHARE = variable("#s")  # s, left free between 0 and 1
 
@@ -117,7 +117,8 @@ class _OnLine(Overlap):
 
         def tail(side: int) -> Tail:  # by Hoelder's inequality
             first, second = self._masses_beyond(side)
-            bound = raised(first, share) * raised(second, 1 - share)
+            # A free power of a ball around 0 has no enclosure, so then the bound is a weaker one.
+            bound = first + second if share is SHARE else first**share * second ** (1 - share)
             return Tail(bound, inner_point(self.low, self.high))
 
         return integral_term(node("exp", self.log_mixture(share)), self.low, self.high, tail)
@@ -138,7 +139,7 @@ class _OnLine(Overlap):
         start, end = limit_at(found, self.low, 1), limit_at(found, self.high, -1)
         return None if isinstance(start, float) or isinstance(end, float) else term_of(end - start)
 
-    def _masses_beyond(self, side: int) -> list[Expr]:
+    def _masses_beyond(self, side: int) -> list[Term]:
         ends = (Parametric(X), self.high) if side else (self.low, Parametric(X))
         return [node("abs", piece.mass(*ends)) for piece in (self.first, self.second)]
 
@@ -154,12 +155,16 @@ class _OnLine(Overlap):
 
     def _diverges_at(self, end: float) -> bool:
         """The log ratio grows like a power of x, and f1 falls no faster than 1/x over that."""
-        growth = polynomials.as_polynomial(LogSum.of(self.log_ratio).rest) or []
-        degree = len(polynomials.of_true_degree(growth)) - 1
-        if degree < 1 or limit_at(self.log_ratio, end, -1 if end > 0 else 1) < math.inf:
+        parts = LogSum.of(self.log_ratio)
+        if not all(map(is_rational_function, parts.weights)):
             return False
-        moment = self.first.log_density + (degree + 1) * node("log", X if end > 0 else -X)
-        return limit_at(moment, end, -1 if end > 0 else 1) > -math.inf
+        growth = polynomials.as_polynomial(parts.rest) or []
+        side = -1 if end > 0 else 1
+        moment = self.first.log_density + len(growth) * node("log", -side * X)
+        if len(growth) < 2 or limit_at(moment, end, side) == -math.inf:
+            return False
+        is_growing = growth == polynomials.of_true_degree(growth)
+        return is_growing and limit_at(self.log_ratio, end, side) == math.inf
 
     def _tail_of_information(self, side: int) -> Tail:
         """-f1*log(f1/f2) <= 2*sqrt(f1*f2), and f1*log(f1/f2) <= G = 16*f1*(f1/f2)^(1/16).
@@ -175,7 +180,8 @@ class _OnLine(Overlap):
             distance, power = outward * (term_of(end) - X), Fraction(7, 8)
         log_majorant = self.log_mixture(Fraction(17, 16))
         shape = log_majorant + power * node("log", distance)
-        last = monotone_parts(shape, *(middle, end)[::outward])[-side]
+        low, high = (middle, end)[::outward]
+        last = monotone_parts(shape, low, high)[-side]
         if last.direction != -outward:
             raise Undecided("no bound was found on the tail of the integral of f1*log(f1/f2)")
         first, second = self._masses_beyond(side)

@@ -1,4 +1,4 @@
-"""The likelihood ratio of two laws: where its logarithm lies above a level, and with what errors."""
+"""The likelihood ratio: where its logarithm lies above a level, and with what errors."""
 
 from __future__ import annotations
 
@@ -38,7 +38,10 @@ from exactrisk.terms.term import Expr, node
 
 def log_ratio(first: Piece, second: Piece) -> Expr:
     """log(f1/f2), with what the two share cancelled."""
-    parts = LogSum.of(first.log_density - second.log_density)
+    difference = first.log_density - second.log_density
+    if first.is_point or second.is_point:  # there may be thousands, each needed at one x only
+        return difference
+    parts = LogSum.of(difference)
     polynomial = as_polynomial(parts.rest)
     logs = [product_of([weight, node("log", g)]) for g, weight in parts.weights.items()]
     return sum_of([parts.rest if polynomial is None else written(polynomial), *logs])
@@ -71,15 +74,14 @@ class Cell(NamedTuple):
 
 
 class Errors(NamedTuple):
-    """error1 and error2, and the same with their cdfs written out."""
+    """error1 and error2."""
 
     first: Number
     second: Number
-    formulas: tuple[Expr, Expr]
 
     @staticmethod
     def of(first: Expr, second: Expr) -> Errors:
-        return Errors(constant(first), constant(second), (first, second))
+        return Errors(constant(first), constant(second))
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,9 +151,9 @@ class Ratio:
         if self.is_known_symmetric or self.experiment.is_discrete:
             return self.is_known_symmetric
         stretches: list[Stretch[object]] = list(self.experiment.spans)
-        if len(stretches) == 1:
+        if len(stretches) == 1 and not isinstance(function := self.functions[0], float):
             try:
-                stretches = list(sign_chart(self.functions[0], -math.inf, math.inf, derivatives=0))
+                stretches = list(sign_chart(function, -math.inf, math.inf, derivatives=0))
             except NoChart:
                 return False
         if len(stretches) == 1:

@@ -77,8 +77,9 @@ def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
     old = rule.problem
     if (old.n, old.actions) != (problem.n, problem.actions):
         raise InputError(
-            f"this rule is for {counted(old.n, 'observation')} and {counted(old.actions, 'action')},"
-            f" but the problem has {problem.n} and {problem.actions}"
+            f"this rule is for {counted(old.n, 'observation')} and "
+            f"{counted(old.actions, 'action')}, "
+            f"but the problem has {problem.n} and {problem.actions}"
         )
     experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
     if experiment.is_discrete != rule.experiment.is_discrete:

@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from functools import partial
+from itertools import pairwise
+from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.number import Number, Real, brief_number, closed_form_text, term_of
+from exactrisk.analysis.number import (
+    Number,
+    Real,
+    brief_number,
+    closed_form_text,
+    from_term,
+    term_of,
+)
+from exactrisk.analysis.sign import evident_sign
+from exactrisk.evaluate.values import Record
 from exactrisk.exact.errors import Undecided
-from exactrisk.exact.printing import SHOWN_DIGITS, listed, shortened
+from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, listed, shortened
 from exactrisk.model.families import End
 from exactrisk.model.problem import Problem
 from exactrisk.model.rule import Rule
@@ -32,18 +42,29 @@ def certainly(action: int, actions: int) -> Chances:
     return tuple(Fraction(each == action) for each in range(actions))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class IntervalRule(Rule):
+def weighted(weights: Sequence[Number], values: Sequence[Number]) -> Number:
+    pairs = zip(map(term_of, weights), map(term_of, values), strict=True)
+    return constant(sum_of([product_of([weight, value]) for weight, value in pairs]))
+
+
+class IntervalRule(Rule, Record):
     """It takes each action with the same chance throughout each of its `intervals`.
 
     They cover the line. An interval of integers has its low end and not its high one.
     """
 
-    problem: Problem
-    experiment: Experiment
-    intervals: Sequence[Stretch[Chances]]
-    # Its risks in its own problem, if its solver knows them in a form that shows their equalities.
-    known_risks: Sequence[Number] | None = None
+    fields: ClassVar[tuple[str, ...]] = ("cuts",)
+
+    def __init__(
+        self,
+        problem: Problem,
+        experiment: Experiment,
+        intervals: Sequence[Stretch[Chances]],
+        known_risks: Sequence[Number] | None = None,
+    ) -> None:
+        self.problem, self.experiment, self.intervals = problem, experiment, intervals
+        # A solver may know them in a form that shows equalities which the cdfs at a root hide.
+        self._known_risks = known_risks
 
     @staticmethod
     def of(
@@ -66,11 +87,20 @@ class IntervalRule(Rule):
         """What the intervals are intervals of, such as "x" or "total"."""
         return self.experiment.statistic.name
 
+    @property
+    def cuts(self) -> list[End]:
+        """The points where one interval ends and the next begins, in rising order."""
+        return [stretch.low for stretch in self.intervals[1:]]
+
+    def risks(self) -> list[Number]:
+        """Under each law of its problem."""
+        return list(self._known_risks or map(constant, self.risk_formulas()))
+
     def risk_formulas(self) -> list[Expr]:
-        """The risk under each law, with the cdfs written out."""
+        """The risks with the cdfs written out."""
         return [
-            expectation(law, mapped(self.intervals, lambda c, row=row: _expected(row, c)))  # type: ignore[misc]
-            for law, row in zip(self.experiment.laws, self.problem.loss, strict=True)
+            expectation(law, mapped(self.intervals, partial(weighted, losses)))
+            for law, losses in zip(self.experiment.laws, self.problem.loss, strict=True)
         ]
 
     def equals(self, other: Any) -> bool:
@@ -89,14 +119,10 @@ class IntervalRule(Rule):
         symbol = self.experiment.statistic.symbol
         parts = []
         for low, high in self._ends(chances):
-            if low is high and low is not None:
-                parts.append(node("=", symbol, term_of(low)))
-                continue
-            sides = [
-                node(r, symbol, term_of(e)) for r, e in ((">=", low), ("<=", high)) if e is not None
-            ]
-            parts.append(node("and", *sides) if len(sides) != 1 else sides[0])
-        return node("or", *parts) if len(parts) != 1 else parts[0]
+            ends = [("=", low)] if low is high else [(">=", low), ("<=", high)]
+            sides = [node(sign, symbol, term_of(end)) for sign, end in ends if end is not None]
+            parts.append(sides[0] if len(sides) == 1 else node("and", *sides))
+        return parts[0] if len(parts) == 1 else node("or", *parts)
 
     def _ends(self, chances: Chances) -> list[tuple[Number | None, Number | None]]:
         """The first and last point of each interval with these chances; None for no limit."""
@@ -139,12 +165,15 @@ class IntervalRule(Rule):
 
     def _where(self, chances: Chances, in_full: bool) -> str:
         name, parts = self.statistic, []
+        digits = (15 if in_full else SHOWN_DIGITS) + _shared_digits(self.cuts)
         for low, high, value in self.intervals:
             for place, outcome in enumerate(self.experiment.strays, 1):
                 if _is_alike(value, chances) and low <= -place < high:
                     parts.append(f"x = {outcome_text(outcome)}")
         for first, last in self._ends(chances):
-            start, end = (None if e is None else _end_text(e, in_full) for e in (first, last))
+            start, end = (
+                None if e is None else _end_text(e, digits, in_full) for e in (first, last)
+            )
             if start and end:
                 parts.append(
                     f"{name} = {start}" if first is last else f"{start} <= {name} <= {end}"
@@ -155,19 +184,21 @@ class IntervalRule(Rule):
         return text if in_full else shortened(text, SHOWN_CHARACTERS)
 
 
-def _end_text(end: Number, in_full: bool) -> str:
+def _shared_digits(cuts: Sequence[End]) -> int:
+    """How many leading digits two neighbouring ends have in common, as they do far from 0."""
+    ratios = [from_term(a / (b - a)) for a, b in pairwise(map(term_of, cuts))]
+    sizes = [abs(float(ratio)) for ratio in ratios if isinstance(ratio, Real)]
+    return int(math.log10(min(max([1, *sizes]), 1e100)))
+
+
+def _end_text(end: Number, digits: int, in_full: bool) -> str:
     if isinstance(end, Real) and closed_form_text(end) is None:
-        return decimal_of(end.term, 15 if in_full else SHOWN_DIGITS) + "..."
+        towards_zero: Rounding = "down" if evident_sign(end.term) == 1 else "up"
+        figures, mark, exponent = decimal_of(end.term, digits, towards_zero).partition("e")
+        return f"{figures}...{mark}{exponent}"
     return term_text(term_of(end)) if in_full else brief_number(end)
 
 
 def _is_alike(chances: Chances, others: Chances) -> bool:
-    """By form, so that a rule with parameters can be shown outside the case that it was found in."""
+    """By form, so that a rule with parameters can be shown outside of its case."""
     return list(map(term_of, chances)) == list(map(term_of, others))
-
-
-def _expected(losses: Sequence[Number], chances: Chances) -> Number:
-    pairs = zip(losses, chances, strict=True)
-    return constant(
-        sum_of([product_of([term_of(loss), term_of(chance)]) for loss, chance in pairs])
-    )

@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
-from exactrisk.analysis.number import Number, Parametric, Real, apply, number_text, tidied
+from exactrisk.analysis.digits import enclose
+from exactrisk.analysis.number import Number, Parametric, apply, number_text, term_of, tidied
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.model.problem import Problem, zero_one_loss
 from exactrisk.model.results import Bayes, Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
 from exactrisk.readers.rules import AnyRule
 from exactrisk.solve.continuous.bayes import bayes_rule
-from exactrisk.solve.continuous.calculus.functions import HALF, ONE, ZERO, constant
+from exactrisk.solve.continuous.calculus.functions import HALF, ONE, ZERO
 from exactrisk.solve.continuous.divergences import affinity as affinity
 from exactrisk.solve.continuous.divergences import chernoff as chernoff
 from exactrisk.solve.continuous.divergences import kl as kl
@@ -25,8 +26,7 @@ from exactrisk.solve.continuous.testing import most_powerful
 
 
 def risks(problem: Problem, rule: AnyRule) -> list[Number]:
-    own = applied(problem, rule)
-    return list(own.known_risks or map(constant, own.risk_formulas()))
+    return applied(problem, rule).risks()
 
 
 def bayes(problem: Problem, prior: list[Number]) -> Bayes:
@@ -74,13 +74,11 @@ def _offering_affinity(
             f"{missing.reason}; the errors of {{f1 >= f2}} add up to at most affinity(P), "
             f"which is {number_text(rho)}"
         )
+        if not (is_risk and problem.has_zero_one_loss):
+            raise Undecided(reason) from None
         spread = prior[0] * prior[1] if prior else Fraction(1, 4)
-        bounds = spread * rho**2, (apply("sqrt", spread) if prior else ONE) * rho
-        if (
-            is_risk
-            and problem.has_zero_one_loss
-            and not any(isinstance(b, Parametric) for b in bounds)
-        ):
-            lower, upper = (b.enclose() if isinstance(b, Real) else (b, b) for b in bounds)
-            raise Undecided(reason, max(ZERO, lower[0]), upper[1], "risk") from None
-        raise Undecided(reason) from None
+        lower, upper = spread * rho**2, (apply("sqrt", spread) if prior else ONE) * rho
+        if isinstance(upper, Parametric):
+            raise Undecided(reason) from None
+        least, most = max(ZERO, enclose(term_of(lower), 15)[0]), enclose(term_of(upper), 15)[1]
+        raise Undecided(reason, least, most, "risk") from None

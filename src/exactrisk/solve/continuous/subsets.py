@@ -42,7 +42,7 @@ def minimax_bounds(problem: Problem, ratio: Ratio, cut: Cut, randomised: Number)
         _bounds(base2 + costs[1] * with_ties.second)[1],
     )
     if masses := _rounded_masses(problem, ratio, costs):
-        items = Items(*masses, [1] * len(masses[0]))
+        items = Items(masses[0], masses[1], [1] * len(masses[0]))
         found = balance(items, _units(wrong1), _units(base2), _search_end())
         slack = _slack(masses, costs)
         lower = max(lower, (found.bound - slack) * UNIT)
@@ -102,9 +102,10 @@ def _rounded_masses(problem: Problem, ratio: Ratio, weights: Sequence[Number]) -
     for law, weight in zip(laws, weights, strict=True):
         masses = {}
         for low, high, piece in law:
+            if piece is None:
+                continue
             deadline().check()
-            inside = likely[bisect_left(likely, low) : bisect_left(likely, high)]
-            for k in inside if piece else []:
+            for k in likely[bisect_left(likely, low) : bisect_left(likely, high)]:
                 mass = apply("exp", at_integer(piece.log_density, Fraction(k)))
                 masses[k] = max(0, _units(weight * mass))
         rows.append([masses.get(k, 0) for k in likely])

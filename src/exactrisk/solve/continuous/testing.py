@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 
-from exactrisk.analysis.number import Number, term_of, tidied
+from exactrisk.analysis.number import Number, tidied
 from exactrisk.exact.errors import Undecided
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import NeymanPearson
 from exactrisk.model.rule import RuleClass
-from exactrisk.model.steps import Calculation, Step
-from exactrisk.solve.continuous import working
 from exactrisk.solve.continuous.calculus.functions import ONE, ZERO
 from exactrisk.solve.continuous.classes import (
     choices_of,
@@ -37,26 +34,17 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
     elif rules is RuleClass.RATIO and (is_mixed(ratio, cut) or not is_ratio_set(ratio, cut)):
         cut = with_share(ratio, cut, ONE)
         size = cut.errors.first
-    elif cut.level == -math.inf:
+    elif cut.level == -math.inf and rules is not RuleClass.RATIO:
         cut = with_share(ratio, cut, ZERO)  # where F1 has no mass, it costs nothing to reject
     if rules is RuleClass.RATIO and not is_ratio_set(ratio, cut):
         raise Undecided("no ratio rule is best: their powers come ever closer to a limit")
-    shown, mixed = cut, is_mixed(ratio, cut)
+    mixed = is_mixed(ratio, cut)
     if rules is RuleClass.DETERMINISTIC and mixed:
         if ratio.experiment.is_discrete:
             raise power_bounds(problem, ratio, cut, level)
         cut = purified(ratio, cut)
     risks, power = [size, cut.errors.second], tidied(1 - cut.errors.second)
     rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
-
-    def derivation() -> Iterator[Step]:
-        yield from working.setting(problem, ratio.experiment)
-        yield from working.the_ratio(ratio)
-        reason = "The highest threshold on log(f1/f2) that keeps error1 within the size"
-        yield from working.the_cut(rule, shown, reason)
-        yield from working.the_errors(shown.errors)
-        formula = 1 - term_of(shown.errors.second)
-        yield Calculation("By the Neyman-Pearson lemma", "power", working.worked(formula, power))
 
     return NeymanPearson(
         problem=problem,
@@ -66,6 +54,6 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
         level=level,
         power=power,
         size=size,
-        derivation=derivation,
+        derivation=list,
         is_unique=lambda field: is_determined and not (field == "rule" and mixed),
     )

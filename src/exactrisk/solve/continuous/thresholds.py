@@ -14,7 +14,6 @@ from fractions import Fraction
 from itertools import groupby
 from typing import NamedTuple
 
-from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, Parametric, from_term, term_of, tidied
 from exactrisk.model.families import End
 from exactrisk.solve.continuous.calculus.charts import Chart, Monotone, rising_root
@@ -91,14 +90,13 @@ def _symmetric_cut(ratio: Ratio) -> Cut:
 
 def _is_low(ratio: Ratio, target: Target, level: End) -> bool:
     """Whether {log ratio >= level} is large enough for the target."""
-    error1, error2, _ = ratio.errors(ratio.chart(level), ONE)
-    return target.excess(error1, error2) <= 0
+    return target.excess(*ratio.errors(ratio.chart(level), ONE)) <= 0
 
 
 def _shared_cut(ratio: Ratio, target: Target, level: End) -> Cut | None:
     """The cut at a low enough level, if the set strictly above it is small enough."""
     chart = ratio.chart(level)
-    with_ties, without = (target.excess(*ratio.errors(chart, share)[:2]) for share in (ONE, ZERO))
+    with_ties, without = (target.excess(*ratio.errors(chart, share)) for share in (ONE, ZERO))
     if without < 0:
         return None
     share = ONE if with_ties == 0 else tidied(without / (without - with_ties))
@@ -124,7 +122,7 @@ def _highest_low_level(ratio: Ratio, target: Target, part: Monotone, lower: End,
 
 
 def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Cut:
-    """Solve for the point x where one part crosses the level; the other crossings follow from it."""
+    """Solve for the point x where one part crosses the level; the other crossings follow."""
     passing = _passing(ratio, lower, upper)
     lead = min(passing, key=lambda part: as_polynomial(part.function) is not None)
     signs: list[Stretch[int]] = []
@@ -141,7 +139,7 @@ def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Cut:
                 errors[sign > 0].append(misjudged.mass(low, high))
     error1, error2 = map(sum_of, errors)
     first, second, value = map(term_of, target)
-    excess = simplified(lead.direction * (first * error1 - second * error2 - value))
+    excess = lead.direction * (first * error1 - second * error2 - value)
     ends = [_position(lead, level) for level in (lower, upper)][:: lead.direction]
     x = rising_root(excess, *ends)
 

@@ -29,7 +29,7 @@ from exactrisk.terms.term import PI, Expr, Term, node
 
 
 def antiderivative(function: Expr, low: End, high: End) -> Expr | None:
-    """A function that is smooth between the two ends and has this derivative, if a rule gives one."""
+    """A function with this derivative that is smooth between the ends, if a rule gives one."""
     parts = []
     for summand in summands(function):
         if (part := _of_product(Product.of(summand), term_of(inner_point(low, high)))) is None:
@@ -145,11 +145,11 @@ def _of_monomial(shape: Expr, u: Expr, exponent: Polynomial | None, inside: Expr
             return raised(u, shape) / shape
         return node("log", u if from_term(composed(u, inside)) > 0 else -u)
     a, rate = exponent[0], -exponent[1]
-    if not (from_term(shape) > 0 and from_term(rate) > 0):
+    if not all(from_term(each) > 0 for each in (shape, rate, composed(u, inside))):
         return None
     if isinstance(shape, Fraction) and shape.denominator == 2:
         # u = v^2 leaves v^(2*shape - 1)*exp(-rate*v^2).
-        weight = [ZERO] * int(2 * shape - 1) + [2 * ONE]
+        weight: Polynomial = [*[ZERO] * int(2 * shape - 1), 2 * ONE]
         return composed(of_exponential(weight, [a, ZERO, -rate]).function, node("sqrt", u))
     whole = node("exp", a) * Gamma()(shape) / raised(rate, shape)
     return whole * GammaTail(is_upper=False)(shape, rate * u)

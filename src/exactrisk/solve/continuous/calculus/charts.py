@@ -26,6 +26,8 @@ from exactrisk.solve.continuous.calculus.functions import (
     Product,
     X,
     constant,
+    guards,
+    is_rational_function,
     kernels,
     lcm_of_denominators,
     product_of,
@@ -41,6 +43,7 @@ from exactrisk.solve.continuous.calculus.polynomials import Polynomial, as_polyn
 from exactrisk.solve.continuous.calculus.roots import root_term
 from exactrisk.solve.continuous.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
 from exactrisk.solve.continuous.calculus.subdivision import by_subdivision
+from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
 
@@ -61,6 +64,7 @@ def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIV
     deadline().check()
     if not varies(function):
         return [Stretch(low, high, sign_of(from_term(function)))]
+    _refuse_free_parity(function, low, high)
     charter = _Charter(low, high, derivatives)
     methods = (
         *(charter.of_quotient, charter.of_kinks, charter.of_product, charter.by_substitution),
@@ -70,12 +74,23 @@ def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIV
         if (chart := method(function)) is not None:
             return chart
     if derivatives:
+        if len(parts := defined_parts(function, low, high)) > 1:  # Rolle's theorem needs continuity
+            return [each for part in parts for each in charter.within(part, function)]
         try:
             return charter.by_rolle(function, derivatives - 1)
         except NoChart:
             if (chart := by_subdivision(function, low, high)) is not None:
                 return chart
     raise NoChart(f"no way was found to tell where {term_text(function, width=80)} changes sign")
+
+
+def _refuse_free_parity(function: Term, low: End, high: End) -> None:
+    """A negative base may have an integer parameter as its power, whose parity is not known."""
+    for term in subterms(function):
+        match term.op, term.args:
+            case "pow", (base, Term() as power) if is_whole(power) and varies(base):
+                if any(sign < 0 for _, _, sign in sign_chart(base, low, high)):
+                    raise NoChart(f"the sign of {term} depends on the parity of {power}")
 
 
 def smooth_parts(function: Expr, low: End, high: End) -> list[Stretch[Expr]]:
@@ -98,6 +113,21 @@ def smooth_parts(function: Expr, low: End, high: End) -> list[Stretch[Expr]]:
     ]
 
 
+def defined_parts(function: Expr, low: End, high: End) -> list[Stretch[bool]]:
+    """Stretches without a singularity inside, and whether the function is defined on each."""
+    parts = [Stretch(low, high, True)]
+    for term in subterms(function):  # inner ones first, so each guard is defined where it is read
+        for guarded, signs in guards(term) if varies(term) else []:
+            parts = [
+                Stretch(start, end, sign in signs)
+                for part in parts
+                for start, end, sign in (
+                    sign_chart(guarded, part.low, part.high) if part.value else [part]
+                )
+            ]
+    return parts
+
+
 def logarithm(function: Expr, sign: Callable[[Term], int]) -> Expr:
     """log(abs(function)) as a sum, where each of its factors has the one sign given."""
     if isinstance(function, Fraction) or not varies(function):
@@ -113,16 +143,21 @@ def logarithm(function: Expr, sign: Callable[[Term], int]) -> Expr:
     return sum_of(parts)
 
 
+def _factors(function: Expr) -> list[Term]:
+    """Those whose signs `logarithm` asks for."""
+    bases = list(Product.of(function).powers)
+    return bases if bases == [function] else [each for base in bases for each in _factors(base)]
+
+
 def logarithms(function: Expr, low: End, high: End) -> list[Stretch[tuple[int, Expr]]]:
     """The sign of a smooth function and log(abs(function)), between the zeros of its factors."""
-    factors: list[Term] = []
-    logarithm(function, lambda base: factors.append(base) or 1)  # type: ignore[func-returns-value]
-    factors = list(dict.fromkeys(factors))
+    factors = list(dict.fromkeys(_factors(function)))
+
+    def of_signs(signs: tuple[int, ...]) -> tuple[int, Expr]:
+        return signs[0], logarithm(function, lambda factor: signs[1 + factors.index(factor)])
+
     charts = [sign_chart(each, low, high) for each in (function, *factors)]
-    return [
-        Stretch(start, end, (sign, logarithm(function, dict(zip(factors, signs, strict=True)).get)))
-        for start, end, (sign, *signs) in overlaid(charts)
-    ]
+    return mapped(overlaid(charts), of_signs)
 
 
 @dataclass(frozen=True)
@@ -148,7 +183,7 @@ class Monotone:
         """The signs of function - level."""
         least, greatest = self.levels
         if not self.direction:
-            return [Stretch(self.low, self.high, (least > level) - (least < level))]
+            return [Stretch(self.low, self.high, sign_of(least, level))]
         if level <= least or level >= greatest:
             return [Stretch(self.low, self.high, 1 if level <= least else -1)]
         point = self.crossing(level)
@@ -168,7 +203,10 @@ def monotone_parts(
     """A smooth function, cut where its derivative changes sign."""
     if not derivatives:
         raise NoChart("the signs of the derivatives were not found")
-    chart = merged(sign_chart(slope(function), low, high, derivatives))
+    derivative = slope(function)
+    if not is_rational_function(derivative):
+        derivative = simplified(derivative)
+    chart = merged(sign_chart(derivative, low, high, derivatives))
     return [Monotone(function, *stretch) for stretch in chart]
 
 
@@ -177,7 +215,8 @@ def rising_root(function: Expr, low: End, high: End) -> Number:
     if (line := as_polynomial(function)) is not None and len(line) == 2:
         return constant(-line[0] / line[1])
     try:
-        chart = merged(sign_chart(function, low, high, derivatives=0))
+        # Algebra wants the normal form; balls keep more digits of the function as it was written.
+        chart = merged(sign_chart(simplified(function), low, high, derivatives=0))
     except NoChart:
         return from_term(root_term(function, low, high))
     match chart:
@@ -204,7 +243,7 @@ class _Charter:
     def _chart(self, function: Expr) -> Chart:
         return sign_chart(function, self.low, self.high, self.derivatives)
 
-    def _within(self, stretch: Stretch[object], function: Expr) -> Chart:
+    def within(self, stretch: Stretch[object], function: Expr) -> Chart:
         return sign_chart(function, stretch.low, stretch.high, self.derivatives)
 
     def of_quotient(self, function: Term) -> Chart | None:
@@ -255,7 +294,7 @@ class _Charter:
         parts = smooth_parts(function, self.low, self.high)
         if parts[0].value is function:
             return None
-        return [each for part in parts for each in self._within(part, part.value)]
+        return [each for part in parts for each in self.within(part, part.value)]
 
     def of_product(self, function: Term) -> Chart | None:
         product = Product.of(function)
@@ -302,7 +341,10 @@ class _Charter:
         groups = by_exponent(function)
         if len(groups) == 1 and ZERO not in groups:
             return self._chart(*groups.values())
-        if len(groups) != 2 or not all(len(kernels(each)) <= 1 for each in groups.values()):
+        inner = [kernel for each in groups.values() for kernel in kernels(each)]
+        if len(groups) != 2 or any(
+            kernel.op not in ("variable", "sqrt", "pow") for kernel in inner
+        ):
             return None
         (p, a), (q, b) = groups.items()
         chart: Chart = []
@@ -311,7 +353,7 @@ class _Charter:
             if sign_a * sign_b >= 0:
                 chart.append(Stretch(both.low, both.high, sign_a or sign_b))
             else:
-                chart += self._within(both, sign_a * (log_a + p - log_b - q))
+                chart += self.within(both, sign_a * (log_a + p - log_b - q))
         return chart
 
     def by_rolle(self, function: Term, derivatives: int) -> Chart:
@@ -325,7 +367,7 @@ class _Charter:
 
 
 def by_exponent(function: Expr) -> dict[Expr, Expr]:
-    """{P: A, Q: B, ...} for A*exp(P) + B*exp(Q) + ..., where no two exponents differ by a constant."""
+    """{P: A, Q: B, ...} for A*exp(P) + B*exp(Q) + ..., where P - Q and the like vary."""
     groups: dict[Expr, Expr] = {}
     for product in map(Product.of, summands(function)):
         shifts = ((known, simplified(product.exponent - known)) for known in (ZERO, *groups))

@@ -34,16 +34,17 @@ def constant(expr: Expr) -> Number:
     return from_term(simplified(expr))
 
 
-def term_at(function: Expr, point: Number) -> Expr:
+def term_at(function: Expr, point: End) -> Expr:
     return composed(function, term_of(point))
 
 
-def value_at(function: Expr, point: Number) -> Number:
+def value_at(function: Expr, point: End) -> Number:
     return constant(term_at(function, point))
 
 
-def sign_of(value: End) -> int:
-    return 1 if value > 0 else -1 if value < 0 else 0
+def sign_of(value: End, origin: End = ZERO) -> int:
+    """Of value - origin."""
+    return 1 if value > origin else -1 if value < origin else 0
 
 
 def is_identically_zero(expr: Expr) -> bool:
@@ -185,6 +186,20 @@ class LogSum:
     def exponential(self) -> Expr:
         factors = [raised(*pair) for pair in self.weights.items()]
         return product_of([node("exp", self.rest), *factors])
+
+
+def guards(term: Term) -> list[tuple[Expr, tuple[int, ...]]]:
+    """What must have which signs for the term's own operation to be smooth."""
+    match term.op, term.args:
+        case "div", (_, divisor):
+            return [(divisor, (-1, 1))]
+        case "pow", (base, Fraction(denominator=1) as power):
+            return [] if power >= 0 else [(base, (-1, 1))]
+        case "pow" | "sqrt" | "log", (argument, *_):
+            return [(argument, (1,))]
+        case "atanh", (argument,):
+            return [(1 - argument**2, (1,))]
+    return []
 
 
 def inner_point(low: End, high: End) -> Number:

@@ -48,7 +48,22 @@ def substitution(function: Term) -> Substitution | None:
             side = 1 if from_term(power) > 0 else -1
             outer = replaced(function, {kernel: X**side})
             return Substitution(outer, inner, lambda u: node("pow", u, side / power), _POSITIVE)
-    return None
+    return _of_roots(function, parts)
+
+
+def _of_roots(function: Term, parts: list[Term]) -> Substitution | None:
+    """Rational powers of x, which must then be positive, are whole powers of one root."""
+    products = [Product.of(part).powers for part in parts]
+    powers = [each[X] for each in products if list(each) == [X] and isinstance(each[X], Fraction)]
+    if len(powers) < len(parts):
+        return None
+    degree = lcm_of_denominators([power for power in powers if isinstance(power, Fraction)])
+    if degree > MOST_POWER:
+        return None
+    in_u: dict[Term, Expr] = {
+        part: raised(X, degree * power) for part, power in zip(parts, powers, strict=True)
+    }
+    return Substitution(replaced(function, in_u), X, lambda u: u**degree, _POSITIVE)
 
 
 def _of_exponentials(function: Term, parts: list[Term]) -> Substitution | None:
@@ -96,7 +111,7 @@ def _quantile(chance: Expr) -> Expr:
 
 def _tangent(angle: Expr) -> Expr:
     root2, root3 = node("sqrt", 2), node("sqrt", 3)
-    slopes = [ZERO, ONE, root3, 1 / root3, root2 - 1, root2 + 1, 2 - root3, 2 + root3]
+    slopes: list[Expr] = [ZERO, ONE, root3, 1 / root3, root2 - 1, root2 + 1, 2 - root3, 2 + root3]
     return _undone("atan", angle, slopes, Tangent())
 
 

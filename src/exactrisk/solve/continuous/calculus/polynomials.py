@@ -133,7 +133,7 @@ def differentiated(polynomial: Polynomial) -> Polynomial:
 
 
 def integrated(polynomial: Polynomial) -> Polynomial:
-    return reduced([ZERO] + [each / k for k, each in enumerate(polynomial, 1)])
+    return reduced([ZERO, *(each / k for k, each in enumerate(polynomial, 1))])
 
 
 def shifted(polynomial: Polynomial, origin: Expr, unit: Expr = ONE) -> Polynomial:
@@ -148,7 +148,8 @@ def divided(above: Polynomial, below: Polynomial) -> tuple[Polynomial, Polynomia
     """The quotient and the remainder."""
     whole: Polynomial = []
     while len(above) >= len(below):
-        part = [ZERO] * (len(above) - len(below)) + [simplified(above[-1] / below[-1])]
+        part: Polynomial = [ZERO for _ in above[len(below) :]]
+        part.append(simplified(above[-1] / below[-1]))
         whole = plus(whole, part)
         above = reduced(plus(above, times([-ONE], times(part, below)))[:-1])
     return reduced(whole), above

@@ -1,19 +1,20 @@
-"""The antiderivative of a density that a user has written: by rule, or else proposed and checked."""
+"""The antiderivative of a density that a user wrote: by rule, or else proposed and checked."""
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from exactrisk.analysis.normal_form import simplified
 from exactrisk.exact.errors import Undecided
 from exactrisk.model.families import End
 from exactrisk.solve.continuous.calculus.antiderivatives import antiderivative
-from exactrisk.solve.continuous.calculus.charts import sign_chart
-from exactrisk.solve.continuous.calculus.functions import X, is_identically_zero, varies
+from exactrisk.solve.continuous.calculus.charts import defined_parts
+from exactrisk.solve.continuous.calculus.functions import X, composed, is_identically_zero
 from exactrisk.solve.continuous.calculus.limits import slope
-from exactrisk.solve.continuous.calculus.stretches import Stretch
-from exactrisk.terms.term import PI, Expr, Term, node, subterms, variables_of
+from exactrisk.terms.term import PI, Expr, Term, node, replaced, subterms, variables_of
 from exactrisk.terms.text import term_text
 
 _SAME_NAMES = ("exp", "log", "tanh", "atanh", "atan", "erf")
@@ -23,7 +24,7 @@ def primitive(function: Expr, low: End, high: End) -> Expr:
     """An antiderivative that is smooth between the two ends."""
     if (found := antiderivative(function, low, high)) is not None:
         return found
-    found = _proposed(function)
+    found = _in_logarithm(function) or _proposed(function)
     if (
         found is not None
         and is_identically_zero(slope(found) - function)
@@ -36,32 +37,14 @@ def primitive(function: Expr, low: End, high: End) -> Expr:
     )
 
 
-def defined_parts(function: Expr, low: End, high: End) -> list[Stretch[bool]]:
-    """Stretches without a singularity inside, and whether the function is defined on each."""
-    parts = [Stretch(low, high, True)]
-    for term in subterms(function):  # inner ones first, so each guard is defined where it is read
-        for guarded, signs in _guards(term) if varies(term) else []:
-            parts = [
-                Stretch(start, end, sign in signs)
-                for part in parts
-                for start, end, sign in (
-                    sign_chart(guarded, part.low, part.high) if part.value else [part]
-                )
-            ]
-    return parts
-
-
-def _guards(term: Term) -> list[tuple[Expr, tuple[int, ...]]]:
-    match term.op, term.args:
-        case "div", (_, divisor):
-            return [(divisor, (-1, 1))]
-        case "pow", (base, Fraction(denominator=1) as power):
-            return [] if power >= 0 else [(base, (-1, 1))]
-        case "pow" | "sqrt" | "log", (argument, *_):
-            return [(argument, (1,))]
-        case "atanh", (argument,):
-            return [(1 - argument**2, (1,))]
-    return []
+def _in_logarithm(function: Expr) -> Expr | None:
+    """By the substitution x = exp(u), as for a lognormal density."""
+    logarithm, exponential = node("log", X), node("exp", X)
+    if logarithm not in subterms(function):
+        return None
+    in_u = simplified(replaced(function, {logarithm: X, X: exponential}) * exponential)
+    found = antiderivative(in_u, -math.inf, math.inf)
+    return None if found is None else composed(found, logarithm)
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import acb, arb, ctx
 
@@ -16,7 +16,7 @@ from exactrisk.analysis.balls import ball, precision
 from exactrisk.analysis.number import Number, term_of
 from exactrisk.exact.budget import deadline
 from exactrisk.model.families import End
-from exactrisk.solve.continuous.calculus.functions import varies
+from exactrisk.solve.continuous.calculus.functions import varies, whole_exponent
 from exactrisk.solve.continuous.calculus.roots import OfFunction, closed_over, slot
 from exactrisk.terms.term import Expr, Term, Variable, subterms, variables_of
 
@@ -26,7 +26,7 @@ MOST_EVALUATIONS = 10**6
 
 
 class Tail(NamedTuple):
-    """From any x between `start` and the end, the integral to the end is at most `bound` in size."""
+    """From any x between `start` and the end, `bound` bounds the integral to the end."""
 
     bound: Expr
     start: Number
@@ -123,7 +123,7 @@ def integral_term(function: Expr, low: End, high: End, tail: Callable[[int], Tai
 
 
 def _is_regular_at(function: Expr, point: End) -> bool:
-    """Whether to integrate right up to a point. It bears on speed alone, so parameters may be 1/2."""
+    """Whether to integrate right up to a point. No value depends on it: parameters are 1/2."""
     if isinstance(point, float):
         return False
     with precision(128):
@@ -149,33 +149,37 @@ def complex_function(function: Expr, at: Mapping[Variable, arb]) -> Callable[[ac
     return evaluate
 
 
-def _operation(term: Term) -> Callable[..., Any]:
-    if term.op == "pow" and isinstance(power := term.args[1], Fraction) and power.denominator == 1:
-        return lambda analytic, base, _: base ** int(power)
-    return _OPERATIONS.get(term.op, lambda analytic, *args: acb("nan"))
-
-
-def _of_finite(function: Callable[[bool, acb], acb]) -> Callable[[bool, acb], acb]:
-    """flint finds some functions of nan bounded, which would hide a singularity."""
-    return lambda analytic, z: function(analytic, z) if z.is_finite() else z
+def _operation(term: Term) -> Callable[..., acb]:
+    """A function of the flag `analytic` and of the term's arguments."""
+    if (power := whole_exponent(term)) is not None:
+        return lambda analytic, base, _: base**power
+    if term.op in _BRANCHED:
+        return _BRANCHED[term.op]
+    if (function := _MEROMORPHIC.get(term.op)) is None:
+        return lambda analytic, *args: acb("nan")
+    # flint finds some functions of nan bounded, which would hide a singularity.
+    return lambda analytic, z, *others: function(z, *others) if z.is_finite() else z
 
 
 def _atan(analytic: bool, z: acb) -> acb:
-    return acb("nan") if analytic and z.real.contains(0) and not abs(z.imag) < 1 else z.atan()
+    is_on_cut = z.real.contains(arb(0)) and not abs(z.imag) < 1
+    return acb("nan") if not z.is_finite() or (analytic and is_on_cut) else z.atan()
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": lambda analytic, *terms: reduce(operator.add, terms),
-    "mul": lambda analytic, *factors: reduce(operator.mul, factors),
-    "sub": lambda analytic, a, b: a - b,
-    "div": lambda analytic, a, b: a / b,
-    "neg": lambda analytic, z: -z,
+_BRANCHED: dict[str, Callable[..., acb]] = {
     "pow": lambda analytic, base, power: base.pow(power, analytic=analytic),
     "sqrt": lambda analytic, z: z.sqrt(analytic=analytic),
     "log": lambda analytic, z: z.log(analytic=analytic),
-    "exp": _of_finite(lambda analytic, z: z.exp()),
-    "tanh": _of_finite(lambda analytic, z: z.tanh()),
-    "erf": _of_finite(lambda analytic, z: z.erf()),
-    "Phi": _of_finite(lambda analytic, z: (-z / arb(2).sqrt()).erfc() / 2),
-    "atan": _of_finite(_atan),
+    "atan": _atan,
+}
+_MEROMORPHIC: dict[str, Callable[..., acb]] = {
+    "add": lambda *terms: reduce(operator.add, terms),
+    "mul": lambda *factors: reduce(operator.mul, factors),
+    "sub": operator.sub,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "exp": acb.exp,
+    "tanh": acb.tanh,
+    "erf": acb.erf,
+    "Phi": lambda z: (-z / arb(2).sqrt()).erfc() / 2,
 }

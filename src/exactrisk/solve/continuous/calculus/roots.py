@@ -82,7 +82,8 @@ class Root(OfFunction):
     def text(self, args: Sequence[str]) -> str:
         low = f"{args[-1 - self.has_high]} < " if self.has_low else ""
         high = f" < {args[-1]}" if self.has_high else ""
-        return f"root({self._shown(args, self.function)} = 0{f', {low}t{high}' if low or high else ''})"
+        where = f", {low}t{high}" if low or high else ""
+        return f"root({self._shown(args, self.function)} = 0{where})"
 
     def partial(self, index: int, args: Sequence[Expr]) -> Expr | None:
         """By the implicit function theorem."""
@@ -192,7 +193,7 @@ class _Search:
 
     def _distances(self) -> tuple[arb, arb]:
         """Of the bracket's nearer and farther end from the anchor."""
-        low, high = self.lower.max(self.first), self.upper.min(self.last)
+        low, high = max(self.lower, self.first), min(self.upper, self.last)
         to_low, to_high = abs(low - self.anchor).mid(), abs(high - self.anchor).mid()
         return (to_low, to_high) if low >= self.anchor else (to_high, to_low)
 
@@ -213,7 +214,8 @@ class _Search:
             distance = (far / 2).min(far**2 / unit)
         else:
             distance = (near + far) / 2 if self._is_of_one_scale() else (near * far).sqrt()
-        return (self.anchor + (distance if self.upper > self.anchor else -distance)).mid()
+        is_above = max(self.lower, self.first) >= self.anchor
+        return (self.anchor + (distance if is_above else -distance)).mid()
 
 
 @dataclass(frozen=True)

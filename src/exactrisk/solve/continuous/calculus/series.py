@@ -29,7 +29,7 @@ class FactorialSeries(Special):
             return arb.nan()
         first = 2 if self.has_logarithm else 0  # the first term that is not 0
         peak = (b / m).exp().mid().floor() if m > 0 else arb(0)
-        start = max(first, int(peak.unique_fmpz()))
+        start = max(first, int(peak.fmpz()))
 
         def term(k: int) -> arb:
             log_factorial = arb(k + 1).lgamma()

@@ -72,6 +72,20 @@ class Gamma(Special):
         return _sympy().gamma(args[0])
 
 
+@dataclass(frozen=True)
+class LongPower(Special):
+    """A power of a positive rational that is too long to write out."""
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        return args[0] ** args[1]
+
+    def text(self, args: Sequence[str]) -> str:
+        return f"(({args[0]})^({args[1]}))"
+
+    def sympy(self, args: Sequence[Any]) -> Any:
+        return _sympy().Pow(*args, evaluate=False)
+
+
 def _first_accurate(*methods: Callable[[], arb]) -> arb:
     """flint loses all digits of these functions for some arguments, which other routes keep."""
     best = arb(1).union(arb(0))
@@ -98,9 +112,12 @@ class GammaTail(Special):
         def lower() -> arb:
             return z.gamma_lower(shape, regularized=1)
 
+        def series() -> arb:
+            return _lower_gamma_series(shape, z)
+
         if self.is_upper:
-            return _first_accurate(upper, lambda: 1 - lower())
-        return _first_accurate(lower, lambda: 1 - upper(), lambda: _lower_gamma_series(shape, z))
+            return _first_accurate(upper, lambda: 1 - series(), lambda: 1 - lower())
+        return _first_accurate(lambda: 1 - upper(), series, lower)  # flint's own is often slow
 
     def text(self, args: Sequence[str]) -> str:
         return f"gamma_{'upper' if self.is_upper else 'lower'}({', '.join(args)})"
@@ -189,8 +206,8 @@ class NoncentralGammaTail(Special):
         with precision(ctx.prec + 32):
             # Start where the tail is least and move so that it grows: nothing is ever subtracted.
             reach = (4 * ctx.prec * (mean + z)).sqrt() + 2 * ctx.prec
-            first = max(0, int((mean - reach).lower().floor().unique_fmpz()))
-            last = int((mean + reach).upper().ceil().unique_fmpz())
+            first = max(0, int((mean - reach).lower().floor().fmpz()))
+            last = int((mean + reach).upper().ceil().fmpz())
             start, step = (first, 1) if self.is_upper else (last, -1)
             tail = GammaTail(self.is_upper).ball([shape + start, z])
             weight, jump = _poisson_mass(arb(start), mean), _poisson_mass(shape + start, z)

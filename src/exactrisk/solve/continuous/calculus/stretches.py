@@ -9,9 +9,10 @@ from exactrisk.model.families import End
 
 T = TypeVar("T")
 U = TypeVar("U")
+T_co = TypeVar("T_co", covariant=True)
 
 
-class Stretch(NamedTuple, Generic[T]):
+class Stretch(NamedTuple, Generic[T_co]):
     """An interval and what holds on it.
 
     On the line its ends do not count; on the integers it has low, and not high.
@@ -19,12 +20,12 @@ class Stretch(NamedTuple, Generic[T]):
 
     low: End
     high: End
-    value: T
+    value: T_co
 
 
 def cut_at(points: Sequence[End], values: Sequence[T], low: End, high: End) -> list[Stretch[T]]:
-    """From low to high, the step function that takes its next value at each of the rising points."""
-    stretches = []
+    """From low to high, the function that takes its next value at each of the rising points."""
+    stretches: list[Stretch[T]] = []
     for point, value in zip(points, values, strict=False):
         if point <= low:
             continue
@@ -35,15 +36,11 @@ def cut_at(points: Sequence[End], values: Sequence[T], low: End, high: End) -> l
     return [*stretches, Stretch(low, high, values[-1])]
 
 
-def restricted(stretches: Sequence[Stretch[T]], low: End, high: End) -> list[Stretch[T]]:
-    points = [stretch.high for stretch in stretches[:-1]]
-    return cut_at(points, [stretch.value for stretch in stretches], low, high)
-
-
-def overlaid(functions: Sequence[Sequence[Stretch[T]]]) -> list[Stretch[tuple[T, ...]]]:
+def overlaid(functions: Sequence[Sequence[Stretch[Any]]]) -> list[Stretch[tuple[Any, ...]]]:
     """The values of several step functions on one interval, side by side."""
     places = [0] * len(functions)
-    low, stretches = functions[0][0].low, []
+    low = functions[0][0].low
+    stretches: list[Stretch[tuple[Any, ...]]] = []
     while True:
         current = [function[place] for function, place in zip(functions, places, strict=True)]
         values = tuple(stretch.value for stretch in current)

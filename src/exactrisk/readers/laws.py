@@ -116,12 +116,13 @@ def _refuse_negative(values: Sequence[Number], noun: str) -> None:
 def _with_labels(values: Any, outcomes: Any, name: str) -> tuple[list[Any], Any]:
     if isinstance(values, Sized):
         check_outcomes(len(values))
-    if not isinstance(values, Mapping) and not hasattr(values, "to_dict"):
+    if not isinstance(values, Mapping) and not hasattr(values, "to_numpy"):
         return entries(values, name), outcomes
     if outcomes is not None:
         raise InputError(f"{name} have labels already, so `outcomes` would name them twice")
-    pairs = list(values.items())
-    return [value for _, value in pairs], [label for label, _ in pairs]
+    # A Series widens its floats when it is iterated, and its array does not.
+    masses = values.values() if isinstance(values, Mapping) else values.to_numpy()
+    return list(masses), list(values.keys())
 
 
 def _law(weights: list[Any], total: int, outcomes: Any) -> FiniteLaw:

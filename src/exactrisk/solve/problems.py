@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -16,7 +17,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.model.law import FiniteLaw, Law, Space
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import LossTable, Problem, zero_one_loss
-from exactrisk.readers.laws import read_law
+from exactrisk.solve.laws import law_of
 
 
 def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
@@ -24,13 +25,24 @@ def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
 
     `loss` has a row for each law and a column for each action; by default a wrong decision
     costs 1. Laws are aligned by outcome, and an outcome that a law lacks has mass 0 under it.
+    In place of the laws may stand the name of a CSV, TSV or XLSX file, or a pandas DataFrame.
     """
+    laws = _in_table(laws[0]) if len(laws) == 1 else laws
     if len(laws) < 2 and not (laws and loss is not None):
         raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
     names = [f"F{position}" for position in range(1, len(laws) + 1)]
     table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, len(laws))
-    read = [read_law(law, name) for law, name in zip(laws, names, strict=True)]
+    read = [law_of(law, name) for law, name in zip(laws, names, strict=True)]
     return Problem(aligned(read, names), integer(n, "n", least=1), table)
+
+
+def _in_table(table: Any) -> tuple[Any, ...]:
+    """The laws in a file or in the columns of a DataFrame; anything else is one law."""
+    if isinstance(table, str | os.PathLike):
+        from exactrisk.readers.law_files import read_laws
+
+        return tuple(read_laws(table).laws)
+    return tuple(column for _, column in table.items()) if hasattr(table, "columns") else (table,)
 
 
 def read_problem(value: Any, function: str, *, two_laws: bool = False) -> Problem:

@@ -17,7 +17,7 @@ from exactrisk.model.families import Normal
 from exactrisk.model.law import Law, Space
 from exactrisk.model.sequential import Action, value_text
 from exactrisk.model.steps import Calculation, Inference, Listing, Step
-from exactrisk.readers.laws import read_law
+from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.laws import check_definite, check_supported, has_parameter, identity
 from exactrisk.solve.sequential.methods import totals_of
 from exactrisk.solve.sequential.rules import SequentialRule, read_sequential_rule
@@ -32,7 +32,7 @@ def operating(rule: Any, law: Any) -> Any:
     The values are rational for finite and Markov laws, polynomials where the masses have a free
     parameter, and rigorously enclosed for Poisson, Geometric and Normal laws.
     """
-    law = read_law(law, "the law")
+    law = law_of(law, "the law")
     if not isinstance(rule, SequentialRule):
         from exactrisk.solve.sequential import abstract
 
@@ -185,7 +185,7 @@ class Operating(Record):
 
 def quantile_n(rule: Any, law: Any, q: Any) -> int | float:
     """The smallest k with P(N <= k) >= q, where N counts the observations; inf if there is none."""
-    result = behaviour(read_sequential_rule(rule, "quantile_n"), read_law(law, "the law"))
+    result = behaviour(read_sequential_rule(rule, "quantile_n"), law_of(law, "the law"))
     level = probability(q, "q")
     check_definite([level], "q")
     if level == 0:

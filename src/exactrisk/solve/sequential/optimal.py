@@ -20,8 +20,8 @@ from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.model.law import Law
 from exactrisk.model.sequential import Action
-from exactrisk.readers.laws import read_law
 from exactrisk.readers.rules import read_prior
+from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.laws import (
     Tabulated,
     beside,
@@ -50,7 +50,7 @@ def optimal_sequential(
     check_two_actions(problem, "optimal_sequential")
     laws = {"F1": problem.laws[0], "F2": problem.laws[1]}
     if cost_under is not None:
-        laws["cost_under"] = read_law(cost_under, "cost_under")
+        laws["cost_under"] = law_of(cost_under, "cost_under")
     tabulated = [_tabulated(law, name) for name, law in laws.items()]
     beside(problem, tabulated[-1], "cost_under")
     weights = [rational(mass, "the prior") for mass in read_prior(prior, 2)]

@@ -1,0 +1,64 @@
+"""Writes reference.md from the docstrings: python docs/make_reference.py"""
+
+import inspect
+import re
+from pathlib import Path
+
+import exactrisk as er
+
+SECTIONS = {
+    "Laws": "finite counts Bernoulli Binomial Hypergeometric Markov Poisson Geometric Normal "
+    "Exponential Laplace Cauchy Uniform density",
+    "Problems and rules": "problem rule risks read_data",
+    "Fixed samples": "bayes minimax neyman_pearson is_optimal all_rules admissible "
+    "admissible_rules affinity total_variation chernoff kl sample_size",
+    "Sequential rules": "sprt staged optimal_sequential operating quantile_n average_risk "
+    "compare_cost decide",
+    "Compound decisions": "compound_risk empirical_bayes_risk split_risk stratified_risk "
+    "compound_decide",
+    "Mathematics": "sqrt exp log Phi erf tanh atanh atan abs sign floor ceil min max sum len "
+    "choose diff integral",
+}
+CONSTANTS = ["pi", "e", "inf"]
+INTRODUCTION = """\
+# Reference
+
+Python (`import exactrisk as er`) and [the claims language](language.md) call the same functions with the same
+arguments. The constants are `pi`, `e` and `inf`. This page is made from the docstrings by
+`python docs/make_reference.py`.
+"""
+
+
+def call_form(name: str) -> str:
+    thing = getattr(er, name)
+    if inspect.isclass(thing) and (issubclass(thing, Exception) or thing is er.Real):
+        return name
+    parameters = inspect.signature(thing).parameters.values()
+    untyped = [each.replace(annotation=each.empty) for each in parameters]
+    return name + str(inspect.Signature(untyped)).replace("'", '"')
+
+
+def description(thing: object) -> str:
+    return re.sub(r"(?<!\n)\n(?![\n|-])", " ", inspect.getdoc(thing) or "")
+
+
+def entry(name: str) -> str:
+    thing = getattr(er, name)
+    parts = [f"### `{call_form(name)}`", description(thing)]
+    if thing is er.Real:
+        members = ("enclose", "expr")
+        parts += [f"`.{each}`: {description(getattr(thing, each))}" for each in members]
+    return "\n\n".join(parts) + "\n"
+
+
+def page() -> str:
+    listed = [*CONSTANTS, *" ".join(SECTIONS.values()).split()]
+    rest = " ".join(name for name in sorted(dir(er), key=str.lower) if name not in listed)
+    parts = [INTRODUCTION]
+    for title, names in (SECTIONS | {"Python only": rest}).items():
+        parts += [f"## {title}\n", *map(entry, names.split())]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("reference.md").write_text(page(), encoding="utf-8")

@@ -4,6 +4,7 @@ A value is exact or rigorously enclosed. A claim is proved, refuted with a witne
 """
 
 import builtins
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +12,10 @@ from exactrisk.solve.vocabulary import MODULES as _VOCABULARY
 
 _MODULES = _VOCABULARY | {
     "check": "exactrisk.claims.checking",
+    "derive": "exactrisk.render.derivation",
+    "plot": "exactrisk.render.plots",
+    "report": "exactrisk.render.published",
+    "typeset": "exactrisk.render.published",
     "parameter": "exactrisk.analysis.parameters",
     "Real": "exactrisk.analysis.number",
     "time_limit": "exactrisk.exact.budget",
@@ -33,3 +38,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted(_MODULES)
+
+
+if "IPython" in sys.modules:
+    import_module("exactrisk.render.notebook").register()

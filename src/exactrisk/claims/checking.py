@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from exactrisk.claims.schedule import FileRun, Schedule
-from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.claims.verdict import CheckedText, Explainer, Report, Verdict
 from exactrisk.claims.workers import Load
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.limits import CLAIM_SECONDS
@@ -25,7 +26,11 @@ def check(
     The result lists the verdicts in file order, and `.ok` says whether each came out as
     expected. Each claim gets `time_limit` seconds. Bad input raises InputError.
     """
-    report = check_all(paths, jobs, time_limit)
+    return finished(check_all(paths, jobs, time_limit))
+
+
+def finished(report: Report) -> Report:
+    """The report, if every claim got its verdict; otherwise raise what stood in the way."""
     if report.interrupted:
         raise KeyboardInterrupt
     if report.errors:
@@ -38,13 +43,14 @@ def check_all(
     jobs: int | None = None,
     seconds: float = CLAIM_SECONDS,
     saves_proofs: bool = False,
+    explain: Explainer | None = None,
 ) -> Report:
     """Check all that can be checked: neither bad input nor Ctrl-C costs a finished verdict."""
     if not seconds > 0:
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    files = [_opened(path, saves_proofs) for path in _files(paths)]
+    files = [_opened(Load(str(path), "", saves_proofs, explain)) for path in _files(paths)]
     if not files:
         raise InputError("name a claims file or a folder to check")
     readable = [file for file in files if not file.error]
@@ -53,14 +59,18 @@ def check_all(
         Schedule(readable, jobs or _cores(), min(seconds, LONGEST_TIME_LIMIT)).run()
     except KeyboardInterrupt:
         interrupted = True
-    outcomes = [outcome for file in files for outcome in _outcomes(file)]
+    outcomes = {file: list(_outcomes(file)) for file in files}
     # A faulty `let` fails each claim that uses it, but it is one fault.
     errors: dict[Place | None, InputError] = {}
-    for error in outcomes:
+    for error in chain.from_iterable(outcomes.values()):
         if isinstance(error, InputError):
             errors.setdefault(error.place, error)
-    claims = [outcome for outcome in outcomes if isinstance(outcome, Verdict)]
-    return Report(claims, list(errors.values()), interrupted)
+    sources = [
+        CheckedText(file.load.name, file.load.text, [at for at in its if isinstance(at, Verdict)])
+        for file, its in outcomes.items()
+    ]
+    claims = [claim for source in sources for claim in source.claims]
+    return Report(claims, list(errors.values()), interrupted, sources)
 
 
 def _cores() -> int:
@@ -82,13 +92,14 @@ def _is_claims_file(path: Path) -> bool:
     return path.suffix.lower() == ".claims" and not is_hidden
 
 
-def _opened(path: Path, saves_proofs: bool) -> FileRun:
+def _opened(load: Load) -> FileRun:
+    path = Path(load.name)
     try:
         if path.is_dir():
             raise InputError("this folder has no .claims files", Place(str(path)))
-        return FileRun(Load(str(path), read_text(path), saves_proofs))
+        return FileRun(load._replace(text=read_text(path)))
     except InputError as error:
-        return FileRun(Load(str(path), "", saves_proofs), error=error)
+        return FileRun(load, error=error)
 
 
 def _outcomes(file: FileRun) -> Iterator[Verdict | InputError | None]:

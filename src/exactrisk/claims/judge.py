@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from exactrisk.analysis.number import Real, brief_number, is_infinite
 from exactrisk.claims.builtins import built_in, evaluator_for
 from exactrisk.claims.tasks import Task, tasks_of
-from exactrisk.claims.verdict import Verdict
+from exactrisk.claims.verdict import Explainer, Verdict
 from exactrisk.evaluate.evaluator import Evaluator
 from exactrisk.exact.budget import brief_searches, deadline, time_limit
 from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.printing import printed_text
+from exactrisk.exact.rationals import power
 from exactrisk.exact.truth import Truth
 from exactrisk.model.rule import RuleClass
 from exactrisk.readers.files import reading_below
@@ -28,7 +32,10 @@ HINT_SECONDS = 1.0
 
 
 class Judge:
-    def __init__(self, program: Program, saves_proofs: bool = False) -> None:
+    def __init__(
+        self, program: Program, saves_proofs: bool = False, explain: Explainer | None = None
+    ) -> None:
+        self._explain = explain
         self.tasks = tasks_of(program)
         self._program = program
         self._folder = Path(program.source.name).parent
@@ -53,6 +60,8 @@ class Judge:
                 basis=str(evidence.basis),
                 detail=self._detail(task, truth, evidence),
                 certificate=self._saved_proof(task, truth),
+                correction=_correction(task, truth),
+                explanation=self._explain(self._program, task, truth) if self._explain else (),
             )
 
     @contextmanager
@@ -137,3 +146,19 @@ class Judge:
         return Evaluator(
             self._program, lambda name: minimax if name == "minimax" else built_in(name)
         )
+
+
+def _correction(task: Task, truth: Truth) -> str | None:
+    """The true value of a wrong cell, to the digits that were printed."""
+    if truth.holds or not isinstance(task.item, tree.Table):
+        return None
+    value: Any = truth.value
+    if not isinstance(value, Fraction | Real):
+        return str(value) if is_infinite(value) else None
+    last_place = getattr(tree.children(task.node)[-1], "last_place", None)
+    with suppress(Undecided, LimitError), Evidence(private=True):
+        if last_place is None:
+            return brief_number(value)
+        unit = power(10, last_place)
+        return printed_text(round(value / unit) * unit, last_place)
+    return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import InputError, Place
@@ -45,7 +46,8 @@ def tasks_of(program: Program) -> list[Task]:
 def _pending(source: Source, at: Node, label: str | None, text: str, is_false: bool) -> Verdict:
     place = source.place(at.start)
     statement = " ".join(text.split())
-    return Verdict(place.file, place.line, label, statement, "refuted" if is_false else "proved")
+    expected: Literal["refuted", "proved"] = "refuted" if is_false else "proved"
+    return Verdict(place.file, place.line, label, statement, expected, offset=at.start)
 
 
 def _cells(source: Source, table: tree.Table) -> list[Task]:

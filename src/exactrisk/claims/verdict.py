@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from exactrisk.exact.errors import InputError
 
 Answer = Literal["proved", "refuted", "undecided"]
+# From a program, a task and its truth, it writes out what is behind the verdict, as plain data.
+# The layers above supply it, and a worker process gets it by name.
+Explainer = Callable[[Any, Any, Any], Sequence[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +28,9 @@ class Verdict:
     basis: str | None = None
     detail: str = ""
     certificate: str | None = field(default=None, repr=False)  # a saved proof, if one was asked for
+    offset: int = field(default=0, repr=False)  # where it starts in the text that was checked
+    correction: str | None = field(default=None, repr=False)  # what a wrong cell should hold
+    explanation: Sequence[Any] = field(default=(), repr=False)  # blocks of a report, if asked for
 
     @property
     def as_expected(self) -> bool:
@@ -39,6 +45,14 @@ class Verdict:
         return {key: getattr(self, key) for key in keys}
 
 
+class CheckedText(NamedTuple):
+    """A claims file as it was when it was checked, and the verdicts that it got."""
+
+    name: str
+    text: str
+    claims: Sequence[Verdict]
+
+
 @dataclass(frozen=True)
 class Report:
     """The verdicts of a run in file order, and the faults of its input."""
@@ -46,6 +60,7 @@ class Report:
     claims: Sequence[Verdict]
     errors: Sequence[InputError] = ()
     interrupted: bool = False
+    sources: Sequence[CheckedText] = ()
 
     @property
     def ok(self) -> bool:

@@ -37,7 +37,7 @@ def main() -> None:
 
     def load(request: Load) -> list[Planned]:
         nonlocal judge
-        judge = Judge(parse(request.name, request.text), request.saves_proofs)
+        judge = Judge(parse(request.name, request.text), request.saves_proofs, request.explain)
         return list(_plan(judge))
 
     with reporting_to(lambda text: reply(Progress(text))):

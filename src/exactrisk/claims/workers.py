@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactrisk.claims.verdict import Verdict
+from exactrisk.claims.verdict import Explainer, Verdict
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from exactrisk.claims.worker import main; main()"
 
@@ -21,6 +21,7 @@ class Load(NamedTuple):
     name: str
     text: str
     saves_proofs: bool
+    explain: Explainer | None
 
 
 class Planned(NamedTuple):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 
 from exactrisk.claims.checking import check_all
-from exactrisk.claims.verdict import Report
+from exactrisk.claims.verdict import Explainer, Report
 from exactrisk.cli import output
 from exactrisk.explain.verdicts import verdict_listing
+from exactrisk.render.files import write_file
+from exactrisk.render.text import harmless
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -20,6 +22,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="FILE|DIR ...")
 @output.json_option
+@click.option("--report", "out", metavar="OUT", help="Write a report: .tex, .pdf, .html or .md.")
+@click.option("--fragment", is_flag=True, help="Make the report a part to put into a larger file.")
 @click.option("--certificates", type=_FOLDER, metavar="DIR", help="Save each theorem's proof.")
 @click.option("--coq", type=_FOLDER, metavar="DIR", help="Write each proved theorem for Coq.")
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Worker processes to use.")
@@ -29,6 +33,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 def check(
     paths: tuple[str, ...],
     as_json: bool,
+    out: str | None,
+    fragment: bool,
     certificates: Path | None,
     coq: Path | None,
     jobs: int | None,
@@ -37,8 +43,11 @@ def check(
     quiet: bool,
 ) -> int:
     """Give each claim in some files its verdict: proved, refuted or undecided."""
+    if fragment and out is None:
+        raise click.UsageError("--fragment goes with --report OUT")
+    explain, save_report = (None, None) if out is None else _reporting(out, fragment)
     with output.showing_progress():
-        report = check_all(paths, jobs, seconds, saves_proofs=bool(certificates or coq))
+        report = check_all(paths, jobs, seconds, bool(certificates or coq), explain)
     if as_json:
         claims = [claim.to_json() for claim in report]
         errors = [output.error_json(error) for error in report.errors]
@@ -49,12 +58,30 @@ def check(
         output.complain(error)
     for stem, proof in _saved_proofs(report):
         if certificates:
-            output.write_file(certificates / f"{stem}.json", proof)
+            write_file(certificates / f"{stem}.json", proof)
         if coq:
             from exactrisk.claims.certificates import coq_source
 
-            output.write_file(coq / f"{stem}.v", coq_source(proof))
+            write_file(coq / f"{stem}.v", coq_source(proof))
+    if save_report:
+        save_report(report)
     return output.INTERRUPTED if report.interrupted else report.exit_code
+
+
+def _reporting(out: str, fragment: bool) -> tuple[Explainer, Callable[[Report], None]]:
+    """What the workers add for a report, and what saves it. Only now is any of this loaded."""
+    from exactrisk.explain.report import explanation, report_document
+    from exactrisk.render.formats import writer
+
+    save = writer(out, fragment)
+
+    def save_report(report: Report) -> None:
+        if report.errors or report.interrupted:
+            click.echo(f"{harmless(out)} was not written, since the check did not finish", err=True)
+        else:
+            save(report_document(report))
+
+    return explanation, save_report
 
 
 def _saved_proofs(report: Report) -> Iterator[tuple[str, str]]:

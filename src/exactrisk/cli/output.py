@@ -7,8 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -60,20 +59,6 @@ def complain(trouble: InputError | Undecided) -> None:
 def error_json(error: InputError) -> dict[str, Any]:
     place = error.place or Place("")
     return {"file": place.file, "line": place.line, "column": place.column, "cause": error.cause}
-
-
-def write_file(path: Path, content: str | bytes) -> None:
-    """Write all of a file or none of it, so that a failed run leaves the old one as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", Place(str(path))) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager

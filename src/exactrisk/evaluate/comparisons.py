@@ -148,9 +148,7 @@ def _others_compared(relation: str, left: Any, right: Any) -> bool | None:
         raise Undecided("two sets are compared through their masses, such as F1(S - T) = 0")
     if isinstance(left, Truth) and isinstance(right, Truth):
         return bool(left) == bool(right)
-    # A decision is a number or a word, and a stopping time is a number or none.
-    plain = [isinstance(side, str | None) for side in (left, right)]
-    if all(plain) or (any(plain) and Fraction in (type(left), type(right))):
+    if left is None or right is None or (isinstance(left, str) and isinstance(right, str)):
         return bool(left == right)
     return None
 
@@ -159,12 +157,12 @@ def _numbers_compared(relation: str, left: Side, right: Side) -> Statement:
     if is_infinite(left.value) or is_infinite(right.value):
         ends = (side.value if is_infinite(side.value) else 0 for side in (left, right))
         holds = relation != "~" and RELATIONS[relation](*ends)
-        return Truth(holds, lambda: _values_stated(left, right))
+        return Truth(holds, lambda: _values_stated(left, right), value=left.value)
     if relation == "~":
         condition = _rounds_to(left.value, right)
     elif isinstance(left.value, Fraction) and isinstance(right.value, Fraction):
         holds = RELATIONS[relation](left.value, right.value)
-        return Truth(holds, lambda: _numbers_stated(relation, holds, left, right))
+        return Truth(holds, lambda: _numbers_stated(relation, holds, left, right), value=left.value)
     else:
         condition = node(relation, term_of(left.value), term_of(right.value))
     if condition.variables:
@@ -172,7 +170,9 @@ def _numbers_compared(relation: str, left: Side, right: Side) -> Statement:
     truth = truth_of(condition)
     if truth.holds is None:
         return truth
-    return Truth(truth.holds, lambda: _numbers_stated(relation, bool(truth), left, right))
+    return Truth(
+        truth.holds, lambda: _numbers_stated(relation, bool(truth), left, right), value=left.value
+    )
 
 
 def _rounds_to(value: Any, printed: Side) -> Term:

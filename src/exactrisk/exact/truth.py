@@ -25,6 +25,7 @@ class Truth:
     reason: str | Callable[[], str] = ""  # a function, where the wording would cost time
     witness: object = None  # what backs the answer: a counterexample, a better rule, a proof
     choices: frozenset[Choice] = frozenset()  # it holds for these, and perhaps for no others
+    value: object = None  # where two numbers were compared, that on the left
 
     @property
     def detail(self) -> str:

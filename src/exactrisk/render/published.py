@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import Any
 
+from exactrisk.claims.checking import check_all, finished
+from exactrisk.exact.limits import CLAIM_SECONDS
+from exactrisk.explain.displays import document_of
 from exactrisk.explain.document import Document
+from exactrisk.explain.report import explanation
 from exactrisk.render.formats import writer
 from exactrisk.render.html import html_page
 from exactrisk.render.latex import latex_file, latex_fragment
@@ -39,3 +44,21 @@ class Published:
 
     def __repr__(self) -> str:
         return "\n".join(text_lines(self.document))
+
+
+def typeset(value: Any) -> Published:
+    """A number, a result, a verdict or a report of `check`, as a document.
+
+    It displays in Jupyter, gives LaTeX with `.latex()`, and is written to a file with `.save(out)`.
+    """
+    return value if isinstance(value, Published) else Published(document_of(value))
+
+
+def report(
+    *paths: str | os.PathLike[str], jobs: int | None = None, time_limit: float = CLAIM_SECONDS
+) -> Published:
+    """Check claims files, and give the report that `exactrisk check --report` writes.
+
+    Unlike `typeset(check(...))`, it has the proofs written out.
+    """
+    return typeset(finished(check_all(paths, jobs, time_limit, explain=explanation)))

@@ -116,7 +116,7 @@ def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
             inner = with_slashes(box.slashed, chosen)
             is_last = role_of(following) in _BETWEEN_TERMS and following != _TIMES
             written += inner if is_last else [Fenced("(", inner, ")")]
-        elif isinstance(box, Fenced):
+        elif isinstance(box, Fenced | Root):
             written.append(replace(box, inner=with_slashes(box.inner, chosen)))
         else:
             written.append(box)

@@ -19,6 +19,7 @@ LONGEST_IMPLICIT = 300
 class _Laid(NamedTuple):
     piece: Piece
     points: Piece | None = None  # for a condition that names sets: where it holds, as a set
+    outside: Piece | None = None  # for a complement: the set that it leaves out
 
     def as_set(self) -> Piece:
         return self.points or layout.listing("{", [self.piece], "}")
@@ -42,9 +43,12 @@ def _laid(term: Term, args: list[_Laid]) -> _Laid:
         return _Laid(piece, _outcomes(term))
     if term.op == "variable" and term.data.kind is Kind.SET:
         return _Laid(layout.comparison([leaves.name("x"), piece], ["in"]), piece)
-    if term.op in ("and", "or", "not") and any(arg.points for arg in args):
-        return _Laid(piece, layout.set_operation(term.op, [arg.as_set() for arg in args]))
-    return _Laid(piece)
+    if term.op not in ("and", "or", "not") or not any(arg.points for arg in args):
+        return _Laid(piece)
+    sets = [arg.as_set() for arg in args]
+    if term.op == "and" and len(args) == 2 and args[1].outside and not args[0].outside:
+        return _Laid(piece, layout.set_operation("sub", [sets[0], args[1].outside]))
+    return _Laid(piece, layout.set_operation(term.op, sets), sets[0] if term.op == "not" else None)
 
 
 def _piece(term: Term, args: list[Piece]) -> Piece:

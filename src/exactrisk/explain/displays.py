@@ -1,0 +1,87 @@
+"""Any value as a short Document with its mathematics typeset, as a notebook shows it."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.digits import decimal_of
+from exactrisk.analysis.number import Parametric, Real, closed_form_text, tidied
+from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.evaluate.values import Condition, Record, Region
+from exactrisk.exact.printing import SHOWN_DIGITS, decimal_text, is_short, shortened
+from exactrisk.explain.document import (
+    Display,
+    Document,
+    Inline,
+    Math,
+    Paragraph,
+    Prose,
+    Row,
+    Table,
+)
+from exactrisk.explain.report import report_document, verdict_document
+from exactrisk.explain.values import fields_of, whole_text
+from exactrisk.model.law import Law
+from exactrisk.model.problem import Problem
+from exactrisk.model.results import Optimum
+from exactrisk.model.sequential import CostComparison
+from exactrisk.solve.sequential.operation import Operating
+
+LONGEST_LIST = 12
+LONGEST_TEXT = 600
+
+
+def document_of(value: Any) -> Document:
+    match value:
+        case Report():
+            return report_document(value)
+        case Verdict():
+            return verdict_document(value)
+        case Optimum() | Operating() | CostComparison():
+            return [_fields(value)]
+        case Parametric():
+            return [Display(_exactly(value))]
+        case Law() | Problem():
+            return [Paragraph([Math(repr(value))])]
+    return [Paragraph(_phrase(value, 2 * SHOWN_DIGITS))]
+
+
+def _fields(record: Record) -> Table:
+    fields = [(name, value) for name, value in fields_of(record) if value is not None]
+    return Table(["field", "value"], [Row([name, _phrase(value)]) for name, value in fields])
+
+
+def _exactly(value: Any) -> Math:
+    value = tidied(value)
+    return Math(value if isinstance(value, Fraction) else value.term)
+
+
+def _phrase(value: Any, digits: int = SHOWN_DIGITS) -> list[Inline]:
+    match value:
+        case Fraction() | Real():
+            return _number(tidied(value), digits)
+        case Parametric():
+            return [_exactly(value)]
+        case Condition(term):
+            return [Math(term)]
+        case Region():
+            return [Math(repr(value))]
+        case list():
+            shown = [_phrase(entry, digits) for entry in value[:LONGEST_LIST]]
+            shown += [[f"and {len(value) - len(shown):,} more"]] * (len(value) > len(shown))
+            return [part for entry in shown for part in (", ", *entry)][1:]
+    return [Prose(shortened(whole_text(value, digits, in_full=False), LONGEST_TEXT))]
+
+
+def _number(value: Any, digits: int) -> list[Inline]:
+    """Its exact form if that is short, and its decimal if that adds to it."""
+    if isinstance(value, Fraction):
+        if value.denominator == 1 or not is_short(value):
+            return [Math(value)]
+        decimal = decimal_text(value, digits)
+        return [Math(f"{value} {'=' if Fraction(decimal) == value else '~'} {decimal}")]
+    decimal, form = decimal_of(value.term, digits), closed_form_text(value, longest=200)
+    if decimal.startswith("between"):
+        return [Prose(f"{form}, {decimal}" if form else decimal)]
+    return [Math(f"{form} ~ {decimal}")] if form else ["about ", Math(decimal)]

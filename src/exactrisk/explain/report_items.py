@@ -1,0 +1,225 @@
+"""The claims, tables and theorems of one file, each as a passage of a report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from exactrisk.claims.tasks import tasks_of
+from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.exact.printing import counted, listed
+from exactrisk.explain.document import (
+    Block,
+    Corrected,
+    Display,
+    Inline,
+    Items,
+    Marked,
+    Math,
+    Paragraph,
+    Passage,
+    Phrase,
+    Prose,
+    Row,
+    Styled,
+    Table,
+    Tone,
+    parts_of,
+)
+from exactrisk.explain.notation.trees import Notation
+from exactrisk.explain.verdicts import verdict_word
+from exactrisk.syntax import tree
+from exactrisk.syntax.tree import Node, Program
+
+MOST_DEFINITIONS = 30
+
+_NOUNS = {"laws": "law", "real": "real number", "integer": "integer", "set": "set", "test": "test"}
+
+
+def outcome(claim: Verdict) -> Marked:
+    word = verdict_word(claim)
+    return Marked(word.text.lower(), word.tone)
+
+
+def _judged(claim: Verdict) -> list[Inline]:
+    return [outcome(claim), Styled(f" ({claim.basis})" if claim.basis else "", "faint")]
+
+
+def _lead(noun: str, label: str | None, line: int) -> list[Inline]:
+    name = f"{noun} ({label})" if label and noun == "Theorem" else label or noun
+    return [Styled(name, "strong"), Styled(f", line {line}: ", "faint")]
+
+
+def _tone(claims: Iterable[Verdict]) -> Tone:
+    tones = {outcome(claim).tone for claim in claims}
+    return "bad" if "bad" in tones else "open" if "open" in tones else "good"
+
+
+def _sentence(detail: str) -> Prose:
+    """With a capital, unless it starts with a name, whose case matters."""
+    first, _, rest = detail.partition(" ")
+    is_word = first in ("the", "fails", "holds", "found", "it", "no", "this", "entry", "by", "at")
+    is_word |= first == "a" and rest.startswith("certificate")
+    return Prose(f"{detail[0].upper() if is_word else detail[0]}{detail[1:].rstrip('.')}.")
+
+
+def _grounds(claim: Verdict) -> list[Block]:
+    """The true values or the counterexample, and then the argument if there is one."""
+    details = [Paragraph([_sentence(claim.detail)])] if claim.detail else []
+    return [*details, *claim.explanation]
+
+
+def _joined(phrases: Sequence[Phrase]) -> list[Inline]:
+    """As in a sentence: a, b and c."""
+    joints = [", "] * (len(phrases) - 2) + [" and "] * bool(phrases[1:]) + [""]
+    pairs = zip(phrases, joints, strict=False)
+    return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)]
+
+
+def claim_passage(
+    claim: Verdict, statement: Math | None = None, definitions: Sequence[Block] = ()
+) -> Passage:
+    lead = [*_lead("Claim", claim.label, claim.line), *_judged(claim)]
+    shown = Display(statement or Math(claim.statement))
+    return Passage(lead, [shown, *definitions, *_grounds(claim)], outcome(claim).tone)
+
+
+class FileReport:
+    def __init__(self, program: Program, claims: Sequence[Verdict]) -> None:
+        self._program, self._notation = program, Notation.of(program)
+        self._verdicts = {claim.offset: claim for claim in claims}
+        self._defined: set[int] = set()  # the slots of the lets that have been spelt out
+
+    def passages(self) -> Iterator[Passage]:
+        """What has no verdict, through a fault of the input, is left out."""
+        if not self._is_as_checked():
+            yield from map(claim_passage, self._verdicts.values())
+            return
+        for item in self._program.items:
+            if isinstance(item, tree.Claim) and (claim := self._verdicts.get(item.start)):
+                yield claim_passage(claim, self._math(item.statement), self._lets(item, [claim]))
+            elif isinstance(item, tree.Table) and (claims := self._found(_cells(item))):
+                yield self._table(item, claims)
+            elif isinstance(item, tree.Theorem) and (claims := self._found(item.lines)):
+                yield self._theorem(item, claims)
+
+    def _is_as_checked(self) -> bool:
+        """A table in a file of its own is read again for the report, and may have changed."""
+        read = (task.pending for task in tasks_of(self._program) if task.pending)
+        known = {(claim.offset, claim.label, claim.statement) for claim in read}
+        return all((at, v.label, v.statement) in known for at, v in self._verdicts.items())
+
+    def _found(self, nodes: Iterable[Node]) -> list[Verdict]:
+        return [self._verdicts[node.start] for node in nodes if node.start in self._verdicts]
+
+    def _math(self, node: Node) -> Math:
+        return Math(self._notation.formula(node, self._program.source))
+
+    def _line(self, node: Node) -> int:
+        return self._program.source.place(node.start).line
+
+    def _lets(self, item: tree.Item, claims: Sequence[Verdict]) -> list[Block]:
+        """A definition is spelt out where it is first used, and again where a claim goes wrong."""
+        lets, is_routine = self._program.lets, all(claim.as_expected for claim in claims)
+        fresh: set[int] = set()
+        waiting = sorted(item.uses)
+        while waiting and len(fresh) < MOST_DEFINITIONS:
+            slot = waiting.pop(0)
+            if slot not in fresh and not (is_routine and slot in self._defined):
+                fresh.add(slot)
+                waiting += sorted(lets[slot].uses)
+        self._defined |= fresh
+        cited = item.uses.union(*(lets[slot].uses for slot in fresh)) - fresh
+        phrases: list[Phrase] = [self._math(lets[slot]) for slot in sorted(fresh)]
+        for let in (lets[slot] for slot in sorted(cited)):
+            phrases.append([self._math(let.name), f" is as on line {self._line(let)}"])
+        return [Paragraph(["Here ", *_joined(phrases), "."])] if phrases else []
+
+    def _table(self, table: tree.Table, claims: Sequence[Verdict]) -> Passage:
+        tone = _tone(claims)
+        bases = listed(sorted({claim.basis for claim in claims if claim.basis}))
+        lead = [
+            *_lead("Table", table.label, self._line(table)),
+            Marked(f"{counted(len(claims), 'cell')}; {Report(claims).summary()}", tone),
+            Styled(bases and f" ({bases})", "faint"),
+        ]
+        rows = [Row(list(map(self._cell, table.header, row))) for row in table.rows if any(row)]
+        is_corrected = any(claim.correction for claim in claims)
+        legend = "A wrong value is struck out; the right one stands beside it." * is_corrected
+        blocks = [Table(list(map(self._math, table.header)), rows, legend)]
+        notes = Items([note for row in table.rows for note in self._cell_notes(table, row)])
+        return Passage(
+            lead, [*blocks, *self._lets(table, claims), *[notes] * bool(notes.items)], tone
+        )
+
+    def _cell(self, heading: Node, cell: tree.Cell | None) -> Phrase:
+        if cell is None:
+            return ""
+        printed, claim = self._math(cell.value), self._verdicts.get(cell.start)
+        if isinstance(heading, tree.Name) or (claim and _is_routine(claim)):
+            return printed
+        if claim and claim.correction:
+            return Corrected(printed, Math(claim.correction))
+        return [printed, " ", outcome(claim) if claim else Marked("not checked", "open")]
+
+    def _cell_notes(self, table: tree.Table, row: Sequence[tree.Cell | None]) -> Iterator[Phrase]:
+        inputs = [
+            [self._math(heading), " = ", self._math(cell.value)]
+            for heading, cell in zip(table.header, row, strict=True)
+            if cell and isinstance(heading, tree.Name)
+        ]
+        for claim in self._found(filter(None, row)):
+            if not _is_routine(claim):
+                where = ["At ", *_joined(inputs), ", "] if inputs else [f"Line {claim.line}, "]
+                yield [*where, outcome(claim), Prose(f": {claim.detail}." if claim.detail else ".")]
+
+    def _theorem(self, theorem: tree.Theorem, claims: Sequence[Verdict]) -> Passage:
+        steps = [line for line in theorem.lines if isinstance(line, tree.Have)]
+        show = next(line for line in theorem.lines if isinstance(line, tree.Show))
+        whole = self._verdicts.get(show.start)
+        lead = _lead("Theorem", theorem.label, self._line(theorem))
+        lead += _judged(whole) if whole else [Marked("not checked", "open")]
+        blocks: list[Block] = [
+            Paragraph([*self._setting(theorem), "Then"]),
+            Display(self._math(show.statement)),
+            *self._lets(theorem, claims),
+        ]
+        for number, step in enumerate(steps, 1):
+            if claim := self._verdicts.get(step.start):
+                name = Styled(f"Step {number}", "emphasis")
+                blocks.append(Paragraph([name, ": ", *_judged(claim)]))
+                blocks += [Display(self._math(step.statement)), *_grounds(claim)]
+        return Passage(lead, [*blocks, *(_grounds(whole) if whole else ())], _tone(claims))
+
+    def _setting(self, theorem: tree.Theorem) -> Iterator[Inline]:
+        """What is given, defined and assumed, in three sentences."""
+        lines = theorem.lines
+        assumed = [at for line in lines if isinstance(line, tree.Assume) for at in line.conditions]
+        sentences: dict[str, Sequence[Phrase]] = {
+            "Let ": [self._given(line) for line in lines if isinstance(line, tree.Given)],
+            "Put ": [self._math(line) for line in lines if isinstance(line, tree.Let)],
+            "Assume ": list(map(self._math, assumed)),
+        }
+        for opening, phrases in sentences.items():
+            yield from [opening, *_joined(phrases), ". "] if phrases else []
+
+    def _given(self, given: tree.Given) -> list[Inline]:
+        noun, is_one = _NOUNS[given.kind], len(given.names) == 1
+        kind = f"{'an' if noun == 'integer' else 'a'} {noun}" if is_one else f"{noun}s"
+        parts: list[Inline] = [*self._names(given.names), f" be {kind}"]
+        if given.densities:
+            parts += [
+                f" with {'density' if is_one else 'densities'} ",
+                *self._names(given.densities),
+            ]
+        return parts
+
+    def _names(self, names: Sequence[tree.Name]) -> list[Inline]:
+        return [part for name in names for part in (", ", Math(name.name))][1:]
+
+
+def _cells(table: tree.Table) -> Iterator[tree.Cell]:
+    return (cell for row in table.rows for cell in row if cell)
+
+
+def _is_routine(claim: Verdict) -> bool:
+    return claim.verdict == claim.expected == "proved"

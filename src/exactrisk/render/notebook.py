@@ -1,0 +1,41 @@
+"""Showing values as mathematics in Jupyter. Nothing heavy is loaded until one is shown."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from exactrisk.exact.errors import InputError, Undecided
+
+_CLASSES = {
+    "exactrisk.analysis.number": ("Quantity",),
+    "exactrisk.claims.verdict": ("Report", "Verdict"),
+    "exactrisk.evaluate.values": ("Condition", "Region"),
+    "exactrisk.model.law": ("Law",),
+    "exactrisk.model.problem": ("Problem",),
+    "exactrisk.model.results": ("Optimum",),
+    "exactrisk.model.rule": ("Rule",),
+    "exactrisk.model.sequential": ("CostComparison",),
+    "exactrisk.solve.sequential.operation": ("Operating",),
+}
+
+
+def register() -> None:
+    """Tell the running IPython, if there is one, how to display these classes and their heirs."""
+    shell = sys.modules["IPython"].get_ipython()
+    if shell is None:
+        return
+    formatter = shell.display_formatter.formatters["text/markdown"]
+    for module, names in _CLASSES.items():
+        for name in names:
+            formatter.for_type_by_name(module, name, _markdown)
+
+
+def _markdown(value: Any) -> str | None:
+    """None leaves the display to the value's plain text."""
+    from exactrisk.render.published import typeset
+
+    try:
+        return typeset(value).markdown()
+    except (InputError, Undecided):
+        return None

@@ -1,0 +1,117 @@
+"""Plots. Each point is computed exactly or enclosed, and rounded only to be drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from exactrisk.analysis.number import Parametric
+from exactrisk.exact.errors import InputError, suggestion
+from exactrisk.exact.printing import listed
+from exactrisk.exact.reading import kind_of
+from exactrisk.model.law import FiniteLaw, Law
+from exactrisk.model.problem import Problem, zero_one_loss
+from exactrisk.model.results import Bayes, NeymanPearson, Optimum
+from exactrisk.render.plots import curves, risk_sets, sequential
+from exactrisk.render.plots.canvas import drawn
+from exactrisk.render.plots.densities import densities
+from exactrisk.solve.sequential import operating
+from exactrisk.solve.sequential.operation import Operating
+from exactrisk.solve.sequential.rules import SequentialRule
+
+Drawing = Callable[[Axes], None]
+
+
+def plot(
+    value: Any,
+    kind: str | None = None,
+    *,
+    n: Any = None,
+    rule: str = "plugin",
+    over: Sequence[Any] | None = None,
+) -> Figure:
+    """Draw a value, as a matplotlib Figure. Without `kind`, the first that suits it is drawn.
+
+    - A problem, or a result of `minimax`, `bayes` or `neyman_pearson`: "risk-set", "bayes-risk"
+      or "densities". A problem with `n` components: "compound", with the risks of `rule`.
+    - A sequential rule, or a result of `operating`: "boundaries", "operating", "mean-n" or
+      "sample-number".
+    - A formula in one parameter, or a list of them: "graph", `over` two ends if they are given.
+    """
+    drawings = _drawings(value, n, rule, over)
+    if not drawings:
+        raise InputError(
+            "a plot takes a problem, an optimal or sequential rule, an operating result, "
+            f"or a formula in one free parameter, not {kind_of(value)}"
+        )
+    kind = next(iter(drawings)) if kind is None else kind
+    if kind not in drawings:
+        hint = suggestion(str(kind), drawings) or f"; it has {listed(list(drawings))}"
+        raise InputError(f"{kind_of(value)} has no plot of the kind {kind}{hint}")
+    if n is not None and kind != "compound":
+        raise InputError(f"n is the number of components of a compound plot, and this is {kind}")
+    if over is not None and kind != "graph":
+        raise InputError(f"a range belongs to the graph of a formula, and this is {kind}")
+    return drawn(drawings[kind])
+
+
+def _drawings(value: Any, n: Any, rule: str, over: Sequence[Any] | None) -> dict[str, Drawing]:
+    """The plots that suit a value, the most natural first."""
+    match value:
+        case Problem():
+            usual, compound = _fixed(value, None), partial(_compound, value, n, rule)
+            return usual | {"compound": compound} if n is None else {"compound": compound} | usual
+        case Optimum():
+            return _fixed(value.problem, value)
+        case Law():
+            alone = Problem((value,), 1, zero_one_loss(1))
+            return {"densities": lambda axes: densities(axes, alone, None)}
+        case SequentialRule():
+            return _sequential(value, None)
+        case Operating():
+            return _sequential(value.rule, value)
+        case Parametric():
+            return {"graph": lambda axes: curves.graph(axes, [value], over)}
+        case list() | tuple() if any(isinstance(entry, Parametric) for entry in value):
+            return {"graph": lambda axes: curves.graph(axes, value, over)}
+    return {}
+
+
+def _fixed(problem: Problem, result: Optimum | None) -> dict[str, Drawing]:
+    plots = {
+        "risk-set": risk_sets.risk_set,
+        "bayes-risk": risk_sets.bayes_risk,
+        "densities": densities,
+    }
+    is_finite = all(isinstance(law, FiniteLaw) for law in problem.laws)
+    has_region = isinstance(result, Bayes | NeymanPearson) and problem.n == 1 and not is_finite
+    first = "densities" if has_region or len(problem.laws) != 2 else "risk-set"
+    if first == "risk-set" and isinstance(result, Bayes):
+        first = "bayes-risk"
+    return {kind: partial(plots[kind], problem=problem, result=result) for kind in (first, *plots)}
+
+
+def _compound(problem: Problem, n: Any, rule: str, axes: Axes) -> None:
+    if n is None:
+        raise InputError("a compound plot needs n, the number of components")
+    curves.compound(axes, problem, n, rule)
+
+
+def _sequential(rule: SequentialRule, result: Operating | None) -> dict[str, Drawing]:
+    law = result.law if result else None
+
+    def sample_number(axes: Axes) -> None:
+        under_law = result or operating(rule, rule.hypotheses("the sample number").laws[0])
+        sequential.sample_number(axes, under_law)
+
+    plots: dict[str, Drawing] = {
+        "boundaries": lambda axes: sequential.boundaries(axes, rule),
+        "operating": lambda axes: sequential.operating_characteristic(axes, rule, law),
+        "mean-n": lambda axes: sequential.mean_sample_number(axes, rule, law),
+        "sample-number": sample_number,
+    }
+    return {"sample-number": sample_number} | plots if result else plots

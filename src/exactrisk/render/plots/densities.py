@@ -1,0 +1,203 @@
+"""The laws of a problem, over the regions in which a rule takes each action."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from exactrisk.analysis.number import apply, from_term
+from exactrisk.analysis.operations import substitute
+from exactrisk.evaluate.values import OBSERVATION
+from exactrisk.exact.errors import InputError, Undefined
+from exactrisk.model.families import CountingFamily, Family, Normal, Poisson
+from exactrisk.model.law import FiniteLaw, Law
+from exactrisk.model.problem import Problem
+from exactrisk.model.results import Optimum
+from exactrisk.render.plots.canvas import COLOURS, DASHES, label, position, whole_ticks
+from exactrisk.solve.finite.families import Binomial
+
+SAMPLES = 400
+MOST_BARS = 40
+MOST_OUTCOMES = 5_000
+FAINTEST = 2e-3  # a tail is drawn until it falls to this share of the peak
+
+Zone = tuple[float, float, Sequence[Any]]  # two ends, and the probability of each action
+
+
+def densities(axes: Axes, problem: Problem, result: Optimum | None) -> None:
+    rule: Any = result.rule if result else None
+    laws = list(problem.laws) if problem.n == 1 else _laws_of_total(problem, rule)
+    if all(isinstance(law, FiniteLaw) for law in laws):
+        zones = _finite(axes, problem, laws, rule)
+    else:
+        zones = _on_the_line(axes, laws, rule)
+    _shade(axes, problem, zones)
+    axes.set_xlabel("$x$" if problem.n == 1 else f"total of {problem.n:,} observations")
+    axes.set_ylim(bottom=0)
+
+
+def _laws_of_total(problem: Problem, rule: Any) -> list[Law]:
+    """Where the total decides, and has a law with a name."""
+    n, totals = problem.n, list[Law]()
+    is_on_total = rule is None or getattr(rule, "statistic", None) == "total"
+    for law in problem.laws:
+        if isinstance(law, Normal) and is_on_total:
+            totals.append(Normal(n * law.mean, law.sd * apply("sqrt", Fraction(n))))
+        elif isinstance(law, Poisson) and is_on_total:
+            totals.append(Poisson(n * law.mean))
+        elif isinstance(law, FiniteLaw) and list(law.outcomes) == [0, 1] and n <= MOST_OUTCOMES:
+            totals.append(Binomial(n, law.masses[1]))
+        else:
+            raise InputError(
+                "the densities of several observations are drawn only where their total decides "
+                'and is normal, Poisson or binomial; the kind "risk-set" takes any laws'
+            )
+    return totals
+
+
+def _style(number: int, law: Law) -> dict[str, Any]:
+    name = f"$F_{{{number + 1}}}$"
+    is_named = isinstance(law, Family) or getattr(law, "name", None)
+    short = is_named and len(repr(law)) <= 26
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "label": name + f": {label(law)}" * bool(short),
+    }
+
+
+def _masses(
+    axes: Axes, places: Sequence[float], laws: list[Law], masses: list[list[float]]
+) -> None:
+    width = 0.6 / len(laws)
+    for number, (law, heights) in enumerate(zip(laws, masses, strict=True)):
+        if len(places) <= MOST_BARS:
+            shifted = [place + width * (number + 0.5) - 0.3 for place in places]
+            axes.bar(shifted, heights, width, zorder=2, **_style(number, law))
+        else:
+            axes.step(places, heights, where="mid", linewidth=1.2, **_style(number, law))
+    axes.set(ylabel="probability", xlim=(places[0] - 0.5, places[-1] + 0.5))
+    whole_ticks(axes)
+
+
+def _finite(axes: Axes, problem: Problem, laws: list[Any], rule: Any) -> list[Zone]:
+    outcomes = list(laws[0].outcomes)
+    if len(outcomes) > MOST_OUTCOMES + 1:
+        raise InputError(f"the masses are drawn for at most {MOST_OUTCOMES:,} outcomes")
+    first = outcomes[0] if isinstance(outcomes[0], int) else 0
+    places = range(first, first + len(outcomes))
+    _masses(axes, places, laws, [list(map(position, law.masses)) for law in laws])
+    if outcomes != list(places):
+        every = math.ceil(len(outcomes) / MOST_BARS)
+        names = [label(outcome, 24) for outcome in outcomes[::every]]
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if len("".join(names)) > 50 else {}
+        axes.set_xticks(places[::every], names, **slant)
+    if rule is None:
+        return []
+    return [
+        (place - 0.5, place + 0.5, _chances(rule, problem, outcome))
+        for place, outcome in zip(places, outcomes, strict=True)
+    ]
+
+
+def _chances(rule: Any, problem: Problem, outcome: Any) -> Sequence[Any]:
+    if problem.n == 1:
+        chances: list[Any] = rule.probabilities(outcome)
+        return chances
+    # A deterministic rule may deal the samples of one total among the actions; all of them count.
+    sample = [1] * outcome + [0] * (problem.n - outcome)
+    shares = rule.treatment(rule.space.index_of(sample)).shares
+    return [shares.get(action, 0) for action in range(problem.actions)]
+
+
+def _height(law: Any, x: float) -> float:
+    if isinstance(law, FiniteLaw):
+        return sum(
+            position(mass) for at, mass in zip(law.outcomes, law.masses, strict=True) if at == x
+        )
+    low, high = map(position, law.support)
+    try:
+        inside = low <= x <= high
+        return (
+            position(from_term(substitute(law.density, {OBSERVATION.data: Fraction(x)})))
+            if inside
+            else 0
+        )
+    except Undefined:
+        return math.nan
+
+
+def _extent(law: Any) -> tuple[float, float]:
+    """Where the law has mass enough to be seen, found by walking out from its middle."""
+    if isinstance(law, FiniteLaw):
+        places = [position(at) for at in law.outcomes if not isinstance(at, str)] or [0]
+        return min(places), max(places)
+    low, high = map(position, law.support)
+    if math.isfinite(high - low):
+        return low, high
+    middle = position(getattr(law, "mean", getattr(law, "loc", min(max(0, low), high))))
+    is_counted = isinstance(law, CountingFamily)
+    middle, ends = round(middle) if is_counted else middle, []
+    share = FAINTEST if not hasattr(law, "loc") else 8 * FAINTEST  # heavy tails would fill the plot
+    for side, end in ((-1, low), (1, high)):
+        step, peak = 1.0 if is_counted else 1e-9, 0.0
+        while side * (x := middle + side * (int(step) if is_counted else step)) < side * end:
+            peak = max(peak, height := _height(law, x))
+            if height < share * peak or step > 1e15:
+                break
+            step *= 1.15
+        ends.append(min(max(x, low), high))
+    return ends[0], ends[1]
+
+
+def _on_the_line(axes: Axes, laws: list[Law], rule: Any) -> list[Zone]:
+    ends = [end for law in laws for end in _extent(law)]
+    low, high = min(ends), max(ends)
+    is_counted = all(isinstance(law, CountingFamily | FiniteLaw) for law in laws)
+    if is_counted:
+        places = range(int(low), int(high) + 1, math.ceil((high - low + 1) / SAMPLES))
+        _masses(axes, places, laws, [[_height(law, x) for x in places] for law in laws])
+    else:
+        low, high = low - (high - low) / 30, high + (high - low) / 30
+        for number, law in enumerate(laws):
+            _curve(axes, number, law, (low, high))
+        axes.set(ylabel="density", xlim=(low, high))
+    shift = 0.5 * is_counted  # an interval of integers has its low end and not its high one
+    intervals = rule.intervals if rule else ()
+    return [(position(a) - shift, position(b) - shift, chances) for a, b, chances in intervals]
+
+
+def _curve(axes: Axes, number: int, law: Law, ends: tuple[float, float]) -> None:
+    style = _style(number, law)
+    if not isinstance(law, Family) or isinstance(law, CountingFamily):
+        raise InputError("masses and densities cannot be drawn on one scale")
+    low, high = _extent(law)
+    xs = [a + (b - a) * k / SAMPLES for a, b in (ends, (low, high)) for k in range(SAMPLES + 1)]
+    xs = sorted({*xs, low, high, math.nextafter(low, -math.inf), math.nextafter(high, math.inf)})
+    axes.plot(xs, [_height(law, x) for x in xs], DASHES[number % len(DASHES)], **style)
+
+
+def _shade(axes: Axes, problem: Problem, zones: list[Zone]) -> None:
+    """Each action has the colour of its law, and where lots are drawn they share the height."""
+    left, right = axes.get_xlim()
+    for action in range(problem.actions):
+        is_law = problem.actions == len(problem.laws)
+        name = f"decide $F_{{{action + 1}}}$" if is_law else f"action {action + 1}"
+        style: dict[str, Any] = {"color": COLOURS[action % len(COLOURS)], "alpha": 0.13}
+        for low, high, chances in _merged(zones):
+            if chances[action] != 0 and low < right and high > left:
+                bottom, top = (position(sum(chances[:at])) for at in (action, action + 1))
+                ends = max(low, left), min(high, right)
+                axes.axvspan(*ends, bottom, top, linewidth=0, zorder=0, label=name, **style)
+                name = ""
+
+
+def _merged(zones: list[Zone]) -> list[Zone]:
+    merged: list[Zone] = []
+    for low, high, chances in zones:
+        goes_on = merged and list(merged[-1][2]) == list(chances)
+        merged.append((merged.pop()[0] if goes_on else low, high, chances))
+    return merged

@@ -7,7 +7,7 @@ from exactrisk.claims import theorems
 from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.kernel.facts import Reason, System
-from exactrisk.prove import models, search
+from exactrisk.prove import hints, models, search
 from exactrisk.syntax import tree
 
 CLASSICS = Path(__file__).parents[1] / "proofs" / "classics.claims"
@@ -31,6 +31,8 @@ def holds_by_z3(asked: Question) -> bool | None:
     solver = z3.Solver(ctx=translation.context)
     solver.set(timeout=Z3_MILLISECONDS)
     solver.add([translation.clause(clause) for fact in system.facts for clause in fact.formula])
+    if len(system.rooted) > 2:  # for two laws, the chords follow from the facts
+        solver.add([translation.clause(chord) for chord in hints.chords(system)])
     return {"unsat": True, "sat": False, "unknown": None}[str(solver.check())]
 
 

@@ -12,6 +12,7 @@ from tests.claims.theorem_rows import theorem
 from tests.support import verdicts
 
 TRUE = """
+laws F1 | | F1({}) = 0 and F1(not {}) = 1
 laws F1, F2; set S; real a | a > 0 | F1({f1 >= a*f2}) >= a*F2({f1 >= a*f2})
 laws F1, F2; real a | a >= 1 | F2({f1 >= a*f2}) <= affinity(P)
 laws F1, F2; real a | a > 0 | F2({f1 >= a^2*f2})*a <= affinity(P)
@@ -106,6 +107,7 @@ laws F1, F2; set S; real a | a > 0, F2(S) <= F2({f1 >= a*f2}) | F1(S) < F1({f1 >
 laws F1, F2; test t | | integral(t*f1) = 0 or integral(t*f2) = 0 or integral(t*f1) >= 1/100
 laws F1, F2; real p | 0 <= p <= 1 | bayes(P, p).risk <= bayes(P, 1/2).risk
 real x | x^2 = 2 | x > 0
+real x | 0 < x < 1 | abs(log(x) + 7.3) > 1e-4
 real x | | exp(x) >= 1 + x + x^2/2
 """
 
@@ -280,3 +282,17 @@ def test_thirteen_sets_are_refused():
 def test_a_condition_on_points_is_not_a_statement():
     with pytest.raises(InputError, match="put it in braces"):
         verdict_of("laws F1, F2 | | f1 >= 0")
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "not (for all y > 1: x*y > 0)",
+        "not (for all y > x: y > 1)",
+        "not (for all y > 1: x > 1)",
+        "for all y > 1: x*y < 0",
+        "for all -1 < y < 1: x*y/y = x",
+    ],
+)
+def test_a_range_inside_a_theorem_proves_nothing_false(goal):
+    assert verdict_of(f"real x | x > 1 | {goal}").verdict != "proved"

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 from exactrisk.claims.theorem_examples import Trial, Values
 from exactrisk.claims.theorem_statement import Question, statement_of
@@ -23,7 +24,7 @@ from exactrisk.prove.branching import BRIEF, STEADY, THOROUGH, Effort
 from exactrisk.prove.example import Example
 from exactrisk.prove.search import Unproved, is_translatable, proof_of, prove
 from exactrisk.syntax import tree
-from exactrisk.terms.term import FALSE, TRUE, Term, node, subterms
+from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, node, subterms
 from exactrisk.terms.text import term_text
 
 _EFFORTS = (BRIEF, STEADY, THOROUGH)
@@ -178,13 +179,11 @@ class _Inquiry:
     def _admitted_example(self) -> Values | None:
         """Raises InputError if the assumptions are proved to contradict each other."""
         conditions = [*self.assumed, *self.needs]
+        readable = [line for line in self.statement.assumptions if is_translatable(line.condition)]
         for effort in _EFFORTS:
             for trial in self._trials(self._examples(conditions, effort)):
                 if not trial.faults:
                     return trial.values
-            readable = [
-                line for line in self.statement.assumptions if is_translatable(line.condition)
-            ]
             if absurd := prove(Statement(tuple(readable), Line(FALSE)), effort):
                 clash = [line.text for line in readable if line not in absurd.unused_assumptions]
                 cause = f"the assumptions can never hold: {listed(clash)}"
@@ -198,20 +197,35 @@ class _Inquiry:
         from exactrisk.analysis.prover.decision import decide
 
         proved: set[Term] = set()
+        proposed: list[Example] = []
         with Evidence(private=True) as evidence:
             # Several passes, since an assumption may be used only once it is known to be defined.
             for claim in [*self.needs * len(self.needs), self.statement.goal.condition]:
                 lines = self.statement.assumptions
                 facts = [line.condition for line in lines if proved.issuperset(needs_of(line))]
                 is_due = claim not in proved and proved.issuperset(side_conditions(claim))
-                if is_due and decide(claim, facts).holds:
+                if is_due and (truth := decide(claim, facts)).holds:
                     proved.add(claim)
+                elif is_due and truth.holds is False and isinstance(truth.witness, dict):
+                    proposed.append(self._with_reals(truth.witness))
+        self._blame(proposed)
+        if proposed and (refuted := self._refuted(proposed)) is not None:
+            return refuted
         if not proved.issuperset([*self.needs, self.statement.goal.condition]):
             return None
         if self._admitted_example() is None:
             return _NO_EXAMPLE
         evidence.pass_on()
         return Truth(True, "by the methods for real parameters, which leave no certificate")
+
+    def _with_reals(self, reals: Mapping[Variable, Expr]) -> Example:
+        """One point is enough where no law is spoken of."""
+        one, variables = Fraction(1), self.question.variables
+        return Example(
+            1,
+            {x: reals.get(x, one) for x in variables if not x.is_pointwise},
+            {x: (one,) for x in variables if x.is_pointwise},
+        )
 
 
 def _summary(proof: Proof) -> str:

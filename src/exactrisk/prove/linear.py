@@ -7,7 +7,7 @@ are no such weights, the dual solution says why: it gives each monomial a value 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from fractions import Fraction
 from itertools import accumulate
@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.printing import exact_text
 from exactrisk.exact.reading import read_rational
-from exactrisk.kernel.polynomial import Monomial, Polynomial
+from exactrisk.kernel.polynomial import Monomial, Polynomial, constant, total
 
 _NEGLIGIBLE = 1e-9
 _EXACT_STEPS = 300_000
@@ -97,17 +97,39 @@ def _solver(lp: Any, iterations: int) -> Any:
 
 
 def solved_weights(columns: Columns) -> list[Fraction]:
-    """By elimination, with no regard to signs; empty if the equations have no solution."""
+    """With no regard to signs; empty if the equations have no solution.
+
+    A column of one term takes up whatever the others leave of its monomial. With many cells most
+    columns are such, and setting them aside keeps the matrix small.
+    """
+    slack = {
+        polynomial.terms[0][0]: j
+        for j, (polynomial, role) in enumerate(columns)
+        if len(polynomial.terms) == 1 and role is not Role.POSITIVE
+    }
+    others = sorted(set(range(len(columns))) - set(slack.values()))
+    solution = _eliminated([columns[j] for j in others], slack.keys())
+    if not solution:
+        return []
+    weights = dict(zip(others, solution, strict=True))
+    left = total(constant(weight) * columns[j][0] for j, weight in weights.items())
+    for monomial, coefficient in left.terms:
+        weights[slack[monomial]] = -coefficient / columns[slack[monomial]][0].terms[0][1]
+    return _whole([weights.get(j, Fraction(0)) for j in range(len(columns))])
+
+
+def _eliminated(columns: Columns, ignored: Collection[Monomial]) -> list[Fraction]:
     from flint import fmpq, fmpq_mat
 
-    monomials = dict.fromkeys(m for polynomial, _ in columns for m, _ in polynomial.terms)
+    monomials = dict.fromkeys(m for p, _ in columns for m, _ in p.terms if m not in ignored)
     rows, last = {m: i for i, m in enumerate(monomials, 1)}, len(columns)
     matrix = fmpq_mat(len(rows) + 1, last + 1)
     matrix[0, last] = 1
     for j, (polynomial, role) in enumerate(columns):
         matrix[0, j] = int(role is Role.POSITIVE)
         for monomial, coefficient in polynomial.terms:
-            matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
+            if monomial in rows:
+                matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
     echelon, rank = matrix.rref()
     weights, pivot = [Fraction(0)] * last, 0
     for i in range(rank):
@@ -116,7 +138,7 @@ def solved_weights(columns: Columns) -> list[Fraction]:
         if pivot == last:
             return []
         weights[pivot] = Fraction(int(echelon[i, last].p), int(echelon[i, last].q))
-    return _whole(weights)
+    return weights
 
 
 def searched_weights(columns: Columns) -> list[Fraction]:

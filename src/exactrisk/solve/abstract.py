@@ -61,15 +61,13 @@ def integral(integrand: Any, over: Any = None) -> Number:
     return from_term(node("integral", term, TRUE if over is None else _condition(over, "integral")))
 
 
-def _condition(points: Any, function: str) -> Term:
+def _condition(points: Any, function: str) -> Expr:
     if not is_set(points):
         raise InputError(
             f"{function} takes a set, such as S or {{f1 >= f2}}, not {kind_of(points)}"
         )
-    if not points:
-        return FALSE
-    condition = Region.of(points).condition
-    if any(x.kind is Kind.OBSERVATION for x in condition.variables):
+    condition = replaced(Region.of(points).condition, {Region.of(frozenset()).condition: FALSE})
+    if any(x.kind is Kind.OBSERVATION for x in variables_of(condition)):
         shown = set_text(points) if isinstance(points, frozenset) else points
         raise Undecided(f"the set {shown} names points, but a theorem is about every sample space")
     return condition

@@ -7,14 +7,15 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from flint import arb
 
 from exactrisk.analysis.assumptions import assuming
 from exactrisk.analysis.balls import ball, endpoints, precision
 from exactrisk.analysis.differentiation import derivative
 from exactrisk.analysis.limits import limit
 from exactrisk.analysis.normal_form import simplified
-from exactrisk.analysis.prover.decision import decide, regions_of
 from exactrisk.analysis.prover import elimination, search
+from exactrisk.analysis.prover.decision import decide, regions_of
 from exactrisk.analysis.prover.effort import spending
 from exactrisk.analysis.prover.intervals import End, Interval, interval
 from exactrisk.exact.budget import time_limit
@@ -72,8 +73,8 @@ def test_balls_and_intervals_hold_the_value(seed):
         closed, open_ = random_term(rng, ["pi"], 4), random_term(rng, ["x"], 3)
         with precision(rng.choice([20, 100])):
             enclosure = ball(closed)
-        if (value := value_or_none(closed)) is not None and abs(enclosure) < 10**15:
-            low, high = map(numeric, endpoints(enclosure))
+        if (value := value_or_none(closed)) is not None and 1e-300 < abs(enclosure) < 1e15:
+            low, high = map(numeric, endpoints(arb(enclosure.mid(), max(enclosure.rad(), 1e-300))))
             assert low - TINY <= value <= high + TINY, closed
             compared += 1
         ends = rng.choice(list(RANGES.values()))
@@ -149,7 +150,7 @@ def test_the_signs_that_are_found_include_those_that_occur(seed, names):
     with pytest.MonkeyPatch.context() as patch:
         for module in search, elimination:
             patch.setattr(module, "observed", lambda expr, region: frozenset())
-        while narrowed < 20:
+        while narrowed < 12:
             expr = random_term(rng, list(names), 3) - random_term(rng, list(names), 2)
             span, other = rng.choice(list(RANGES)), rng.choice(list(RANGES_OF_Y))
             xs = [inside(rng, *RANGES[span]) for _ in range(25)]

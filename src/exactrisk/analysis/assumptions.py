@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from exactrisk.analysis.normal_form import closed_signs, keeping_variables
+from exactrisk.analysis.normal_form import algebra_in_force, closed_signs, keeping_variables
 from exactrisk.analysis.sign import truth_of
 from exactrisk.analysis.signs import ANY, Signs, verdict
 from exactrisk.analysis.variables import Infinitesimal, declared_facts
@@ -17,8 +18,11 @@ from exactrisk.exact.errors import OutOfTime, Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.terms.domains import SideCondition
-from exactrisk.terms.term import NEGATED, Expr, Term, node, variables_of
+from exactrisk.terms.term import NEGATED, Expr, Term, node
 from exactrisk.terms.text import term_text
+
+if TYPE_CHECKING:
+    from exactrisk.analysis.limits import Approach
 
 
 @dataclass
@@ -72,7 +76,7 @@ def is_true(condition: Term) -> bool:
     if not condition.variables:
         return bool(truth_of(condition))
     if _is_local(condition):
-        return bool(verdict(condition, _eventual_signs))
+        return bool(verdict(condition, settled_signs))
     path = current_path.get()
     if path and condition in path.outcomes:
         return path.outcomes[condition]
@@ -117,7 +121,9 @@ def possible_signs(expr: Expr) -> Signs:
     from exactrisk.analysis.prover.decision import signs_under
 
     try:
-        return _eventual_signs(expr) if _is_local(expr) else signs_under(expr, facts_in_force(expr))
+        if _is_local(expr):
+            return frozenset([approach_to_zero(expr, possible_signs).sign(expr)])
+        return signs_under(expr, facts_in_force(expr))
     except OutOfTime:
         raise
     except Undecided:
@@ -150,23 +156,18 @@ def _is_local(term: Term) -> bool:
 
 
 def settled_signs(expr: Expr) -> Signs:
-    """The one sign of a term, in the case at hand."""
-    if len(signs := possible_signs(expr)) == 1 or not variables_of(expr):
+    """The one sign of a term in the case at hand, which starts new cases if need be."""
+    if len(signs := possible_signs(expr)) == 1:
         return signs
-    return frozenset(
-        [1 if is_true(node(">", expr, 0)) else -1 if is_true(node("<", expr, 0)) else 0]
-    )
+    if isinstance(expr, Term) and _is_local(expr):
+        return frozenset([approach_to_zero(expr, settled_signs).sign(expr)])
+    return frozenset([1 if is_true(node(">", expr, 0)) else -is_true(node("<", expr, 0))])
 
 
-def _eventual_signs(expr: Term) -> Signs:
-    from exactrisk.analysis.algebra.rewrites import Algebra
+def approach_to_zero(expr: Term, signs_of: Callable[[Expr], Signs]) -> Approach:
+    """The shrinking of the latest infinitesimal in a term, beside which the others are fixed."""
     from exactrisk.analysis.limits import Approach
 
-    steps = [x for x in expr.variables if isinstance(x, Infinitesimal)]
-    if not steps:
-        return frozenset([is_true(node(">", expr, 0)) - is_true(node("<", expr, 0))])
     rests_on(Basis.ALGEBRA)
-    if expr.op == "variable":
-        return frozenset([1])
-    approach = Approach(max(steps, key=lambda x: x.serial), Fraction(0), 1, Algebra(settled_signs))
-    return frozenset([approach.sign(expr)])
+    step = max((x for x in expr.variables if isinstance(x, Infinitesimal)), key=lambda x: x.serial)
+    return Approach(step, Fraction(0), 1, algebra_in_force(), signs_of)

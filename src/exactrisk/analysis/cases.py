@@ -20,6 +20,7 @@ from exactrisk.analysis.assumptions import (
 from exactrisk.analysis.number import Quantity, from_term, term_of
 from exactrisk.exact.budget import deadline, progress, setting
 from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import counted
 from exactrisk.terms.term import FALSE, TRUE, Expr, Term
 from exactrisk.terms.text import term_text
@@ -108,7 +109,7 @@ def by_cases(compute: Callable[[], T]) -> T:
     cases = list(each_case(compute))
     if not cases:
         raise InputError("the assumptions contradict each other")
-    merged: T = _merged(cases)
+    merged: T = _merged([_restated(case) for case in cases])
     return merged
 
 
@@ -129,7 +130,11 @@ class ByCase:
                 is_stream = isinstance(result, Iterator) or _is_steps(result)
                 results.append(_holding(case, list(result) if is_stream else result))
         if any(_is_steps(case.value) for case in results):
-            return [s for case in results for s in (CaseHeading(_conditions(case)), *case.value)]
+            return [
+                s
+                for case in results
+                for s in (CaseHeading(_essential_conditions(case)), *case.value)
+            ]
         return _merged(results)
 
     def __bool__(self) -> bool:
@@ -138,7 +143,7 @@ class ByCase:
     def __repr__(self) -> str:
         conditions: dict[str, list[str]] = {}
         for case in self.cases:
-            when = term_text(Term("and", _conditions(case)))
+            when = term_text(Term("and", _essential_conditions(case)))
             conditions.setdefault(str(case.value), []).append(when)
         return "; ".join(f"{value} if {' or '.join(when)}" for value, when in conditions.items())
 
@@ -151,6 +156,32 @@ def resolved(value: Any) -> Any:
         if all(is_true(condition) == holds for condition, holds in case.outcomes):
             return case.value
     return value.cases[-1].value
+
+
+def _restated(case: Case[T]) -> Case[T]:
+    """The case with each comparison solved for a parameter, where that can be done."""
+    if not case.outcomes:
+        return case
+    from exactrisk.analysis.prover.decision import restated
+
+    outcomes: list[tuple[Term, bool]] = []
+    for i, (condition, holds) in enumerate(case.outcomes):
+        with assuming(*_conditions(case)[:i]):
+            outcomes.append((restated(condition, facts_in_force(condition)), holds))
+    return Case(outcomes, case.facts, case.value)
+
+
+def _essential_conditions(case: Case[Any]) -> list[Term]:
+    """Those that the later ones do not imply."""
+    from exactrisk.analysis.prover.decision import decide
+
+    kept = _conditions(case)
+    ambient = case.facts[: -len(kept)]
+    for condition in kept[:-1]:
+        others = [other for other in kept if other is not condition]
+        with Evidence(private=True):
+            kept = others if decide(condition, [*ambient, *others], briefly=True).holds else kept
+    return kept
 
 
 def _is_steps(value: Any) -> bool:
@@ -209,5 +240,10 @@ def _piecewise(cases: Sequence[Case[Any]], level: int) -> Expr:
     if len(values) == 1 or values[0] == values[1]:
         return values[0]
     yes, no = values
-    otherwise = no.args if isinstance(no, Term) and no.op == "cases" else (TRUE, no)
-    return Term("cases", [condition, yes, *otherwise])
+    if _later_branches(yes)[0] is not TRUE and _later_branches(no)[0] is TRUE:
+        condition, yes, no = negation(condition), no, yes
+    return Term("cases", [condition, yes, *_later_branches(no)])
+
+
+def _later_branches(value: Expr) -> Sequence[Expr]:
+    return value.args if isinstance(value, Term) and value.op == "cases" else (TRUE, value)

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
-from exactrisk.analysis.algebra.rewrites import Algebra
 from exactrisk.analysis.assumptions import is_true, require, settled_signs
 from exactrisk.analysis.cases import by_cases
 from exactrisk.analysis.differentiation import derivative, provisos
 from exactrisk.analysis.limits import Approach, Extended
-from exactrisk.analysis.normal_form import keeping_variables, simplified
+from exactrisk.analysis.normal_form import algebra_in_force, keeping_variables, simplified
 from exactrisk.analysis.number import Number, from_term, number, term_of, tidied
 from exactrisk.analysis.signs import RELATION_OF
 from exactrisk.analysis.variables import Infinitesimal, new_serial
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
-from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced
-
-__all__ = ["derivative", "derivative_at"]
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, subterms
 
 _ZERO = Fraction(0)
 
@@ -46,7 +44,7 @@ def _derivative_at(function: Callable[[Number], Any], point: Number, order: int)
             nearby = function(from_term(term_of(point) + side * Term("variable", data=step)))
         except Undefined:
             continue
-        sides[side] = simplified(term_of(number(nearby, "what diff differentiates")))
+        sides[side] = _without_corners(term_of(number(nearby, "what diff differentiates")), step)
     if order and not sides:
         require(_never(point), "there is no derivative: the function is undefined on both sides")
     for k in range(order + 1):
@@ -69,6 +67,16 @@ def _derivative_at(function: Callable[[Number], Any], point: Number, order: int)
     return tidied(from_term(value))
 
 
+def _without_corners(near: Expr, step: Variable) -> Expr:
+    """Settle which piece of each abs, sign, min and max applies on this side of the point."""
+    for term in subterms(near):
+        if step in term.variables and term.op in ("abs", "sign", "min", "max"):
+            rivals = term.args if term.op in ("min", "max") else (*term.args, _ZERO)
+            for one, other in combinations(rivals, 2):
+                settled_signs(one - other)
+    return simplified(near)
+
+
 def _never(point: Number) -> Term:
     """A false condition that mentions the point, so that a message can name it."""
     return node("!=", term_of(point), term_of(point))
@@ -82,4 +90,4 @@ def _at_zero(near: Expr, step: Variable) -> Extended:
         for argument, signs in provisos(near, step)
     ):
         return simplified(replaced(near, at_point))
-    return Approach(step, _ZERO, 1, Algebra(settled_signs)).limit(near)
+    return Approach(step, _ZERO, 1, algebra_in_force(), settled_signs).limit(near)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias, TypeVar
@@ -16,7 +18,7 @@ from exactrisk.analysis.balls import ball, precision
 from exactrisk.analysis.differentiation import derivative
 from exactrisk.analysis.normal_form import algebra_in_force
 from exactrisk.analysis.series import GROWING, Series, SeriesArithmetic, TooShort, constant
-from exactrisk.analysis.signs import verdict
+from exactrisk.analysis.signs import Signs, verdict
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.terms.term import (
@@ -47,11 +49,17 @@ def limit(expr: Expr, variable: Variable, point: Extended, side: int = 1) -> Ext
     return Approach(variable, point, side, algebra_in_force()).limit(expr)
 
 
+@dataclass
 class Approach:
     """A variable on its way to a point, with an algebra for whatever stays fixed."""
 
-    def __init__(self, variable: Variable, point: Extended, side: int, algebra: Algebra) -> None:
-        self.variable, self.point, self.side, self.algebra = variable, point, side, algebra
+    variable: Variable
+    point: Extended
+    side: int
+    algebra: Algebra
+    signs_of: Callable[[Expr], Signs] | None = (
+        None  # for the coefficients that the algebra cannot sign
+    )
 
     def limit(self, expr: Expr) -> Extended:
         try:
@@ -71,6 +79,9 @@ class Approach:
 
     def sign(self, expr: Expr) -> int:
         """The sign that the term has close enough to the point."""
+        with suppress(NoForm):
+            if self.algebra.reduced(expr) == 0:  # no expansion is long enough to show this
+                return 0
         return self._read(expr, lambda expander, series: expander.leading(series)[2])
 
     def _is_nonzero(self, expr: Expr) -> bool:
@@ -90,7 +101,7 @@ class Approach:
 
 class _Expander(SeriesArithmetic):
     def __init__(self, approach: Approach, order: int) -> None:
-        super().__init__(approach.algebra, order)
+        super().__init__(approach.algebra, order, approach.signs_of)
         self._variable = approach.variable
         if isinstance(approach.point, float):
             path = self.scaled(GROWING, 1 if approach.point > 0 else -1)

@@ -8,12 +8,13 @@ Coefficients may hold parameters; an expansion then holds for each of their valu
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, cmp_to_key
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from exactrisk.analysis.algebra.rewrites import Algebra
+from exactrisk.analysis.signs import Signs
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.terms.term import Expr, node
@@ -65,7 +66,10 @@ GROWING = Series([(_as_scale(0), ONE)])
 class SeriesArithmetic:
     """Operations that keep at most `order` terms. Any doubt about a sign raises Undecided."""
 
-    def __init__(self, algebra: Algebra, order: int) -> None:
+    def __init__(
+        self, algebra: Algebra, order: int, signs_of: Callable[[Expr], Signs] | None
+    ) -> None:
+        self._signs_of = signs_of
         self.algebra = algebra
         self.order = order
         self.compare = cache(self._compare)
@@ -73,6 +77,8 @@ class SeriesArithmetic:
 
     def sign(self, coefficient: Expr) -> int:
         signs = self.algebra.signs(self.algebra.form(coefficient))
+        if len(signs) > 1 and self._signs_of:
+            signs = self._signs_of(coefficient)
         if len(signs) != 1:
             raise Undecided(f"the sign of {coefficient} is not known")
         return min(signs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -83,20 +84,22 @@ class _Quantified:
         """Decide the statement in each case that evaluating it tells apart."""
         arguments, open_question = [], None
         try:
-            for case in each_case(
-                lambda: self._evaluator.statement(self._statement.body, self._scope)
-            ):
-                truth = _decided(case.value, case.facts)
-                if truth.holds is False:
-                    return truth
-                if isinstance(truth.witness, Argument):
-                    arguments.append(truth.witness)
-                elif open_question is None:
-                    open_question = truth
+            # All are evaluated first: a statement that is undefined anywhere is an error.
+            evaluated = list(
+                each_case(partial(self._evaluator.statement, self._statement.body, self._scope))
+            )
         except OutOfTime:
             raise
         except Undecided as failure:
             return Truth(None, failure.reason)
+        for case in evaluated:
+            truth = _decided(case.value, case.facts)
+            if truth.holds is False:
+                return truth
+            if isinstance(truth.witness, Argument):
+                arguments.append(truth.witness)
+            elif open_question is None:
+                open_question = truth
         if open_question is not None:
             return open_question
         whole = Argument([finding for argument in arguments for finding in argument.findings])

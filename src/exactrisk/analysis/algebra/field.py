@@ -43,6 +43,10 @@ MOST_PRODUCTS = 60_000
 RING_ATOMS = 24
 FACTORED_DEGREE = 300
 CONJUGATED_ROOTS = 4
+EXPANDED_IN_PYTHON = 12
+DENSE_DEGREE = 5_000
+
+_Groups = dict[frozenset[tuple[Atom, int]], Polynomial]  # terms, by their whole powers of sums
 
 
 class Field:
@@ -175,13 +179,15 @@ class Field:
         return polynomial
 
     def _opened_sums(self, polynomial: Polynomial) -> Polynomial:
-        groups: dict[frozenset[tuple[Atom, int]], Polynomial] = {}
+        groups: _Groups = {}
         for powers, coefficient in polynomial.items():
             whole = {atom: int(e) for atom, e in powers if atom in self.sums and e >= 1}
             group = groups.setdefault(frozenset(whole.items()), {})
             add_into(group, divided({powers: coefficient}, dict(whole.items())))
         if not any(groups):
             return polynomial
+        if (dense := self._opened_by_flint(groups)) is not None:
+            return dense
         total: Polynomial = {}
         for sums, group in groups.items():
             for atom, exponent in sums:
@@ -190,6 +196,32 @@ class Field:
                 group = self._expanded_product(group, self._powers[atom, exponent])
             add_into(total, group)
         return total
+
+    def _opened_by_flint(self, groups: _Groups) -> Polynomial | None:
+        """Far quicker where few atoms have high degrees, as in a binomial tail."""
+        atoms = {atom for sums in groups for atom, _ in sums}
+        if sum(exponent for sums in groups for _, exponent in sums) < EXPANDED_IN_PYTHON:
+            return None
+        ring = self._ring([*groups.values(), *(self.sums[atom] for atom in atoms)])
+        if ring is None:
+            return None
+        bases = {atom: ring.of(self.sums[atom]) for atom in atoms}
+        parts = [(ring.of(group), sums) for sums, group in groups.items()]
+        degrees = [
+            [
+                d + sum(bases[a].degrees()[i] * e for a, e in sums)
+                for i, d in enumerate(first.degrees())
+            ]
+            for first, sums in parts
+        ]
+        highest = [int(max(column)) for column in zip(*degrees, strict=True)]
+        if max(highest) > DENSE_DEGREE or math.prod(d + 1 for d in highest) > MOST_PRODUCTS:
+            return None
+        total = ring.of({})
+        for first, sums in parts:
+            deadline().check()
+            total += math.prod((bases[atom] ** e for atom, e in sums), start=first)
+        return ring.back(total)
 
     def _by_squaring(self, base: Polynomial, exponent: int) -> Polynomial:
         if exponent == 1:
@@ -202,14 +234,7 @@ class Field:
 
     def _expanded_product(self, left: Polynomial, right: Polynomial) -> Polynomial:
         deadline().check()
-        products = len(left) * len(right)
-        if min(len(left), len(right)) > 8 and (ring := self._ring([left, right])):
-            first, second = ring.of(left), ring.of(right)
-            degrees = zip(first.degrees(), second.degrees(), strict=True)
-            terms = min(products, math.prod(int(a + b) + 1 for a, b in degrees))
-            if terms <= MOST_PRODUCTS // 8:
-                return ring.back(first * second)
-        if products > MOST_PRODUCTS:
+        if len(left) * len(right) > MOST_PRODUCTS:
             raise NoForm
         return multiply(left, right)
 

@@ -144,21 +144,21 @@ def rational_content(polynomial: Polynomial) -> fmpq:
 
 
 class Ring:
-    """flint's view of some polynomials without negative exponents: each atom, or a root of it,
+    """flint's view of some polynomials without negative exponents: each atom, or a power of it,
     is an unknown. An identity among the unknowns holds for the atoms too."""
 
     def __init__(self, atoms: Sequence[Atom], polynomials: Iterable[Polynomial]) -> None:
-        self.atoms = atoms
-        self._roots = dict.fromkeys(atoms, 1)
-        for polynomial in polynomials:
-            for powers in polynomial:
-                for atom, exponent in powers:
-                    self._roots[atom] = math.lcm(self._roots[atom], exponent.denominator)
+        exponents: dict[Atom, set[Exponent]] = {atom: set() for atom in atoms}
+        for atom, exponent in {
+            power for each in polynomials for powers in each for power in powers
+        }:
+            exponents[atom].add(exponent)
+        self._units = {atom: _unit(atom, found) for atom, found in exponents.items()}
         self._context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
 
     def of(self, polynomial: Polynomial) -> fmpq_mpoly:
         def degrees(powers: dict[Atom, Exponent]) -> tuple[int, ...]:
-            return tuple(int(powers.get(atom, 0) * root) for atom, root in self._roots.items())
+            return tuple(powers.get(atom, 0) // unit for atom, unit in self._units.items())
 
         terms = {degrees(dict(powers)): value for powers, value in polynomial.items()}
         return self._context.from_dict(terms)
@@ -166,9 +166,15 @@ class Ring:
     def back(self, element: fmpq_mpoly) -> Polynomial:
         total: Polynomial = {}
         for degrees, coefficient in element.terms():
-            powers = (
-                (atom, int(degree) if root == 1 else Fraction(int(degree), root))
-                for (atom, root), degree in zip(self._roots.items(), degrees, strict=True)
-            )
-            add_into(total, monomial(powers, coefficient))
+            pairs = zip(self._units.items(), degrees, strict=True)
+            add_into(total, monomial(((a, int(n) * unit) for (a, unit), n in pairs), coefficient))
         return total
+
+
+def _unit(atom: Atom, exponents: set[Exponent]) -> Exponent:
+    """The power of an atom that is an unknown. 1 - exp(0.636*x) must not be 1 - t^159."""
+    root = math.lcm(*(exponent.denominator for exponent in exponents))
+    common = math.gcd(*(exponent.numerator for exponent in exponents))
+    if root == 1 and isinstance(atom, Term) and atom.op != "exp":
+        return 1
+    return Fraction(common if common > 4 else 1, root)

@@ -18,7 +18,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
@@ -63,6 +63,7 @@ from exactrisk.terms.term import PI, TRUE, Expr, Term, branches, node, subterms,
 
 HALF = Fraction(1, 2)
 EXPANDED_POWER = 12
+SHORT_SUM = 2
 _SUMS = ("add", "sub")
 _POSITIVE_ATOMS = ("pi", "exp", "Phi")
 
@@ -75,6 +76,7 @@ class Algebra(Field):
         self.base = base or CoprimeBase()
         self._signs_of = signs_of
         self._forms: dict[Expr, Polynomial] = {}
+        self._factored: dict[Expr, Polynomial] = {}
 
     def form(self, expr: Expr) -> Polynomial:
         """The term as a polynomial in atoms. A part that is too large is an atom."""
@@ -149,7 +151,7 @@ class Algebra(Field):
             case "neg", [x]:
                 return scaled(x, -1)
             case "mul", _:
-                return reduce(self.times, args)
+                return self._product(term.args, args)
             case "div", [x, y]:
                 return self.times(x, self.power(y, -1))
             case "sqrt", [x]:
@@ -184,6 +186,20 @@ class Algebra(Field):
             case "min" | "max", _:
                 return self._extreme(term.op, args)
         return single(Term(term.op, [self.term(arg) for arg in args], term.data))
+
+    def _product(self, terms: Sequence[Expr], factors: list[Polynomial]) -> Polynomial:
+        """Short sums stay whole, so that (1 - p)*(1 - p)*... becomes a power."""
+        compound = [len(f) > 1 or not self.sums.keys().isdisjoint(atoms_of(f)) for f in factors]
+        if sum(compound) > 1:
+            for term, factor in zip(terms, factors, strict=True):
+                if (
+                    1 < len(factor) <= SHORT_SUM
+                    and term not in self._factored
+                    and variables_of(term)
+                ):
+                    self._factored[term] = self.factored(factor)
+            factors = [self._factored.get(*pair) for pair in zip(terms, factors, strict=True)]
+        return reduce(self.times, factors)
 
     def _atom_signs(self, atom: Atom, exponent: Exponent) -> Signs:
         if isinstance(atom, int) or atom.op in _POSITIVE_ATOMS:
@@ -302,9 +318,9 @@ class Algebra(Field):
         return total
 
     def _leans_positive(self, argument: Polynomial) -> bool:
-        """True of exactly one of a and -a; for a number, of the positive one."""
-        expr = self.term(argument)
-        if not variables_of(expr) and len(signs := self.signs(argument)) == 1:
+        """True of exactly one of a and -a: of the positive one, if it is known which that is."""
+        signs = self.signs(argument) - {0}
+        if len(signs) == 1:
             return signs == POSITIVE
         return min(self.factored(argument).values()) > 0
 

@@ -13,7 +13,7 @@ from exactrisk.analysis.prover.bisection import bisected
 from exactrisk.analysis.prover.effort import spending
 from exactrisk.analysis.prover.findings import Finding, Method
 from exactrisk.analysis.prover.pieces import split
-from exactrisk.analysis.prover.region import Region
+from exactrisk.analysis.prover.region import Region, term_for
 from exactrisk.analysis.prover.samples import observed
 from exactrisk.analysis.prover.search import everywhere, examine
 from exactrisk.analysis.prover.witnesses import Hunt, Witness, witness_text
@@ -23,7 +23,7 @@ from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.printing import listed
 from exactrisk.exact.truth import Truth
-from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
+from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Term, node, subterms
 from exactrisk.terms.text import term_text
 
 BRIEF_STEPS = 600
@@ -65,7 +65,7 @@ class Argument:
     def __str__(self) -> str:
         methods = list({step.method: None for step in reversed(self.steps)})
         telling = [method for method in methods if method not in _ROUTINE] or methods[:1]
-        return f"by {listed(telling)}" if telling else "by its form"
+        return f"by {listed(telling)}" if telling else f"by {Method.VALUE}"
 
 
 @lru_cache(maxsize=64)
@@ -83,6 +83,20 @@ def signs_under(expr: Expr, facts: tuple[Term, ...]) -> Signs:
     with spending(BRIEF_STEPS), Evidence(private=True):
         return frozenset[int]().union(*(r.signs(r.solved(expr)) for r in regions)) or ANY
     return ANY
+
+
+def restated(condition: Term, facts: tuple[Term, ...]) -> Term:
+    """A comparison as a bound on one variable, if under the facts it is equivalent to one."""
+    if condition.op not in RELATIONS:
+        return condition
+    left, right = condition.args
+    with spending(BRIEF_STEPS), Evidence(private=True):
+        if len(regions := regions_of(facts)) == 1 and (bound := regions[0].as_bound(left - right)):
+            variable, value, slope = bound
+            return node(
+                condition.op if 1 in slope else MIRRORED[condition.op], term_for(variable), value
+            )
+    return condition
 
 
 def decide(goal: Term, facts: Sequence[Term], *, briefly: bool = False) -> Truth:

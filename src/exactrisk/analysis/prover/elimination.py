@@ -25,7 +25,7 @@ from exactrisk.analysis.signs import (
     ZERO,
     Signs,
 )
-from exactrisk.terms.term import Expr, Variable, replaced, variables_of
+from exactrisk.terms.term import Expr, Term, Variable, replaced, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]
 
@@ -101,23 +101,10 @@ class Elimination:
         """Terms `x - z` that cut the region where a derivative changes its sign."""
         for move in self._moves:
             if move.directions >= NOT_ZERO:
-                with attempt():
-                    yield from self._cuts(move)
-
-    def _cuts(self, move: Move) -> Iterator[Expr]:
-        x, region = move.fibre.variable, self._region
-        usual: list[Expr] = [Fraction(0), Fraction(1), Fraction(1, 2)]
-        usual += [term_for(other) for other in in_order(variables_of(move.slope) - {x})]
-        for factor, exponent in region.factors(move.slope)[1]:
-            if x in factor.variables and exponent % 2 == 1 and observed(factor, region) >= NOT_ZERO:
-                guesses = list(proposed_zeros(factor, x, region.algebra))
-                guesses += [
-                    z for z in usual if not region.factors(replaced(factor, {term_for(x): z}))[0]
-                ]
-                for zero in dict.fromkeys(guesses):
-                    cut = term_for(x) - zero
-                    if observed(cut, region) >= NOT_ZERO and region.defines(zero):
-                        yield cut
+                x, region = move.fibre.variable, self._region
+                for factor, exponent in region.factors(move.slope)[1]:
+                    if x in factor.variables and exponent % 2 == 1:
+                        yield from cuts_at_zeros(factor, x, region)
 
     def _all_moves(self) -> Iterator[Move]:
         for fibre in self.fibres:
@@ -186,3 +173,17 @@ class Elimination:
     def _concluded(self, method: Method, move: Move, *supports: Finding) -> Finding:
         note = move.fibre.variable, move.function
         return Finding(self._expr, self._wanted, self._region.conditions, method, supports, note)
+
+
+def cuts_at_zeros(factor: Term, variable: Variable, region: Region) -> Iterator[Expr]:
+    """Terms `x - z` that divide the region, for closed forms z at which the factor may vanish."""
+    if not observed(factor, region) >= NOT_ZERO:
+        return
+    x = term_for(variable)
+    usual: list[Expr] = [Fraction(0), Fraction(1), Fraction(1, 2)]
+    usual += map(term_for, in_order(factor.variables - {variable}))
+    with attempt():
+        guesses = [z for z in usual if region.factors(replaced(factor, {x: z}))[0] == 0]
+        for zero in dict.fromkeys([*guesses, *proposed_zeros(factor, variable, region.algebra)]):
+            if observed(x - zero, region) >= NOT_ZERO and region.defines(zero):
+                yield x - zero

@@ -23,6 +23,7 @@ class Method(StrEnum):
     MONOTONE = "the sign of a derivative"
     CONCAVE = "the sign of a second derivative"
     LOGARITHM = "taking logarithms"
+    SQUARE = "squaring"
     BISECTION = "ball bisection"
     CERTIFICATE = "a certificate"
     EMPTY = "a contradiction"

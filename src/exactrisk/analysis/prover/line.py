@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from exactrisk.analysis.algebra.polynomials import Exponent
-from exactrisk.analysis.differentiation import provisos
+from exactrisk.analysis.differentiation import derivative, provisos
 from exactrisk.analysis.limits import Extended
 from exactrisk.analysis.operations import substitute
 from exactrisk.analysis.prover.findings import Finding, Method
@@ -124,6 +124,8 @@ class Line:
         for atom in self._atoms:
             for argument, signs in provisos(atom, self._variable):
                 smooth = [p for s in smooth for p in self._pieces(s, argument, signs, singular)]
+        for argument in self._tail_arguments():
+            smooth = [p for s in smooth for p in self._pieces(s, argument, ANY, singular)]
         for point in singular:
             if isinstance(point.exact, Expr):
                 try:
@@ -134,6 +136,13 @@ class Line:
                 yield Cell(point, point, {atom: sign(value) for atom, value in values.items()})
         for stretch in smooth:
             yield from self._cells_within(stretch)
+
+    def _tail_arguments(self) -> list[Expr]:
+        """Where one of these keeps its sign, Phi of it can be written by the small tail."""
+        terms = (term for atom in self._atoms for term in subterms(atom))
+        arguments = {term.args[0]: None for term in terms if term.op == "Phi" and term.variables}
+        slopes = {x: self._region.algebra.reduced(derivative(x, self._variable)) for x in arguments}
+        return [x for x, slope in slopes.items() if isinstance(slope, Fraction) and slope]
 
     def _stretch(self, low: Point, high: Point) -> Stretch:
         if low.exact is None or high.exact is None:

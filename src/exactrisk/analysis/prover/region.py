@@ -199,6 +199,13 @@ class Region:
                 kept.append(bound)
         return kept
 
+    def as_bound(self, expr: Expr) -> Bound | None:
+        """That the term is positive, as a bound that is attained just where the term is 0."""
+        side, unsettled = self._unsettled_factors(expr)
+        if side and len(unsettled) == 1 and unsettled[0][1] == 1:
+            return next(self._bounds(unsettled[0][0], frozenset([side])), None)
+        return None
+
     def _implies(self, bound: Bound, other: Bound, side: int) -> bool:
         slack = self.without(bound.variable).signs(side * (other.value - bound.value))
         return slack <= (POSITIVE if other.is_open and not bound.is_open else POSITIVE | ZERO)
@@ -206,7 +213,7 @@ class Region:
     def _changed(self, **changes: Any) -> Region:
         return replace(self, root=self.root or self, **changes)
 
-    def _restricted(self, expr: Expr, signs: Signs) -> Region:
+    def _unsettled_factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
         side, factors = self.factors(expr)
         unsettled = []
         for atom, exponent in factors:
@@ -215,6 +222,10 @@ class Region:
                 side *= min(found)
             else:
                 unsettled.append((atom, exponent))
+        return side, unsettled
+
+    def _restricted(self, expr: Expr, signs: Signs) -> Region:
+        side, unsettled = self._unsettled_factors(expr)
         if not side or not unsettled:
             return self if side in signs else self._changed(is_void=True)
         signs = signs if side > 0 else opposite(signs)
@@ -236,7 +247,7 @@ class Region:
             return self
         signs &= possible if signs == NOT_ZERO or signs & possible == ZERO else ANY
         signs &= self.constraints.get(term, ANY)
-        bounds = list(self._bounds(term, signs))
+        bounds = [_rounded(bound) for bound in self._bounds(term, signs)]
         if signs == ZERO and bounds:
             chosen = min(reversed(bounds), key=lambda bound: bound.variable.kind is Kind.INTEGER)
             return self._with_value(term_for(chosen.variable), chosen.value)
@@ -263,7 +274,7 @@ class Region:
                     direction = self.signs(slope)
                     if direction in (POSITIVE, NEGATIVE):
                         value = algebra.reduced(node("div", -offset, slope))
-                        yield _rounded(Bound(variable, value, product(signs, direction)))
+                        yield Bound(variable, value, product(signs, direction))
 
 
 def _rounded(bound: Bound) -> Bound:

@@ -112,10 +112,10 @@ def candidates(region: Region, variables: Iterable[Variable], count: int) -> Ite
     """Points within the bounds of the region, the simpler first, and always the same ones."""
     names, dice = in_order(region.variables.union(variables)), random.Random(0)
     seen: set[tuple[Fraction, ...]] = set()
-    for turn in range(count):
+    for turn in range(count if names else 1):
         sample: Sample = {}
         for variable in names if turn % 3 < 2 else reversed(names):
-            if turn < len(_SHARES) and (turn == 0 or len(names) == 1):
+            if turn < len(_SHARES) and (turn < 3 or len(names) == 1):
                 share = _SHARES[turn]
             elif turn < 40 or dice.random() < 0.4:
                 share = dice.choice(_SHARES[: 6 + turn // 2])

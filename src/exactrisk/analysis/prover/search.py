@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
-from itertools import islice
+from itertools import islice, permutations
 
-from exactrisk.analysis.algebra.polynomials import Exponent, monomial
+from exactrisk.analysis.algebra.polynomials import Atom, Exponent, Monomial, Polynomial, monomial
 from exactrisk.analysis.algebra.writing import length
 from exactrisk.analysis.normal_form import closed_signs
 from exactrisk.analysis.prover.effort import attempt, step
-from exactrisk.analysis.prover.elimination import Elimination
+from exactrisk.analysis.prover.elimination import Elimination, cuts_at_zeros
 from exactrisk.analysis.prover.findings import Finding, Method
 from exactrisk.analysis.prover.line import Line, relaxed
 from exactrisk.analysis.prover.pieces import pieces
@@ -172,7 +173,9 @@ def _by_factors(
 ) -> Iterator[Finding]:
     mixed = [a for a, e in factors if e % 2 == 1 and observed(a, region) >= NOT_ZERO]
     if mixed and wanted != NOT_ZERO:
-        cut = min(mixed, key=length)
+        factor = min(mixed, key=length)
+        cuts = (cut for x in in_order(factor.variables) for cut in cuts_at_zeros(factor, x, region))
+        cut = next(cuts, factor)
         yield from _by_cut(expr, region, cut, (NEGATIVE, ZERO, POSITIVE), wanted, depth)
         return
     supports = []
@@ -224,8 +227,8 @@ def _for_integers(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iter
 
 
 def _positive_sum(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
+    yield from _by_comparing_parts(expr, region, wanted, depth)
     elimination = Elimination(expr, region, wanted, depth, examine)
-    yield from _by_logarithms(expr, region, wanted, depth)
     yield from elimination.by_monotonicity()
     if depth > 1:
         for cut in islice(elimination.turning_points(), MOST_CUTS):
@@ -252,21 +255,31 @@ def _simplifying_cuts(
                 yield term_for(fibre.variable) - bound.value, (ZERO, bound.signs - ZERO)
 
 
-def _by_logarithms(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
-    """a - b has the sign of log(a) - log(b), which is simpler if each is a product of powers."""
+def _is_compound(atom: Atom) -> bool:
+    return isinstance(atom, Term) and bool(atom.variables) and atom.op not in ("variable", "exp")
+
+
+def _by_comparing_parts(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
+    """a - b has the sign of a^2 - b^2 and of log(a) - log(b), which may be simpler."""
     with attempt():
         algebra = region.algebra
-        groups: dict[object, list[Expr]] = {}
-        for powers, coefficient in algebra.expanded(algebra.form(expr)).items():
-            exponentials = frozenset(p for p in powers if p[0] in algebra.writer.logarithms)
-            groups.setdefault(exponentials, []).append(
-                algebra.writer.written({powers: coefficient})
-            )
-        if len(groups) != 2:
-            return
-        one, other = (Term("add", terms) for terms in groups.values())
-        if region.signs(one) == NEGATIVE:
-            one, other = other, one
-        if region.signs(one) == POSITIVE and region.signs(other) == NEGATIVE:
-            inner = examine(node("log", one) - node("log", -other), region, wanted, depth)
-            yield Finding(expr, inner.signs, region.conditions, Method.LOGARITHM, [inner])
+        polynomial = algebra.expanded(algebra.form(expr))
+        powers = {power for key in polynomial for power in key}
+        roots = [p for p in powers if _is_compound(p[0]) and p[1] == Fraction(1, 2)]
+        exponentials = {p for p in powers if p[0] in algebra.writer.logarithms}
+        tests = [(Method.LOGARITHM, exponentials)]
+        if roots:
+            tests.insert(0, (Method.SQUARE, {max(roots, key=lambda p: algebra.writer.key(p[0]))}))
+        for method, marks in tests:
+            groups: dict[Monomial, Polynomial] = {}
+            for key, coefficient in polynomial.items():
+                groups.setdefault(key & marks, {})[key] = coefficient
+            allowed = POSITIVE if method is Method.LOGARITHM else NOT_NEGATIVE
+            parts = [algebra.writer.written(group) for group in groups.values()]
+            for a, b in permutations(parts) if len(parts) == 2 else ():
+                if region.signs(a) <= allowed and region.signs(-b) <= allowed:
+                    gap = (
+                        a**2 - b**2 if method is Method.SQUARE else node("log", a) - node("log", -b)
+                    )
+                    inner = examine(gap, region, wanted, depth)
+                    yield Finding(expr, inner.signs, region.conditions, method, [inner])

@@ -25,9 +25,9 @@ from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms
 
 Witness: TypeAlias = dict[Variable, Expr]
 
-FIRST_SAMPLES = 24
-MANY_SAMPLES = 400
-LINES = 6
+FIRST_SAMPLES = 60
+MANY_SAMPLES = 300
+LINES = 4
 
 
 def witness_text(witness: Witness) -> str:
@@ -57,12 +57,16 @@ class Hunt:
         return next((p for region in regions for p in self.simple_points(region, count)), None)
 
     def search(self, regions: Sequence[Region]) -> Witness | None:
-        """Try every cell of some lines, and many points."""
+        """Try many points, and every cell of some lines. An irrational point is the last choice."""
+        if (found := self.glance(regions, MANY_SAMPLES)) is not None:
+            return found
         for region in regions:
-            for line in chain(islice(_ridges(region), 2 * LINES), self._lines(region)):
-                if (found := self._on_line(line)) is not None:
-                    return found
-        return self.glance(regions, MANY_SAMPLES)
+            for line in chain(self._lines(region), islice(_ridges(region), LINES), _edges(region)):
+                point = self._on_line(line)
+                if point and all(isinstance(value, Fraction) for value in point.values()):
+                    return point
+                found = found or point
+        return found
 
     def _free(self, region: Region) -> frozenset[Variable]:
         needed = self._variables.union(
@@ -134,6 +138,16 @@ def _ridges(region: Region) -> Iterator[Region]:
                 ridge = region.given(term_for(x) - zero, ZERO)
                 if not ridge.is_void and len(ridge.variables) < len(region.variables):
                     yield from _ridges(ridge) if len(ridge.variables) > 1 else [ridge]
+
+
+def _edges(region: Region) -> Iterator[Region]:
+    """Lines that run just inside the last bound of a plane region."""
+    if len(region.variables) == 2 and region.bounds:
+        variable, value, signs = region.bounds[-1]
+        for margin in Fraction(1, 10**4), Fraction(1, 10**12):
+            edge = region.given(term_for(variable) - value - sum(signs) * margin, ZERO)
+            if not edge.is_void and len(edge.variables) == 1:
+                yield edge
 
 
 def _height(sample: Sample) -> tuple[int, int]:

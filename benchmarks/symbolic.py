@@ -1,0 +1,57 @@
+"""Claims about every value in a range, and exact comparisons of irrational numbers."""
+
+import random
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import Timed
+from exactrisk.analysis.number import apply
+from exactrisk.analysis.prover.decision import regions_of
+from exactrisk.claims.builtins import parse
+from exactrisk.claims.judge import Judge
+
+SECONDS = 5
+
+LETS = """
+let Shift(d) = problem(Normal(0, 1), Normal(d, 1))
+let h(p) = bayes(problem(Normal(1, 1), Normal(-1, 1)), p).risk
+"""
+
+CLAIMS = {
+    "a normal tail against the affinity": "for all d > 0: Phi(-d/2) < affinity(Shift(d))",
+    "a bound for every d and n": "for all d >= 1, integer n >= 56: affinity(Shift(d))^n <= 0.001",
+    "the binary channel": "for all 0 < a < 1/2, 0 < b < 1/2: "
+    "minimax(problem([1 - a, a], [b, 1 - b])).risk = max(a, b)/(1 + abs(a - b))",
+    "h is concave": "for all 0 < p < 1: diff(h(p), p, order=2) < 0",
+    "h is greatest at 1/2": "for all 0 < p < 1, p != 1/2: h(p) < Phi(-1)",
+    "Hoeffding's lemma": "for all 0 <= p <= 1, t: log(1 - p + p*exp(t)) <= p*t + t^2/8",
+    "a power function": "for all 0 < p < 1: "
+    "operating(staged([10], accept=[2], reject=[3]), Bernoulli(p)).accept "
+    "= (1 - p)^8*(36*p^2 + 8*p + 1)",
+}
+
+
+def check(text):
+    regions_of.cache_clear()  # or each round after the first would only look things up
+    judge = Judge(parse("benchmark", text))
+    for index in range(len(judge.tasks)):
+        if not (verdict := judge.verdict(index, set())).as_expected:
+            raise AssertionError(f"line {verdict.line} is {verdict.verdict}: {verdict.detail}")
+
+
+def compare_square_roots(count):
+    rng = random.Random(0)
+    pairs = [[Fraction(rng.getrandbits(100)) for _ in "ab"] for _ in range(count)]
+    joined = sum(apply("sqrt", a * b) for a, b in pairs)
+    if joined != sum(apply("sqrt", a) * apply("sqrt", b) for a, b in pairs):
+        raise AssertionError("two equal sums were told apart")
+
+
+INEQUALITIES = (Path(__file__).parents[1] / "proofs" / "inequalities.claims").read_text("utf-8")
+
+JOBS = [
+    *(Timed(name, partial(check, f"{LETS}claim: {c}"), SECONDS) for name, c in CLAIMS.items()),
+    Timed("the textbook inequalities, true and false", partial(check, INEQUALITIES), 4 * SECONDS),
+    Timed("equal sums of 2,000 square roots", partial(compare_square_roots, 2_000), SECONDS),
+]

@@ -27,6 +27,7 @@ let D = problem(density(slope, 0, 1), Uniform(0, 1))
 let tent(y) = 1 - abs(y)
 let spike(y) = 1/(2*sqrt(y))
 let gamma2(y) = y*exp(-y)
+let student(y) = 6*sqrt(3)/(pi*(3 + y^2)^2)
 let pareto(y) = 2/y^3
 """
 
@@ -87,6 +88,11 @@ kl(Shift) = 1/2 and kl(E) = 1 - log(2) and kl(C) = log(2) and kl(Po) = 2 - log(3
 kl(problem(density(gamma2, 0, inf), Exponential(1))) ~ 0.422784335098467139
 kl(problem(density(tent, -1, 1), Uniform(-1, 1))) = log(2) - 1/2
 kl(problem(density(pareto, 1, inf), N)) = inf
+kl(problem(density(student, -inf, inf), N)) ~ 0.6454609613
+admissible(Shift, {x < 1.645}) and admissible(U, {1/3 < x < 1}) and admissible(Po, {x <= 2})
+not admissible(Shift, {abs(x) < 1}) and not admissible(U, {x < 3/2}) and not admissible(Po, {0, 2})
+not admissible(problem(Uniform(0, 2), Uniform(0, 1)), {x > 3/2}, rules="deterministic")
+is_optimal(minimax(problem(N, Normal(0, 2))), minimax(problem(N, Normal(0, 2))).rule)
 sample_size(Shift, 0.05) = 11 and sample_size(Shift, 0.05, by="affinity") = 24
 for all d > 0: minimax(problem(N, Normal(d, 1), n=4)).risk = Phi(-d)
 for all d > 0: minimax(problem(Cauchy(0, 1), Cauchy(d, 1))).risk = 1/2 - atan(d/2)/pi

@@ -39,7 +39,6 @@ def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
         risks=risks,
         risk=risk,
         prior=prior,
-        derivation=list,
         is_unique=lambda field: not has_ties,
     )
 

@@ -22,9 +22,9 @@ from exactrisk.solve.continuous.calculus.functions import (
     ZERO,
     X,
     constant,
+    is_elementary,
     sum_of,
     value_at,
-    varies,
 )
 from exactrisk.solve.continuous.calculus.limits import slope
 from exactrisk.solve.continuous.calculus.roots import minimum_term
@@ -33,7 +33,9 @@ from exactrisk.solve.continuous.cdfs import power
 from exactrisk.solve.continuous.experiments import one_observation
 from exactrisk.solve.continuous.overlaps import SHARE, Overlap, overlap_on
 from exactrisk.solve.continuous.ratio import Ratio
-from exactrisk.terms.term import Expr, node, replaced, subterms
+from exactrisk.terms.term import Expr, node, replaced
+
+MOST_SPANS = 2  # with more, the best s has no closed form that is worth a search
 
 
 def affinity(problem: Problem) -> Number:
@@ -92,7 +94,7 @@ def _least_log(ratio: Ratio, common: list[Overlap]) -> Expr:
         if (is_outside or all(part.is_flat for part in parts)) and _information(parts) <= 0:
             return node("log", sum_of([part.mass() for part in parts]))
     overlap = replaced(_overlap(common, SHARE), {SHARE: X})
-    if not any(term.op == "implicit" and varies(term) for term in subterms(overlap)):
+    if len(common) <= MOST_SPANS and is_elementary(overlap):
         # The signs of the factors do not bear on the derivative of the logarithm.
         growth = simplified(slope(logarithm(overlap, lambda factor: 1)))
         with suppress(NoChart):

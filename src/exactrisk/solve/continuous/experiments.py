@@ -104,7 +104,7 @@ def sufficient(problem: Problem) -> Experiment:
             return _of_distances("abs({})", centre, gammas)
         case Uniform() if _share(laws, "low") or _share(laws, "high"):
             return _of_extreme(laws, n)
-        case _ if all(_is_alike(law, laws[0]) for law in laws):
+        case _ if all(is_alike(law, laws[0]) for law in laws):
             alone = one_observation(laws)
             return Experiment(Statistic("the first x"), alone.laws, alone.is_discrete)
     raise NoStatistic(
@@ -118,7 +118,8 @@ def _share(laws: Sequence[Law], field: str) -> bool:
     return all(law.field(field) == laws[0].field(field) for law in laws[1:])
 
 
-def _is_alike(law: Law, other: Law) -> bool:
+def is_alike(law: Law, other: Law) -> bool:
+    """Whether two laws have one formula."""
     return (
         isinstance(law, Family)
         and isinstance(other, Family)

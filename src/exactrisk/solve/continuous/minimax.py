@@ -68,7 +68,6 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
         risks=risks,
         risk=risk,
         prior=prior,
-        derivation=list,
         is_unique=lambda field: unique.get(field, False),
     )
 
@@ -133,5 +132,4 @@ def _constant_rule(problem: Problem, rules: RuleClass) -> Minimax:
         risks=risks,
         risk=risk,
         prior=list(certainly(worst, 2)) if rules is RuleClass.RANDOMISED else None,
-        derivation=list,
     )

@@ -23,6 +23,7 @@ from exactrisk.solve.continuous.calculus.functions import (
     inner_point,
     is_rational_function,
     product_of,
+    sum_of,
     varies,
 )
 from exactrisk.solve.continuous.calculus.limits import limit_at
@@ -167,10 +168,26 @@ class _OnLine(Overlap):
         return is_growing and limit_at(self.log_ratio, end, side) == math.inf
 
     def _tail_of_information(self, side: int) -> Tail:
-        """-f1*log(f1/f2) <= 2*sqrt(f1*f2), and f1*log(f1/f2) <= G = 16*f1*(f1/f2)^(1/16).
+        """The negative part of f1*log(f1/f2) is at most 2*sqrt(f1*f2)."""
+        first, second = self._masses_beyond(side)
+        tails = [self._tail_under(each, side) for each in self._log_majorants(side)]
+        bound = sum_of([2 * node("sqrt", first * second), *(tail.bound for tail in tails)])
+        return Tail(bound, (max if side else min)(tail.start for tail in tails))
 
-        If G*d^p falls towards an end, where d is the distance from that end and p = 7/8, or d is
-        that from a fixed point and p = 9/8, then the integral of G beyond x is at most 8*d*G.
+    def _log_majorants(self, side: int) -> list[Expr]:
+        """The logarithms of functions that add up to at least f1*log(f1/f2)."""
+        own, other = self.first.log_density, polynomials.as_polynomial(self.second.log_density)
+        if other is None or len(other) < 2 or not isinstance((self.low, self.high)[side], float):
+            return [node("log", 16) + self.log_mixture(Fraction(17, 16))]  # log(r) <= 16*r^(1/16)
+        # log(f1) <= f1, and a polynomial of degree d is at most C*(1 + x^2)^(d/2) in size.
+        size = sum_of([node("abs", each) for each in other])
+        growth = Fraction(len(other) - 1, 2) * node("log", 1 + X**2)
+        return [2 * own, own + node("log", size) + growth]
+
+    def _tail_under(self, log_majorant: Expr, side: int) -> Tail:
+        """If G*d^p falls towards an end, then the integral of G beyond x is at most 8*d*G.
+
+        Here d is the distance from that end and p = 7/8, or from a fixed point and p = 9/8.
         """
         end, outward = (self.high, 1) if side else (self.low, -1)
         middle = inner_point(self.low, self.high)
@@ -178,17 +195,12 @@ class _OnLine(Overlap):
             distance, power = outward * (X - term_of(middle)), Fraction(9, 8)
         else:
             distance, power = outward * (term_of(end) - X), Fraction(7, 8)
-        log_majorant = self.log_mixture(Fraction(17, 16))
-        shape = log_majorant + power * node("log", distance)
         low, high = (middle, end)[::outward]
-        last = monotone_parts(shape, low, high)[-side]
-        if last.direction != -outward:
-            raise Undecided("no bound was found on the tail of the integral of f1*log(f1/f2)")
-        first, second = self._masses_beyond(side)
-        bound = 2 * node("sqrt", first * second) + 128 * distance * node("exp", log_majorant)
+        last = monotone_parts(log_majorant + power * node("log", distance), low, high)[-side]
         start = last.low if side else last.high
-        assert not isinstance(start, float)
-        return Tail(bound, start)
+        if last.direction != -outward or isinstance(start, float):
+            raise Undecided("no bound was found on the tail of the integral of f1*log(f1/f2)")
+        return Tail(8 * distance * node("exp", log_majorant), start)
 
 
 def _is_negative(coefficient: Expr) -> bool:

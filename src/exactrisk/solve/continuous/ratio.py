@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from exactrisk.analysis.number import Number, term_of
@@ -119,9 +120,29 @@ class Ratio:
     def on_spans(self) -> list[tuple[Span, Expr | float]]:
         return list(zip(self.experiment.spans, self.functions, strict=True))
 
+    @cached_property
+    def ranked_levels(self) -> list[list[End]]:
+        """From inf to -inf, the log ratio at the ends of the cells; equal ones together."""
+        ends = (level for cell in self.cells for level in cell.ratio.levels)
+        return [
+            list(equal) for _, equal in groupby(sorted([math.inf, *ends, -math.inf], reverse=True))
+        ]
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {id(level): rank for rank, equal in enumerate(self.ranked_levels) for level in equal}
+
     def chart(self, level: End) -> Chart:
         """The signs of log ratio - level."""
-        return merged(each for cell in self.cells for each in cell.ratio.chart(level))
+        chart: Chart = []
+        for part, _ in self.cells:
+            # A finite law brings a flat cell for each outcome, and their order is known already.
+            if not part.direction and (rank := self._ranks.get(id(level))) is not None:
+                own = self._ranks[id(part.levels[0])]
+                chart.append(Stretch(part.low, part.high, (own < rank) - (own > rank)))
+            else:
+                chart += part.chart(level)
+        return merged(chart)
 
     def chart_at_one(self) -> Chart:
         """The signs of f1 - f2 on the line. Unlike `chart`, it needs no turning points."""

@@ -23,6 +23,7 @@ from exactrisk.solve.continuous.experiments import (
     SUM,
     Experiment,
     Span,
+    is_alike,
     of_total,
     one_observation,
     sufficient,
@@ -81,6 +82,8 @@ def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
             f"{counted(old.actions, 'action')}, "
             f"but the problem has {problem.n} and {problem.actions}"
         )
+    if problem.loss == old.loss and all(map(is_alike, problem.laws, old.laws)):
+        return IntervalRule(problem, rule.experiment, rule.intervals, rule.risks())
     experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
     if experiment.is_discrete != rule.experiment.is_discrete:
         raise InputError(

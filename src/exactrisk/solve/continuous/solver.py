@@ -14,6 +14,7 @@ from exactrisk.model.problem import Problem, zero_one_loss
 from exactrisk.model.results import Bayes, Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
 from exactrisk.readers.rules import AnyRule
+from exactrisk.solve.continuous.admissibility import admissible as admissible
 from exactrisk.solve.continuous.bayes import bayes_rule
 from exactrisk.solve.continuous.calculus.functions import HALF, ONE, ZERO
 from exactrisk.solve.continuous.divergences import affinity as affinity

@@ -54,6 +54,5 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
         level=level,
         power=power,
         size=size,
-        derivation=list,
         is_unique=lambda field: is_determined and not (field == "rule" and mixed),
     )

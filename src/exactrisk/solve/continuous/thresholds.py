@@ -7,11 +7,9 @@ decisions, or one that it passes through continuously.
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
 from typing import NamedTuple
 
 from exactrisk.analysis.number import Number, Parametric, from_term, term_of, tidied
@@ -63,8 +61,7 @@ def cut_for(ratio: Ratio, target: Target) -> Cut:
     is_even = is_identically_zero(term_of(abs(target.first - target.second) + abs(target.value)))
     if is_even and ratio.is_symmetric:
         return _symmetric_cut(ratio)
-    ends = (level for cell in ratio.cells for level in cell.ratio.levels)
-    levels = [level for level, _ in groupby(sorted([math.inf, *ends, -math.inf], reverse=True))]
+    levels = [equal[0] for equal in ratio.ranked_levels]
     place = bisect_left(levels, True, hi=len(levels) - 1, key=lambda t: _is_low(ratio, target, t))
     if cut := _shared_cut(ratio, target, levels[place]):
         return cut

@@ -27,6 +27,7 @@ from exactrisk.solve.continuous.calculus.functions import (
     X,
     constant,
     guards,
+    is_elementary,
     is_rational_function,
     kernels,
     lcm_of_denominators,
@@ -214,6 +215,8 @@ def rising_root(function: Expr, low: End, high: End) -> Number:
     """The zero of a function that is known to rise through it: in closed form, if one is found."""
     if (line := as_polynomial(function)) is not None and len(line) == 2:
         return constant(-line[0] / line[1])
+    if not is_elementary(function):
+        return from_term(root_term(function, low, high))
     try:
         # Algebra wants the normal form; balls keep more digits of the function as it was written.
         chart = merged(sign_chart(simplified(function), low, high, derivatives=0))

@@ -81,6 +81,11 @@ def kernels(function: Expr) -> list[Term]:
     return [term for term in parts if varies(term) and is_kernel(term)]
 
 
+def is_elementary(function: Expr) -> bool:
+    """Whether it is free of implicit functions of x, such as roots, which no algebra undoes."""
+    return not any(term.op == "implicit" and varies(term) for term in subterms(function))
+
+
 def is_rational_function(function: Expr) -> bool:
     return all(kernel is X for kernel in kernels(function))
 

@@ -13,6 +13,7 @@ from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
 from exactrisk.terms.text import term_text
 
 HIGHEST_POWER = 64
+ROOT_OF_ONE = node("sqrt", 1)
 
 
 class Outside(Undecided):
@@ -90,8 +91,8 @@ def expanded(expr: Expr, atom: Callable[[Term], Polynomial]) -> Polynomial:
     def inverse(part: Expr, value: Polynomial) -> Polynomial:
         return constant(1 / value.value) if value.value else atom(node("div", 1, part))
 
-    for term in subterms(expr, is_leaf=lambda term: not _is_algebraic(term)):
-        match term.op if _is_algebraic(term) else None, term.args:
+    for term in subterms(expr, is_leaf=lambda term: not is_algebraic(term)):
+        match term.op if is_algebraic(term) else None, term.args:
             case "add", parts:
                 done[term] = total(map(polynomial, parts))
             case "mul", parts:
@@ -108,14 +109,12 @@ def expanded(expr: Expr, atom: Callable[[Term], Polynomial]) -> Polynomial:
                 factor = value if exponent >= 0 else inverse(base, value)
                 done[term] = product([factor] * abs(exponent.numerator))
             case _:
-                done[term] = ONE if term is _ROOT_OF_ONE else atom(term)
+                done[term] = ONE if term is ROOT_OF_ONE else atom(term)
     return polynomial(expr)
 
 
-_ROOT_OF_ONE = node("sqrt", 1)
-
-
-def _is_algebraic(term: Term) -> bool:
+def is_algebraic(term: Term) -> bool:
+    """Whether `expanded` multiplies this operation out, as against taking it for an atom."""
     if term.op != "pow":
         return term.op in ("add", "sub", "mul", "neg", "div")
     exponent = term.args[1]

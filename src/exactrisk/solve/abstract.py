@@ -16,7 +16,6 @@ from exactrisk.model.law import Law, Space
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Bayes
 from exactrisk.model.rule import Rule
-from exactrisk.model.steps import Calculation
 from exactrisk.readers.rules import AnyRule
 from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, node, replaced, variables_of
 from exactrisk.terms.text import set_text
@@ -124,7 +123,6 @@ def bayes(problem: Problem, prior: list[Number]) -> Bayes:
         risks=risks(problem, rule),
         risk=from_term(risk),
         prior=prior,
-        derivation=lambda: [Calculation("take the least cost at each point", "risk", [risk])],
     )
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from exactrisk.claims.certificates import coq_source
+from exactrisk.claims.certificates import coq_source, verified
+from exactrisk.kernel.facts import Reason
 from exactrisk.prove.coq.library import library
 from tests.prove.coq.compiling import (
     assert_all_hold,
@@ -92,6 +93,8 @@ def test_every_form_of_term_and_of_name_and_random_theorems():
     require_coqc()
     forms = theorems_in(HERE / "forms.claims")
     assert [each.label for each in forms if not each.certificate] == []
+    steps = [step for each in forms for step in verified(each.certificate).proof.steps]
+    assert {fact.reason for step in steps for fact in step.cited.values()} == set(Reason)
     drawn = stated(judged(random_theorems(random.Random(5), 16)))
     assert len(drawn) >= 8
     assert_all_hold([*stated(forms), *drawn])

@@ -82,7 +82,8 @@ Proof.
   apply (over_from _ _ _ _ _ integrable_zero integral_zero); intro x; destruct (A x); simpl; ring.
 Qed.
 
-Lemma over_plus {A t u v f g} : over A t u f -> over A t v g -> over A t (u + v) (fun x => f x + g x).
+Lemma over_plus {A t u v f g} :
+  over A t u f -> over A t v g -> over A t (u + v) (fun x => f x + g x).
 Proof.
   intros [Hf <-] [Hg <-].
   apply (over_from _ _ _ _ _ (integrable_plus _ _ Hf Hg) (integral_plus _ _ Hf Hg)).
@@ -124,7 +125,8 @@ Section Positivity.
 Context {A : point -> bool} {t : point -> R}.
 Hypothesis weight : is_test t.
 
-Lemma weighted_nonneg h : (forall x, A x = true -> 0 <= h x) -> forall x, 0 <= when (A x) (t x * h x).
+Lemma weighted_nonneg h :
+  (forall x, A x = true -> 0 <= h x) -> forall x, 0 <= when (A x) (t x * h x).
 Proof.
   intros H x; generalize (H x) (proj2 weight x); destruct (A x); simpl; [|lra].
   intro Hx; specialize (Hx eq_refl); nra.

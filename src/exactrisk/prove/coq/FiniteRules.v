@@ -36,7 +36,8 @@ Theorem finite_rules T : is_law (first T) -> is_law (second T) ->
 Proof. intros H1 H2 [E|E]; unfold is_rule; rewrite E; auto using finite_runs. Qed.
 
 (** Between a law and itself, a fair coin is minimax. *)
-Example coin_is_minimax T n : is_law (first T) -> second T = first T -> is_minimax T n (fun _ => / 2).
+Example coin_is_minimax T n :
+  is_law (first T) -> second T = first T -> is_minimax T n (fun _ => / 2).
 Proof.
   intros Hlaw E; pose proof (expects_law never n _ nil Hlaw) as Hone.
   pose proof (fun h => expects_itself (finite_iterable never n h nil)) as P.

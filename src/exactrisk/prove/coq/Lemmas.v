@@ -201,7 +201,8 @@ Qed.
 Theorem high_stop : 0 < upper T -> upper T * chance T f2 High <= chance T f1 High.
 Proof.
   intro H; unfold chance; destruct (horizon T) eqn:E; [generalize (within_high (until E)); lra|].
-  rewrite <- (Rinv_r_simpl_m (upper T) (supremum (fun n => within T n f1 High))), Rmult_assoc by lra.
+  rewrite <- (Rinv_r_simpl_m (upper T) (supremum (fun n => within T n f1 High))) by lra.
+  rewrite Rmult_assoc.
   apply Rmult_le_compat_l, supremum_least; [lra | intro n].
   apply (Rmult_le_reg_r (upper T)); [lra|]; rewrite Rmult_assoc, Rinv_l by lra.
   generalize (within_high (any_time E n)) (ever_above E n under1); lra.
@@ -227,7 +228,8 @@ Lemma stops_surely f c : runs_under T f -> 0 < c ->
 Proof.
   intros H Hc Hbound; apply Rnot_lt_le; intro Hpos.
   assert (0 <= affinity T) as Hrho.
-  { apply integral_nonneg; [apply integrable_root; [apply under1 | apply under2] | intro; apply sqrt_pos]. }
+  { apply integral_nonneg; [|intro; apply sqrt_pos].
+    apply integrable_root; [apply under1 | apply under2]. }
   destruct (pow_lt_1_zero (affinity T)) with (y := c * chance T f Undecided) as [m Hsmall];
     [now rewrite Rabs_pos_eq | nra |].
   destruct (later_look m) as (n & Hn & Hlooks); specialize (Hsmall n Hn).
@@ -236,7 +238,8 @@ Proof.
   { generalize (within_total H Hmay) (ever_above endless n H); unfold chance; rewrite endless.
     rewrite (within_impossible LateAccept), (within_impossible LateReject)
       by (assumption || (unfold share; now rewrite left_open)); lra. }
-  enough (c * within T n f Undecided <= affinity T ^ n) by (generalize (Rle_abs (affinity T ^ n)); nra).
+  enough (c * within T n f Undecided <= affinity T ^ n)
+    by (generalize (Rle_abs (affinity T ^ n)); nra).
   apply (expects_survivors (expects_scale c (expects_within H Hmay Undecided)) (expects_roots n));
     intro s; [apply product; apply sqrt_pos | ..];
     intro Hs; unfold payoff, share; rewrite left_open, Hs; simpl; [lra|].
@@ -347,7 +350,8 @@ Proof.
   intro Hn; destruct test_is_minimax as (_ & Hroot & Hleast).
   apply (Rle_trans _ _ _ (Hleast _ Hroot)); destruct Hroot as (_ & H1 & H2).
   pose proof (expects_scale (/ 2) (expects_root Hn)) as H; unfold Rdiv; rewrite Rmult_comm.
-  apply Rmax_lub; [apply (expects_le (expects_itself H1) H) | apply (expects_le (expects_itself H2) H)];
+  apply Rmax_lub;
+    [apply (expects_le (expects_itself H1) H) | apply (expects_le (expects_itself H2) H)];
     intros s _; apply root_test_errors.
 Qed.
 
@@ -436,7 +440,10 @@ Ltac by_lemma lemma T valid :=
   | |- _ = _ => reflexivity
   | H : runs_under T ?f |- runs_under T ?f => exact H
   | |- runs_under _ ?f =>
-    lazymatch eval hnf in (first T) with f => exact (under1 T valid) | _ => exact (under2 T valid) end
+    lazymatch eval hnf in (first T) with
+    | f => exact (under1 T valid)
+    | _ => exact (under2 T valid)
+    end
   | H : integral _ < 1 |- affinity T < 1 => exact H
   | |- _ => cbv beta iota delta [lower upper group T]; as_reals; lra
   end.

@@ -11,7 +11,9 @@ Proof.
 Qed.
 
 Theorem power_rises x y n : 0 <= x -> x <= y -> 0 <= IZR n -> powerRZ x n <= powerRZ y n.
-Proof. intros Hx Hy Hn; destruct (whole_power n Hn) as (k & _ & E); rewrite !E; now apply pow_incr. Qed.
+Proof.
+  intros Hx Hy Hn; destruct (whole_power n Hn) as (k & _ & E); rewrite !E; now apply pow_incr.
+Qed.
 
 Theorem power_falls x m n :
   0 <= x -> x <= 1 -> 0 <= IZR m -> IZR m <= IZR n -> powerRZ x n <= powerRZ x m.

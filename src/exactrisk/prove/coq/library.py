@@ -10,6 +10,7 @@ _HEADER = """\
 Require Import Bool List Reals Lra Lia ZArith FunctionalExtensionality Classical_Prop.
 Open Scope R_scope.
 Unset Lia Cache.
+Unset Nia Cache.
 Unset Nra Cache.
 """
 _REQUIREMENT = re.compile(r"^From ExactRisk Require Import (.*)\.\n", re.MULTILINE)

@@ -85,6 +85,7 @@ class Script:
         factors = [] if coefficient == 1 and monomial else [rational(coefficient)]
         for number, repeats in groupby(monomial):
             term = self.system.unknowns[number]
+            # The printer would write the unknown 1/x as 1 times its name.
             base = Code(self._name_of(term)) if term.op == "div" else self.printer.number(term)
             factors += [base] * len(list(repeats))
         return chain("*", Level.PRODUCT, factors)

@@ -7,6 +7,7 @@ from typing import Any
 
 from exactrisk.analysis.cases import by_cases, resolved
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.model.law import Space
 from exactrisk.model.problem import Problem
 
@@ -28,4 +29,6 @@ def solved(function: str, problem: Problem, *args: Any) -> Any:
     solver = getattr(import_module(_SOLVERS[space]), function, None)
     if solver is None:
         raise Undecided(f"{function} is not available for {space} laws")
+    if space is not Space.ABSTRACT:
+        rests_on(Basis.EXACT)  # a certificate that uses this value rests on the solver too
     return by_cases(lambda: solver(problem, *map(resolved, args)))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import exact_text
-from exactrisk.kernel.language import HIGHEST_POWER, expanded
+from exactrisk.kernel.language import ROOT_OF_ONE, expanded, is_algebraic
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
 from exactrisk.kernel.polynomial import unknown
 from exactrisk.terms.domains import is_whole
@@ -183,7 +183,7 @@ class Printer:
     def _is_leaf(self, term: Term) -> bool:
         if term.op in ("variable", "integral", "implicit"):
             return True
-        return self.name_of is not None and not term.is_pointwise and not _is_arithmetic(term)
+        return self.name_of is not None and not term.is_pointwise and not is_algebraic(term)
 
     def _named(self, term: Term) -> Code:
         if term.op == "variable":
@@ -191,7 +191,7 @@ class Printer:
             if term.data.kind is Kind.REAL:
                 return Code(name)
             return Code(f"{name} x" if term.is_pointwise else f"IZR {name}", Level.CALL)
-        if term is _ROOT_OF_ONE:
+        if term is ROOT_OF_ONE:
             return Code("1")
         if self.name_of is None or term.is_pointwise:
             return self.definition(term)
@@ -209,12 +209,12 @@ class Printer:
                 if self.name_of is None:
                     return chain("/", Level.PRODUCT, args)
                 return chain("*", Level.PRODUCT, [args[0], self._inverse(divisor)])
-            case "pow", (x, Fraction() as exponent) if _is_arithmetic(term):
+            case "pow", (x, Fraction() as exponent) if is_algebraic(term):
                 base = x if exponent.denominator == 1 else node("sqrt", x)
                 factor = args[0] if base is x else self.number(base)
                 factor = factor if exponent >= 0 else self._inverse(base)
                 return Code(f"{factor.argument} ^ {abs(exponent.numerator)}", Level.POWER)
-        return Code("1") if term is _ROOT_OF_ONE else self._function(term, args)
+        return Code("1") if term is ROOT_OF_ONE else self._function(term, args)
 
     def _inverse(self, divisor: Expr) -> Code:
         value = _constant_value(divisor)
@@ -238,21 +238,10 @@ def disjunction(parts: Iterable[Code]) -> Code:
     return chain("\\/", Level.OR, list(parts) or [Code("False")])
 
 
-_ROOT_OF_ONE = node("sqrt", 1)
-
-
 def _applied(function: str, op: str, args: list[Code]) -> Code:
     if op in ("min", "max"):
         return reduce(lambda best, other: call(function, best, other), args)
     return call(function, *args)
-
-
-def _is_arithmetic(term: Term) -> bool:
-    """Whether the kernel multiplies the term out."""
-    match term.op, term.args:
-        case "pow", (_, Fraction(denominator=1 | 2) as exponent):
-            return abs(exponent.numerator) <= HIGHEST_POWER
-    return term.op in (*_INFIX, "neg", "div")
 
 
 def _constant_value(divisor: Expr) -> Fraction | None:

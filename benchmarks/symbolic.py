@@ -36,7 +36,7 @@ def check(text):
     regions_of.cache_clear()  # or each round after the first would only look things up
     judge = Judge(parse("benchmark", text))
     for index in range(len(judge.tasks)):
-        if not (verdict := judge.verdict(index, set())).as_expected:
+        if (verdict := judge.verdict(index, set())) and not verdict.as_expected:
             raise AssertionError(f"line {verdict.line} is {verdict.verdict}: {verdict.detail}")
 
 

@@ -39,14 +39,6 @@ class Case(Generic[T]):
     value: T
 
 
-@dataclass(frozen=True)
-class CaseHeading:
-    """Among the steps of a result, the start of those that hold under these conditions."""
-
-    conditions: Sequence[Term]
-    reason: str = "In the case that"
-
-
 def each_case(compute: Callable[[], T]) -> Iterator[Case[T]]:
     """The result in each case that could not be ruled out. Together they cover all."""
     waiting: list[dict[Term, bool]] = [{}]
@@ -122,19 +114,14 @@ class ByCase:
     cases: Sequence[Case[Any]]
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        """Call each function under its own facts. Streams of steps follow one another."""
+        """Call each function under the facts of its own case, and merge the results."""
         results = []
         for case in self.cases:
             with assuming(*case.facts):
                 result = case.value(*args, **keywords)
-                is_stream = isinstance(result, Iterator) or _is_steps(result)
-                results.append(_holding(case, list(result) if is_stream else result))
-        if any(_is_steps(case.value) for case in results):
-            return [
-                s
-                for case in results
-                for s in (CaseHeading(_essential_conditions(case)), *case.value)
-            ]
+                results.append(
+                    _holding(case, list(result) if isinstance(result, Iterator) else result)
+                )
         return _merged(results)
 
     def __bool__(self) -> bool:
@@ -156,6 +143,11 @@ def resolved(value: Any) -> Any:
         if all(is_true(condition) == holds for condition, holds in case.outcomes):
             return case.value
     return value.cases[-1].value
+
+
+def conditions_of(case: Case[Any]) -> list[Term]:
+    """What sets a case apart, each solved for a parameter if it can be, and none redundant."""
+    return _essential_conditions(_restated(case))
 
 
 def _restated(case: Case[T]) -> Case[T]:
@@ -182,10 +174,6 @@ def _essential_conditions(case: Case[Any]) -> list[Term]:
         with Evidence(private=True):
             kept = others if decide(condition, [*ambient, *others], briefly=True).holds else kept
     return kept
-
-
-def _is_steps(value: Any) -> bool:
-    return isinstance(value, list) and any(hasattr(entry, "reason") for entry in value)
 
 
 def _conditions(case: Case[Any]) -> list[Term]:

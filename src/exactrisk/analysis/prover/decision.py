@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -169,7 +169,7 @@ class _Question:
         return None if findings is None else Argument(findings)
 
     def _in_each(
-        self, regions: Iterator[Region] | list[Region], goal: Expr, holds: bool, depth: int
+        self, regions: Iterable[Region], goal: Expr, holds: bool, depth: int
     ) -> list[Finding] | None:
         findings = []
         for region in regions:
@@ -190,21 +190,17 @@ class _Question:
                         return None
                     findings += found
                 return findings
+            case Term(op="and" | "or", args=()):  # only an empty region can meet this goal
+                return self._signs_shown(Fraction(0), frozenset(), region, depth)
             case Term(op="and" | "or" as op, args=parts):
                 for i in reversed(range(len(parts))):
                     others_fail = split(region, Term(op, parts[:i] + parts[i + 1 :]), not holds)
                     if (found := self._in_each(others_fail, parts[i], holds, depth)) is not None:
                         return found
-                return (
-                    self._signs_shown(Fraction(0), frozenset(), region, depth)
-                    if not parts
-                    else None
-                )
             case Term(op=relation, args=(left, right)) if relation in RELATIONS:
                 wanted = ALLOWED[relation] if holds else ANY - ALLOWED[relation]
-                return self._signs_shown(
-                    left - right if right != 0 else left, wanted, region, depth
-                )
+                difference = left if right == 0 else left - right
+                return self._signs_shown(difference, wanted, region, depth)
         return None
 
     def _signs_shown(

@@ -38,7 +38,7 @@ class Finding:
     where: Sequence[Term]
     method: Method
     supports: Sequence[Finding] = ()
-    note: object = None  # the variable that was moved, a count of boxes, or a certificate
+    note: object = None  # the variable that was moved, a sign table, a count of boxes or a Proof
 
     @property
     def conclusion(self) -> Term:

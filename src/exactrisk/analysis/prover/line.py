@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
+from typing import NamedTuple
 
 from exactrisk.analysis.algebra.polynomials import Exponent
 from exactrisk.analysis.differentiation import derivative, provisos
@@ -15,7 +16,7 @@ from exactrisk.analysis.operations import substitute
 from exactrisk.analysis.prover.findings import Finding, Method
 from exactrisk.analysis.prover.points import Point, between, order, sign_at
 from exactrisk.analysis.prover.region import Region, end_of, power_signs, term_for
-from exactrisk.analysis.prover.zeros import Stretch, merged
+from exactrisk.analysis.prover.zeros import Quotient, Stretch, merged
 from exactrisk.analysis.sign import floor, sign
 from exactrisk.analysis.signs import ANY, Signs, product
 from exactrisk.exact.errors import Undecided, Undefined
@@ -61,6 +62,13 @@ class Cell:
         return next((Fraction(point.low) for point in found), None)
 
 
+class SignTable(NamedTuple):
+    """The signs of the factors along the line, and the derivatives that led to their zeros."""
+
+    cells: list[Cell]
+    quotients: list[Quotient]
+
+
 def _floor(point: Point) -> int:
     while point.exact is None and point.high - point.low > 1:
         point.refine()
@@ -97,13 +105,12 @@ class Line:
 
     def finding(self) -> Finding:
         signs = frozenset().union(*(self.signs_in(cell, self._expr) for cell in self.cells))
-        supports = [
-            Finding(slope, ANY, stretch.region.conditions, Method.ROLLE, note=(f, g))
-            for stretch in self._stretches
-            for f, (g, slope) in stretch.derivatives.items()
-        ]
-        method = Method.ROLLE if supports else Method.ROOTS
-        return Finding(self._expr, signs, self._region.conditions, method, supports, self.cells)
+        quotients = [quotient for stretch in self._stretches for quotient in stretch.quotients]
+        method, table = (
+            Method.ROLLE if quotients else Method.ROOTS,
+            SignTable(self.cells, quotients),
+        )
+        return Finding(self._expr, signs, self._region.conditions, method, note=table)
 
     def _factored(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
         side, factors = self._region.factors(expr)

@@ -13,6 +13,7 @@ from exactrisk.analysis.sign import sign
 from exactrisk.analysis.signs import of_ball
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.printing import bounds_text
 from exactrisk.exact.rationals import bit_size
 from exactrisk.terms.term import Expr, Variable
 
@@ -52,6 +53,11 @@ class Point:
         if not enclosure.is_finite():
             raise Undecided(f"{self.exact} could not be enclosed")
         self.low, self.high = endpoints(enclosure)
+
+    def __repr__(self) -> str:
+        if self.exact is not None:
+            return str(self.exact)
+        return f"a zero {bounds_text(Fraction(self.low), Fraction(self.high))}"
 
     def is_at(self, value: Expr) -> bool:
         return isinstance(self.exact, Expr) and sign(self.exact - value) == 0

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cmp_to_key
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
@@ -34,6 +34,15 @@ MOST_TERMS = 300
 ISOLATED_DEGREE = 400
 
 
+class Quotient(NamedTuple):
+    """`function/divisor` is strictly monotone between its poles and the zeros of `slope`."""
+
+    function: Expr
+    divisor: Expr
+    slope: Expr
+    turns: list[Point]
+
+
 class Stretch:
     """An open interval of a real variable, whose ends are known exactly."""
 
@@ -42,7 +51,7 @@ class Stretch:
         ends = ((low, POSITIVE), (high, NEGATIVE))
         x = term_for(variable)
         self.region = root.rebuilt((x - end, s) for end, s in ends if not isinstance(end, float))
-        self.derivatives: dict[Term, tuple[Expr, Expr]] = {}  # for each f so treated: g, f'g - fg'
+        self.quotients: list[Quotient] = []  # in the order in which their turns were found
         self._zeros: dict[Term, list[Point] | None] = {}
         self._depth = 0
 
@@ -75,9 +84,8 @@ class Stretch:
         polynomial = algebra.expanded(algebra.form(atom))
         if (rational := _as_polynomial(polynomial, term_for(self.variable))) is not None:
             roots = _roots(rational, self.variable, self.region)
-            return merged(
-                [[r for r in roots if order(self.low, r) < 0 and order(r, self.high) < 0]]
-            )
+            inside = (r for r in roots if order(self.low, r) < 0 and order(r, self.high) < 0)
+            return merged([[self._named(r, atom) if r.exact is None else r for r in inside]])
         if len(polynomial) > MOST_TERMS or not any(
             isinstance(part, Term) and part.variables for part in atoms_of(polynomial)
         ):
@@ -90,7 +98,7 @@ class Stretch:
         poles, turns = self.zeros(g), self.zeros(slope)
         if poles is None:
             return self.zeros(f - g)
-        self.derivatives[f] = g, slope
+        self.quotients.append(Quotient(f, g, self.region.algebra.reduced(slope), turns or []))
         if turns is None:
             if poles:
                 raise Undecided(f"{f} is a multiple of {g} between its zeros")
@@ -123,8 +131,12 @@ class Stretch:
         high = towards(right, inside, lambda value: sign_at(f, x, value) == -first_sign)
         zero = Crossing(f, x, low, high)
         zero.refine()
+        return self._named(zero, f)
+
+    def _named(self, zero: Point, f: Term) -> Point:
+        """The zero, with its closed form if one of the guesses is it."""
         with attempt():
-            for guess in proposed_zeros(f, x, self.region.algebra):
+            for guess in proposed_zeros(f, self.variable, self.region.algebra):
                 with attempt():
                     if self.region.defines(guess):
                         zero.is_at(guess)

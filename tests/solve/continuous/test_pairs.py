@@ -72,6 +72,16 @@ def test_minimax_and_neyman_pearson(case):
     assert close(test.size, size) and close(test.power, 1 - miss)
 
 
+def test_narrower_classes(case):
+    _, first, second = case
+    problem = er.problem(first.law, second.law)
+    for rules in ["ratio", "deterministic"] if first.cdf else ["ratio"]:
+        found = er.minimax(problem, rules=rules)
+        assert all(chances[0] in (0, 1) for _, _, chances in found.rule.intervals)
+        assert close(found.risk, max(errors(found.rule, first, second)))
+    assert found.risk >= er.minimax(problem).risk
+
+
 def test_affinity_and_kl(case):
     _, first, second = case
     problem = er.problem(first.law, second.law, n=2)

@@ -89,14 +89,14 @@ def _least_favourable(cut: Cut, costs: Sequence[Number]) -> list[Number]:
 
 def _best_ratio_cut(ratio: Ratio, cut: Cut, loss: LossTable) -> Cut:
     """The risks cross at this level, so the best ratio set takes all of its ties or none."""
-    cuts = (
-        [with_share(ratio, cut, share) for share in (ONE, ZERO)] if is_mixed(ratio, cut) else [cut]
-    )
-    least = min(max(_risks(loss, each.errors)) for each in cuts)
-    for each in cuts:
-        if is_ratio_set(ratio, each) and (
-            len(cuts) == 1 or max(_risks(loss, each.errors)) == least
-        ):
+    best, least = [cut], _risks(loss, cut.errors)[0]
+    if is_mixed(ratio, cut):
+        cuts = [with_share(ratio, cut, share) for share in (ONE, ZERO)]
+        worst = [max(_risks(loss, each.errors)) for each in cuts]
+        least = min(worst)
+        best = [each for each, risk in zip(cuts, worst, strict=True) if risk == least]
+    for each in best:
+        if is_ratio_set(ratio, each):
             return each
     raise Undecided(
         f"no ratio rule is best: their maximum risks come ever closer to {number_text(least)} "

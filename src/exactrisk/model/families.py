@@ -11,7 +11,6 @@ from exactrisk.analysis.number import (
     Number,
     brief_number,
     insist,
-    is_infinite,
     number,
     number_text,
     term_of,
@@ -92,9 +91,7 @@ class Exponential(Family):
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
-class Laplace(Family):
-    """The law with density exp(-abs(x - loc)/scale)/(2*scale)."""
-
+class _LocationScale(Family):
     fields: ClassVar[tuple[str, ...]] = ("loc", "scale")
     loc: Number
     scale: Number
@@ -102,6 +99,10 @@ class Laplace(Family):
     def __init__(self, loc: Any, scale: Any) -> None:
         self._read("loc", loc)
         self._read("scale", scale, positive=True)
+
+
+class Laplace(_LocationScale):
+    """The law with density exp(-abs(x - loc)/scale)/(2*scale)."""
 
     @property
     def density(self) -> Expr:
@@ -109,17 +110,8 @@ class Laplace(Family):
         return node("exp", -distance) / term_of(2 * self.scale)
 
 
-@dataclass(frozen=True, eq=False, repr=False, init=False)
-class Cauchy(Family):
+class Cauchy(_LocationScale):
     """The Cauchy law with median `loc` and quartiles loc - scale and loc + scale."""
-
-    fields: ClassVar[tuple[str, ...]] = ("loc", "scale")
-    loc: Number
-    scale: Number
-
-    def __init__(self, loc: Any, scale: Any) -> None:
-        self._read("loc", loc)
-        self._read("scale", scale, positive=True)
 
     @property
     def density(self) -> Expr:
@@ -212,6 +204,8 @@ class Geometric(CountingFamily):
 
 @dataclass(frozen=True)
 class Factorial(Implicit):
+    """x!, which the Poisson mass needs."""
+
     def ball(self, args: Any) -> Any:
         return (args[0] + 1).gamma()
 
@@ -228,4 +222,4 @@ FACTORIAL_OF_X = Term("implicit", [X], Factorial())
 
 
 def end_text(end: End) -> str:
-    return str(end) if is_infinite(end) else brief_number(end)  # type: ignore[arg-type]
+    return str(end) if isinstance(end, float) else brief_number(end)

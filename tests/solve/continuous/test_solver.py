@@ -87,6 +87,7 @@ chernoff(problem(Poisson(1), Poisson(1))) = 0
 kl(Shift) = 1/2 and kl(E) = 1 - log(2) and kl(C) = log(2) and kl(Po) = 2 - log(3)
 kl(problem(density(gamma2, 0, inf), Exponential(1))) ~ 0.422784335098467139
 kl(problem(density(tent, -1, 1), Uniform(-1, 1))) = log(2) - 1/2
+kl(problem(density(spike, 0, 1), Uniform(0, 1))) = 1 - log(2)
 kl(problem(density(pareto, 1, inf), N)) = inf
 kl(problem(density(student, -inf, inf), N)) ~ 0.6454609613
 admissible(Shift, {x < 1.645}) and admissible(U, {1/3 < x < 1}) and admissible(Po, {x <= 2})

@@ -39,7 +39,7 @@ def antiderivative(function: Expr, low: End, high: End) -> Expr | None:
 
 
 def _of_product(product: Product, inside: Expr) -> Expr | None:
-    """Of a polynomial times an exponential, times at most one other power."""
+    """Of a polynomial times an exponential, times at most one other power and its logarithm."""
     weight: Polynomial = [product.coefficient]
     others: list[tuple[Term, Expr]] = []
     for base, power in product.powers.items():
@@ -48,6 +48,7 @@ def _of_product(product: Product, inside: Expr) -> Expr | None:
             weight = polynomials.times(weight, factor)
         else:
             others.append((base, power))
+    others.sort(key=lambda factor: factor[0].op == "log")
     weight, exponent = polynomials.reduced(weight), as_polynomial(product.exponent)
     if exponent is None or len(exponent := polynomials.of_true_degree(exponent)) > 3:
         return None
@@ -62,6 +63,8 @@ def _of_product(product: Product, inside: Expr) -> Expr | None:
             return of_exponential(weight, exponent).function
         case [(Term(op="log", args=(argument,)), 1)] if len(exponent) <= 1:
             return _of_logarithm(weight, argument, inside)
+        case [(base, power), (Term(op="log", args=(argument,)), 1)] if argument is base:
+            return _of_power_and_logarithm(weight, base, power) if len(exponent) <= 1 else None
         case [(base, power)] if (inner := as_polynomial(base)) is not None:
             return _of_power(weight, polynomials.of_true_degree(inner), power, exponent, inside)
     return None
@@ -117,6 +120,21 @@ def _of_logarithm(weight: Polynomial, argument: Expr, inside: Expr) -> Expr | No
     rest = polynomials.reduced(polynomials.times(front, polynomials.differentiated(inner)))
     correction = _of_power(rest, inner, -ONE, [], inside)
     return None if correction is None else written(front) * node("log", argument) - correction
+
+
+def _of_power_and_logarithm(weight: Polynomial, u: Term, power: Expr) -> Expr | None:
+    """Of weight * u^power * log(u), for a linear u."""
+    line = polynomials.of_true_degree(as_polynomial(u) or [])
+    if len(line) != 2:
+        return None
+    parts: list[Expr] = []
+    for k, each in enumerate(polynomials.shifted(weight, -line[0] / line[1], 1 / line[1])):
+        shape, logarithm = simplified(power + k + 1), node("log", u)
+        if from_term(shape) == 0:
+            parts.append(each * logarithm**2 / 2)
+        else:
+            parts.append(each * raised(u, shape) * (logarithm - 1 / shape) / shape)
+    return sum_of(parts) / line[1]
 
 
 def _of_power(

@@ -132,7 +132,7 @@ def defined_parts(function: Expr, low: End, high: End) -> list[Stretch[bool]]:
 def logarithm(function: Expr, sign: Callable[[Term], int]) -> Expr:
     """log(abs(function)) as a sum, where each of its factors has the one sign given."""
     if isinstance(function, Fraction) or not varies(function):
-        return node("log", node("abs", function))
+        return ZERO if function == ONE else node("log", node("abs", function))
     product = Product.of(function)
     parts = [logarithm(product.coefficient, sign), product.exponent]
     for base, power in product.powers.items():

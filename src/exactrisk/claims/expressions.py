@@ -29,9 +29,13 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
     parameters: dict[str, Parametric] = {}
 
     def value_of(source: Source, node: Node, is_statement: bool = False) -> Any:
-        Resolver(source, [*MODULES, *parameters]).expression(node)
-        evaluator = Evaluator(Program(source, []), lambda name: _named(name, parameters))
-        return evaluator.statement(node, {}) if is_statement else evaluator.value(node, {})
+        # Parameters are bound names, so that one called x or total is not the observation.
+        resolver, names = Resolver(source, MODULES), [tree.Name(0, 0, at) for at in parameters]
+        resolver.bind(*names)
+        resolver.expression(node)
+        scope = {each.slot: parameters[each.name] for each in names}
+        evaluator = Evaluator(Program(source, []), built_in)
+        return evaluator.statement(node, scope) if is_statement else evaluator.value(node, scope)
 
     with ExitStack() as stack:
         facts: list[Term] = []
@@ -48,10 +52,6 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
             _check_consistent(facts)
         source = Source(name, text)
         yield value_of(source, parse_expression(source))
-
-
-def _named(name: str, parameters: dict[str, Parametric]) -> Any:
-    return parameters[name] if name in parameters else built_in(name)
 
 
 def _check_consistent(facts: list[Term]) -> None:

@@ -29,6 +29,22 @@ SECONDS_BETWEEN_LOG_LINES = 5.0
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+class ExpressionCommand(click.Command):
+    """A command whose expression may start with a minus: -log(p) is not the options -l and -o."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
+        short = {name for option in options for name in option.opts} | {"--"}
+        valued = {name for option in options if not option.is_flag for name in option.opts}
+        for position, word in enumerate(args if "--" not in args else ()):
+            is_value = position > 0 and args[position - 1] in valued
+            if word.startswith("-") and word[:2] not in short and not is_value:
+                return super().parse_args(
+                    ctx, [*args[:position], *args[position + 1 :], "--", word]
+                )
+        return super().parse_args(ctx, args)
+
+
 def time_limit_option(what: str) -> Callable[[Command], Command]:
     return click.option(
         "--time-limit",

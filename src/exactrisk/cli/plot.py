@@ -19,7 +19,7 @@ _KINDS = (
 )
 
 
-@click.command(context_settings={"ignore_unknown_options": True})  # so that -p is no option
+@click.command(cls=output.ExpressionCommand)
 @click.argument("expression")
 @click.option("-o", "--out", required=True, metavar="OUT", help="A .svg, .pdf or .png file.")
 @click.option("--kind", type=click.Choice(_KINDS), help="Another plot than the natural one.")

@@ -61,6 +61,13 @@ def parts_of(phrase: Phrase) -> Sequence[Inline]:
     return [phrase] if isinstance(phrase, Inline) else phrase
 
 
+def joined(phrases: Sequence[Phrase]) -> list[Inline]:
+    """As in a sentence: a, b and c."""
+    joints = [", "] * (len(phrases) - 2) + [" and "] * bool(phrases[1:]) + [""]
+    pairs = zip(phrases, joints, strict=False)
+    return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)]
+
+
 @dataclass(frozen=True)
 class Title:
     text: str

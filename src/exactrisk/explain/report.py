@@ -72,9 +72,8 @@ def _findings(report: Report) -> Iterator[Block]:
     rows = []
     for claim in found[:MOST_FINDINGS]:
         place = f"{Path(claim.file).name}:{claim.line}" if has_files else str(claim.line)
-        name: Phrase = shortened(claim.label, 200) if claim.label else Math(claim.statement)
-        if not claim.label and len(claim.statement) > 200:
-            name = shortened(claim.statement, 200)
+        text = shortened(claim.label or claim.statement, 200)
+        name: Phrase = text if claim.label else Math(text)
         rows.append(Row([place, name, outcome(claim)]))
     rest = len(found) - len(rows)
     if rows:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from exactrisk.claims.tasks import tasks_of
 from exactrisk.claims.verdict import Report, Verdict
-from exactrisk.exact.printing import counted, listed
+from exactrisk.exact.printing import counted, listed, shortened
 from exactrisk.explain.document import (
     Block,
     Corrected,
@@ -23,7 +25,7 @@ from exactrisk.explain.document import (
     Styled,
     Table,
     Tone,
-    parts_of,
+    joined,
 )
 from exactrisk.explain.notation.trees import Notation
 from exactrisk.explain.verdicts import verdict_word
@@ -31,13 +33,16 @@ from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Node, Program
 
 MOST_DEFINITIONS = 30
+LONGEST_LABEL = 1_000
 
+_OPENING_WORDS = re.compile(r"(the|fails|holds|found|it|no|this|entry|by|at|a) (?!is |[-+=])")
 _NOUNS = {"laws": "law", "real": "real number", "integer": "integer", "set": "set", "test": "test"}
 
 
 def outcome(claim: Verdict) -> Marked:
+    """A false claim is bad news to the reader of a report, even if it was expected."""
     word = verdict_word(claim)
-    return Marked(word.text.lower(), word.tone)
+    return Marked(word.text.lower(), "bad" if claim.verdict == "refuted" else word.tone)
 
 
 def _judged(claim: Verdict) -> list[Inline]:
@@ -45,6 +50,7 @@ def _judged(claim: Verdict) -> list[Inline]:
 
 
 def _lead(noun: str, label: str | None, line: int) -> list[Inline]:
+    label = label and shortened(label, LONGEST_LABEL)
     name = f"{noun} ({label})" if label and noun == "Theorem" else label or noun
     return [Styled(name, "strong"), Styled(f", line {line}: ", "faint")]
 
@@ -56,9 +62,7 @@ def _tone(claims: Iterable[Verdict]) -> Tone:
 
 def _sentence(detail: str) -> Prose:
     """With a capital, unless it starts with a name, whose case matters."""
-    first, _, rest = detail.partition(" ")
-    is_word = first in ("the", "fails", "holds", "found", "it", "no", "this", "entry", "by", "at")
-    is_word |= first == "a" and rest.startswith("certificate")
+    is_word = bool(_OPENING_WORDS.match(detail))
     return Prose(f"{detail[0].upper() if is_word else detail[0]}{detail[1:].rstrip('.')}.")
 
 
@@ -68,19 +72,22 @@ def _grounds(claim: Verdict) -> list[Block]:
     return [*details, *claim.explanation]
 
 
-def _joined(phrases: Sequence[Phrase]) -> list[Inline]:
-    """As in a sentence: a, b and c."""
-    joints = [", "] * (len(phrases) - 2) + [" and "] * bool(phrases[1:]) + [""]
-    pairs = zip(phrases, joints, strict=False)
-    return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)]
+class _Definitions(NamedTuple):
+    """The lets that an item uses."""
+
+    cited: Sequence[Inline] = ()  # by their lines, for its lead
+    spelt_out: Sequence[Block] = ()
 
 
-def claim_passage(
-    claim: Verdict, statement: Math | None = None, definitions: Sequence[Block] = ()
-) -> Passage:
-    lead = [*_lead("Claim", claim.label, claim.line), *_judged(claim)]
-    shown = Display(statement or Math(claim.statement))
-    return Passage(lead, [shown, *definitions, *_grounds(claim)], outcome(claim).tone)
+def claim_passage(claim: Verdict) -> Passage:
+    """A verdict on its own, apart from its file."""
+    return _claim(claim, Math(claim.statement), _Definitions())
+
+
+def _claim(claim: Verdict, statement: Math, lets: _Definitions) -> Passage:
+    lead = [*_lead("Claim", claim.label, claim.line), *_judged(claim), *lets.cited]
+    blocks = [Display(statement), *lets.spelt_out, *_grounds(claim)]
+    return Passage(lead, blocks, outcome(claim).tone)
 
 
 class FileReport:
@@ -96,7 +103,7 @@ class FileReport:
             return
         for item in self._program.items:
             if isinstance(item, tree.Claim) and (claim := self._verdicts.get(item.start)):
-                yield claim_passage(claim, self._math(item.statement), self._lets(item, [claim]))
+                yield _claim(claim, self._math(item.statement), self._lets(item, [claim]))
             elif isinstance(item, tree.Table) and (claims := self._found(_cells(item))):
                 yield self._table(item, claims)
             elif isinstance(item, tree.Theorem) and (claims := self._found(item.lines)):
@@ -117,7 +124,7 @@ class FileReport:
     def _line(self, node: Node) -> int:
         return self._program.source.place(node.start).line
 
-    def _lets(self, item: tree.Item, claims: Sequence[Verdict]) -> list[Block]:
+    def _lets(self, item: tree.Item, claims: Sequence[Verdict]) -> _Definitions:
         """A definition is spelt out where it is first used, and again where a claim goes wrong."""
         lets, is_routine = self._program.lets, all(claim.as_expected for claim in claims)
         fresh: set[int] = set()
@@ -129,10 +136,15 @@ class FileReport:
                 waiting += sorted(lets[slot].uses)
         self._defined |= fresh
         cited = item.uses.union(*(lets[slot].uses for slot in fresh)) - fresh
-        phrases: list[Phrase] = [self._math(lets[slot]) for slot in sorted(fresh)]
-        for let in (lets[slot] for slot in sorted(cited)):
-            phrases.append([self._math(let.name), f" is as on line {self._line(let)}"])
-        return [Paragraph(["Here ", *_joined(phrases), "."])] if phrases else []
+        spelt = joined([self._math(lets[slot]) for slot in sorted(fresh)])
+        places = joined([self._citation(lets[slot]) for slot in sorted(cited)[:MOST_DEFINITIONS]])
+        return _Definitions(
+            [Styled("; with ", "faint"), *places] if places else [],
+            [Paragraph(["Here ", *spelt, "."])] if spelt else [],
+        )
+
+    def _citation(self, let: tree.Let) -> Phrase:
+        return [self._math(let.name), Styled(f" of line {self._line(let)}", "faint")]
 
     def _table(self, table: tree.Table, claims: Sequence[Verdict]) -> Passage:
         tone = _tone(claims)
@@ -145,11 +157,11 @@ class FileReport:
         rows = [Row(list(map(self._cell, table.header, row))) for row in table.rows if any(row)]
         is_corrected = any(claim.correction for claim in claims)
         legend = "A wrong value is struck out; the right one stands beside it." * is_corrected
-        blocks = [Table(list(map(self._math, table.header)), rows, legend)]
-        notes = Items([note for row in table.rows for note in self._cell_notes(table, row)])
-        return Passage(
-            lead, [*blocks, *self._lets(table, claims), *[notes] * bool(notes.items)], tone
-        )
+        lets = self._lets(table, claims)
+        blocks = [Table(list(map(self._math, table.header)), rows, legend), *lets.spelt_out]
+        if notes := [note for row in table.rows for note in self._cell_notes(table, row)]:
+            blocks.append(Items(notes))
+        return Passage([*lead, *lets.cited], blocks, tone)
 
     def _cell(self, heading: Node, cell: tree.Cell | None) -> Phrase:
         if cell is None:
@@ -169,7 +181,7 @@ class FileReport:
         ]
         for claim in self._found(filter(None, row)):
             if not _is_routine(claim):
-                where = ["At ", *_joined(inputs), ", "] if inputs else [f"Line {claim.line}, "]
+                where = ["At ", *joined(inputs), ", "] if inputs else [f"Line {claim.line}, "]
                 yield [*where, outcome(claim), Prose(f": {claim.detail}." if claim.detail else ".")]
 
     def _theorem(self, theorem: tree.Theorem, claims: Sequence[Verdict]) -> Passage:
@@ -178,29 +190,36 @@ class FileReport:
         whole = self._verdicts.get(show.start)
         lead = _lead("Theorem", theorem.label, self._line(theorem))
         lead += _judged(whole) if whole else [Marked("not checked", "open")]
+        lets = self._lets(theorem, claims)
         blocks: list[Block] = [
             Paragraph([*self._setting(theorem), "Then"]),
             Display(self._math(show.statement)),
-            *self._lets(theorem, claims),
+            *lets.spelt_out,
         ]
         for number, step in enumerate(steps, 1):
             if claim := self._verdicts.get(step.start):
                 name = Styled(f"Step {number}", "emphasis")
                 blocks.append(Paragraph([name, ": ", *_judged(claim)]))
                 blocks += [Display(self._math(step.statement)), *_grounds(claim)]
-        return Passage(lead, [*blocks, *(_grounds(whole) if whole else ())], _tone(claims))
+        if whole and steps:
+            blocks.append(Paragraph([Styled("Conclusion", "emphasis"), ": ", *_judged(whole)]))
+        blocks += _grounds(whole) if whole else []
+        return Passage([*lead, *lets.cited], blocks, _tone(claims))
 
     def _setting(self, theorem: tree.Theorem) -> Iterator[Inline]:
         """What is given, defined and assumed, in three sentences."""
         lines = theorem.lines
         assumed = [at for line in lines if isinstance(line, tree.Assume) for at in line.conditions]
         sentences: dict[str, Sequence[Phrase]] = {
-            "Let ": [self._given(line) for line in lines if isinstance(line, tree.Given)],
             "Put ": [self._math(line) for line in lines if isinstance(line, tree.Let)],
             "Assume ": list(map(self._math, assumed)),
         }
+        givens = [self._given(line) for line in lines if isinstance(line, tree.Given)]
+        for position, given in enumerate(givens, 1):
+            yield from ("Let " if position == 1 else "let ", *given)
+            yield ". " if position == len(givens) else "; "
         for opening, phrases in sentences.items():
-            yield from [opening, *_joined(phrases), ". "] if phrases else []
+            yield from [opening, *joined(phrases), ". "] if phrases else []
 
     def _given(self, given: tree.Given) -> list[Inline]:
         noun, is_one = _NOUNS[given.kind], len(given.names) == 1

@@ -14,6 +14,7 @@ from exactrisk.render.text import plain_text
 MOST_ROWS = 20_000
 GUTTER = 1.25  # ems between two columns
 NARROWEST = 10.5  # to which a column is wrapped before the table is split
+NARROWEST_HEADER = 8.5
 EMPHASIS = 1.15  # how much wider bold type is
 
 _NUMBER = re.compile(r"(about )?[-+]?[0-9][-+0-9.,/e%]*")
@@ -70,7 +71,10 @@ def column_groups(table: Table, width: float) -> list[list[Column]]:
         [max(map(cell_width, _cells_in(each, at, count)), default=0) for at in range(count)]
         for each in (headed, table)
     )
-    least = [min(most, NARROWEST) for most in wanted]
+    least = [
+        max(min(a, NARROWEST), min(b, NARROWEST_HEADER))
+        for a, b in zip(needed, wanted, strict=True)
+    ]
     groups = [[0]]
     for column in range(1, count):
         used = sum(least[at] + GUTTER for at in groups[-1])

@@ -38,7 +38,7 @@ _ROOM_AROUND = {Role.OPERATOR: 1.24, Role.RELATION: 1.34, Role.PUNCTUATION: 0.56
 _ROOM_AROUND |= {Role.OPENING: 0.8, Role.CLOSING: 0.8, Role.INTEGRAL: 1.2}
 _SPACES = {"thin": 0.17, "word": 0.34, "wide": 1.0}
 # What a break before or after such an atom costs, in ems of a line left empty.
-_BREAK_BEFORE = {Role.CONNECTIVE: 0.0, Role.RELATION: 2.0, Role.OPERATOR: 9.0}
+_BREAK_BEFORE = {Role.CONNECTIVE: -10.0, Role.RELATION: 2.0, Role.OPERATOR: 9.0}
 _BREAK_AFTER = {Role.PUNCTUATION: 3.0, Role.SPACE: 25.0}
 _FORCED_BREAK = 40.0
 _PER_BRACKET = 10.0
@@ -117,7 +117,9 @@ def _opened(boxes: Boxes, limit: float, depth: float) -> Iterator[tuple[Box, flo
         if _width(box) <= room:
             yield box, depth
         elif isinstance(box, Atom):
-            yield from ((replace(box, text=part), depth) for part in cut(box.text, max(room, 1)))
+            yield from (
+                (replace(box, text=part), depth) for part in cut(box.text, max(limit - 0.5, 1))
+            )
         else:
             yield from _opened(_in_a_row(box), limit, depth + _PER_BRACKET)
 

@@ -79,7 +79,9 @@ def _inline(part: Inline) -> str:
         case Styled(text, style):
             return f"<{_TAGS[style]}>{_text(text)}</{_TAGS[style]}>"
         case Corrected(wrong, right):  # as text, since no line is drawn through a formula
-            return f"<del>{_text(plain_text(wrong))}</del> <ins>{_text(plain_text(right))}</ins>"
+            return (
+                f"<del>{_text(plain_text(wrong))}</del>&nbsp;<ins>{_text(plain_text(right))}</ins>"
+            )
     return _text(part.text)
 
 

@@ -84,7 +84,9 @@ def _inline(part: Inline, limit: float) -> str:
         case Marked(text, tone):
             return f"\\textcolor{{{tone}}}{{\\textbf{{{breakable(text)}}}}}"
         case Styled(text, style):
-            return f"{_STYLES[style]}{{{breakable(text)}}}"
+            # \textcolor would swallow a space at the start.
+            words = f"{'{}' * text.startswith(' ')}{breakable(text)}"
+            return text and f"{_STYLES[style]}{{{words}}}"
         case Corrected(wrong, right):
             fits = fitting.width_of(fitting.low(wrong)) <= limit
             struck = f"\\struckout{{{_inline(wrong, limit)}}}" if fits else _inline(wrong, limit)
@@ -144,6 +146,7 @@ class _Page:
         groups = columns.column_groups(table, self.width)
         for group in groups:
             yield _Tabular(group, numeric, self.width, group is groups[-1]).written(table)
+            yield from [r"\penalty0"] * (group is not groups[-1])  # a page may end between parts
         if table.footer:
             yield f"\\nopagebreak{{\\small {_phrase(table.footer)}\\par}}"
 
@@ -173,8 +176,8 @@ class _Tabular:
         shape = f"{{@{{}}{''.join(map(self._alignment, self.columns))}@{{}}}}"
         is_low = len(rows) <= ROWS_ON_A_PAGE and not any("p{" in row for row in rows)
         if is_low and (len(rows) <= 6 or not any(column.wraps for column in self.columns)):
-            lines = [r"\begin{center}", rf"\begin{{tabular}}{shape}", r"\toprule", *head, *rows]
-            return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{center}"])
+            lines = [r"\nopagebreak\medskip{\centering", rf"\begin{{tabular}}{shape}", r"\toprule"]
+            return "\n".join([*lines, *head, *rows, r"\bottomrule", r"\end{tabular}\par}\medskip"])
         lines = [rf"\begin{{longtable}}{shape}", r"\toprule", *head, r"\endhead"]
         return "\n".join([*lines, r"\bottomrule", r"\endfoot", *rows, r"\end{longtable}"])
 

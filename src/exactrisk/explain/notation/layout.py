@@ -272,7 +272,7 @@ def set_operation(op: str, operands: Sequence[Piece]) -> Piece:
     return _joined((each.within(Binding.POWER) for each in operands), sign, Binding.SUM)
 
 
-def sentence(*parts: Piece | Box | str) -> Piece:
+def sentence(opening: str, *parts: Piece | Box | str) -> Piece:
     """Formulas among words, as in a `for all`."""
     spelt = (Atom(Role.CONNECTIVE, part) if isinstance(part, str) else part for part in parts)
-    return run(spelt, Binding.OR)
+    return run([Atom(Role.TEXT, opening), WORD_SPACE, *spelt], Binding.OR)

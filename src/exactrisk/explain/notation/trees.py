@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import printed_text, shortened
 from exactrisk.explain.notation import layout, leaves
-from exactrisk.explain.notation.boxes import COMMA, WORD_SPACE, Atom, Formula, Role
+from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Atom, Formula, Role
 from exactrisk.explain.notation.layout import Piece, atom
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
@@ -16,6 +16,7 @@ from exactrisk.syntax.tree import BUILT_IN, Name, Node, Program, Source
 from exactrisk.terms.text import Binding
 
 LONGEST_TEXT = 2_000
+_PAUSE = (COMMA, THIN_SPACE)
 _USUAL_LAW = re.compile(r"F[0-9]*")
 
 
@@ -165,9 +166,11 @@ class Notation:
     def _sentence(self, node: Node) -> Piece:
         match node:
             case tree.ForAll():
-                bounds = [each for bound in node.bounds for each in (COMMA, self._bound(bound))]
+                bounds = [each for bound in node.bounds for each in (*_PAUSE, self._bound(bound))]
                 colon = Atom(Role.PUNCTUATION, ":")
-                return layout.sentence("for all", *bounds[1:], colon, self.piece(node.body))
+                return layout.sentence(
+                    "for all", *bounds[len(_PAUSE) :], colon, self.piece(node.body)
+                )
             case tree.Smallest():
                 name, condition, answer = self._pieces([node.name, node.condition, node.answer])
                 return layout.sentence("the smallest", name, "with", condition, "is", answer)

@@ -95,4 +95,4 @@ def value_label(value: Any) -> str:
     """A short fraction as it is, and any other number marked as rounded."""
     exact = brief_number(value)
     is_short = len(exact) <= 9 and exact.lstrip("-").replace("/", "").isdigit()
-    return f"= {exact}" if is_short else f"≈ {position(value):.4g}"
+    return f"= {exact}" if is_short else f"≈ {position(value):#.4g}".rstrip(".")

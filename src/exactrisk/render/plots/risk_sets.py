@@ -37,6 +37,12 @@ MOST_NAMED_RULES = 16
 SEARCH_SECONDS = 5.0
 TOLERANCE = 3e-4  # of a curved edge, against the size of the plot
 
+_NAME_PLACES = {  # by whether the point is a corner, and whether it is in the lower half
+    (True, True): ((-7, -5), "right", "top"),
+    (True, False): ((4, 4), "left", "bottom"),
+    (False, True): ((0, 10), "center", "bottom"),
+    (False, False): ((0, -6), "center", "top"),
+}
 _MINIMAX_MARKS = {"ratio": ("s", ORANGE), "deterministic": ("D", GREEN), "randomised": ("*", RED)}
 
 
@@ -99,10 +105,16 @@ def _two_laws(problem: Problem, what: str) -> None:
 def risk_set(axes: Axes, problem: Problem, result: Optimum | None) -> None:
     _two_laws(problem, "the risk set")
     lower = bayes_points(problem)
-    edge = list(zip(*outline(problem, lower), strict=True))
-    axes.fill(*edge, facecolor=SHADE, edgecolor=GREY, linewidth=0.6, label="all randomised rules")
+    edge = outline(problem, lower)
+    axes.fill(
+        *zip(*edge, strict=True),
+        facecolor=SHADE,
+        edgecolor=GREY,
+        linewidth=0.6,
+        label="all randomised rules",
+    )
     axes.plot(*zip(*lower, strict=True), color=BLUE, linewidth=1.6, label="Bayes rules")
-    _mark_subsets(axes, problem)
+    _mark_subsets(axes, problem, edge)
     if isinstance(result, Bayes | NeymanPearson):
         _mark_optimum(axes, result)
     else:
@@ -114,7 +126,7 @@ def risk_set(axes: Axes, problem: Problem, result: Optimum | None) -> None:
     axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, labelspacing=0.9)
 
 
-def _mark_subsets(axes: Axes, problem: Problem) -> None:
+def _mark_subsets(axes: Axes, problem: Problem, edge: list[Point]) -> None:
     if any(law.space is not Space.FINITE for law in problem.laws):
         return
     try:
@@ -134,11 +146,13 @@ def _mark_subsets(axes: Axes, problem: Problem) -> None:
         ring: dict[str, Any] = {"color": BLUE, "fillstyle": "none", "markersize": size + 4}
         axes.plot(*zip(*ratio, strict=True), **style, **ring, label="ratio rules")
     if len(rated) <= MOST_NAMED_RULES and problem.n == 1 and problem.actions == 2:
-        _name_subsets(axes, problem, rated)
+        _name_subsets(axes, problem, rated, edge)
 
 
-def _name_subsets(axes: Axes, problem: Problem, rated: list[tuple[Point, Any]]) -> None:
-    """The names of the ratio rules stand outside the lower edge, and the others above."""
+def _name_subsets(
+    axes: Axes, problem: Problem, rated: list[tuple[Point, Any]], edge: list[Point]
+) -> None:
+    """A corner's name stands outside the risk set, and any other towards its middle."""
     law = problem.laws[0]
     if not isinstance(law, FiniteLaw):
         return
@@ -146,14 +160,13 @@ def _name_subsets(axes: Axes, problem: Problem, rated: list[tuple[Point, Any]]) 
     for point, each in rated:
         members = [label(x, 24) for x in law.outcomes if each.rule.probabilities(x)[0]]
         names.setdefault(point, []).append(f"{{{', '.join(members)}}}" if members else "∅")
-    lower = {point for point, each in rated if each.is_ratio and all(point)}
+    centre = sum(position(sum(row)) for row in problem.loss) / 2
     for point, shared in names.items():
-        is_lower = point in lower
+        is_low = sum(point) < centre - 1e-9
+        is_corner = any(math.dist(point, corner) < 1e-9 for corner in edge)
+        offset, across, upward = _NAME_PLACES[is_corner, is_low]
         text = ", ".join(shared[:2]) + ", …" * bool(shared[2:])
-        where: dict[str, Any] = {"ha": "right", "va": "top"} if is_lower else {"ha": "center"}
-        axes.annotate(
-            text, point, (-7, -5) if is_lower else (0, 10), textcoords="offset points", **where
-        )
+        axes.annotate(text, point, offset, textcoords="offset points", ha=across, va=upward)
 
 
 def _mark_minimax(axes: Axes, problem: Problem, given: Optimum | None) -> None:

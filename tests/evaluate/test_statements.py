@@ -18,6 +18,7 @@ TRUE = [
     "for all integer 0 < n < sqrt(10), n != 2: n = 1 or n = 3",
     "for all integer 5 >= n > 3: for all integer n <= k <= 4: k = 4",
     "smallest n with n^2 > 50 is 8",
+    "for all integer 1 <= n <= 3, 1 < y < n: y > 1",
     "smallest n with n > 0 is 1",
 ]
 FALSE = [

@@ -15,7 +15,7 @@ from exactrisk.analysis.number import Parametric, integer, is_infinite, number
 from exactrisk.evaluate.comparisons import condition_of, joined
 from exactrisk.evaluate.values import Condition, Statement
 from exactrisk.exact.budget import deadline, progress, time_limit
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import EmptyRange, InputError, Undecided
 from exactrisk.exact.evidence import Choice, Evidence
 from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
@@ -44,7 +44,7 @@ def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> State
         if isinstance(instance, Truth) and instance.holds is False:
             return _at(point, instance)
         tally.add(point, instance)
-        if end.passed():
+        if point and end.passed():
             return Truth(None, f"the time limit passed at {_point_text(point)}{tally.so_far()}")
     return tally.whole()
 
@@ -78,7 +78,7 @@ class _Tally:
 
     def whole(self) -> Statement:
         if self.cases == 0:
-            raise InputError("the range is empty, so this would hold for no reason")
+            raise EmptyRange
         if self.undecided is not None:
             return self.undecided
         if self.conditions:
@@ -100,7 +100,13 @@ def _instances(
         if (values := _finite_range(evaluator, bound, rest, scope)) is not None:
             break
     else:
-        yield point, _by_analysis(evaluator, statement, scope)
+        try:
+            yield point, _by_analysis(evaluator, statement, scope)
+        except EmptyRange as empty:
+            # Other values of the enumerated names may leave points. An error that has a place
+            # already comes from a `for all` inside the body, which says nothing of this range.
+            if empty.place:
+                raise
         return
     if values.stop - values.start > LONG_RANGE:
         with suppress(Undecided), time_limit(deadline().remaining() / 4):

@@ -15,7 +15,7 @@ from exactrisk.analysis.variables import fresh_variable
 from exactrisk.evaluate.comparisons import condition_of
 from exactrisk.evaluate.values import Condition, Statement
 from exactrisk.exact.budget import deadline, setting
-from exactrisk.exact.errors import InputError, OutOfTime, Undecided
+from exactrisk.exact.errors import EmptyRange, InputError, OutOfTime, Undecided
 from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
 from exactrisk.syntax import tree
@@ -33,10 +33,6 @@ def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Truth
     If it holds, the witness is an Argument; if it fails, the values of its variables by name.
     """
     return _Quantified(evaluator, statement, scope).truth()
-
-
-class EmptyRange(InputError):
-    """No point satisfies the bounds."""
 
 
 class _Quantified:
@@ -61,7 +57,7 @@ class _Quantified:
                 if not is_inhabited and decide(FALSE, facts).holds:
                     if self._is_nested:
                         return Truth(None, "the inner range is empty for some outer values")
-                    raise EmptyRange("the range is empty, so this would hold for no reason")
+                    raise EmptyRange
                 found = self._argued()
             if not found.holds:
                 return self._refutation(found, facts)

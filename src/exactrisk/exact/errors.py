@@ -45,6 +45,17 @@ class Undefined(InputError):
     """An operation was applied outside its domain, such as a division by zero."""
 
 
+class EmptyRange(InputError):
+    """No point satisfies the bounds of a `for all`."""
+
+    def __init__(
+        self,
+        cause: str = "the range is empty, so this would hold for no reason",
+        place: Place | None = None,
+    ) -> None:
+        super().__init__(cause, place)
+
+
 class Undecided(Exception):
     """The question could not be settled.
 

@@ -13,7 +13,8 @@ from exactrisk.solve.sequential.abstract import ComputableChance
 from exactrisk.terms.term import Kind, Term, node, replaced, subterms, variable
 from tests.support import verdicts
 
-VARIANTS = Path(__file__).with_name("variants.claims").read_text(encoding="utf-8")
+PAPER = (Path(__file__).parents[3] / "proofs/matusita.claims").read_text(encoding="utf-8")
+VARIANTS = PAPER[PAPER.index("# Theorem V:") : PAPER.index("# The simplified rule is offered")]
 f1, f2, f3 = (variable(name, Kind.DENSITY) for name in ("f1", "f2", "f3"))
 
 

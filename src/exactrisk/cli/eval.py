@@ -12,7 +12,7 @@ from exactrisk.evaluate.comparisons import is_number
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.data import number_data, undecided_data, value_data
-from exactrisk.explain.values import step_blocks, value_document
+from exactrisk.explain.values import value_document
 
 MOST_DIGITS = 10_000_000
 
@@ -34,7 +34,6 @@ MOST_DIGITS = 10_000_000
     help="Significant digits of a decimal.",
 )
 @click.option("--full", is_flag=True, help="Print long fractions and rules in full.")
-@click.option("--steps", is_flag=True, help="Show how a result was found.")
 @output.json_option
 @output.time_limit_option("the whole evaluation")
 def eval(
@@ -42,7 +41,6 @@ def eval(
     assume: tuple[str, ...],
     digits: int,
     full: bool,
-    steps: bool,
     as_json: bool,
     seconds: float,
 ) -> int:
@@ -59,8 +57,7 @@ def eval(
             if as_json:
                 data = _json(value, digits)
             else:
-                worked = step_blocks(getattr(value, "steps", ()) if steps else ())
-                document = [*worked, *value_document(value, digits, full)]
+                document = value_document(value, digits, full)
     except Undecided as open_question:
         if as_json:
             output.show_json(undecided_data(open_question))

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
-from exactrisk.analysis.number import Parametric, Real, brief_number, number_text
+from exactrisk.analysis.number import Parametric, Real, brief_number, number_text, tidied
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, listed, shortened
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
-from exactrisk.terms.term import Kind, Term, variable
+from exactrisk.terms.term import FALSE, Kind, Term, variable
 from exactrisk.terms.text import set_text, term_text
 
 Outcome: TypeAlias = int | Fraction | str
@@ -54,7 +54,7 @@ class Region:
     def of(points: Region | frozenset[Outcome]) -> Region:
         if isinstance(points, Region):
             return points
-        return Region(Term("among", [OBSERVATION], points))
+        return Region(Term("among", [OBSERVATION], points) if points else FALSE)
 
     def __repr__(self) -> str:
         return f"{{{term_text(self.condition)}}}"
@@ -85,7 +85,7 @@ class Equatable(ABC):
 def value_text(value: Any, digits: int = SHOWN_DIGITS, width: int = 200) -> str:
     """Any value, for a message."""
     if isinstance(value, Fraction | Real | Parametric | float):
-        return number_text(value, digits)
+        return number_text(tidied(value) if isinstance(value, Real) else value, digits)
     return shortened(_plain_text(value), width)
 
 

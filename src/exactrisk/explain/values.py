@@ -1,8 +1,8 @@
-"""Any value of the claims language, and the steps that led to a result."""
+"""Any value of the claims language."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -12,9 +12,8 @@ from exactrisk.evaluate.values import Record, value_text
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, exact_text, is_short
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.document import Block, Document, Equations, Math, Paragraph, Row, Table
+from exactrisk.explain.document import Document, Paragraph, Row, Table
 from exactrisk.model.rule import Rule
-from exactrisk.model.steps import Calculation, Inference, Listing, Step
 
 UNLIMITED_WIDTH = 10**9
 
@@ -57,7 +56,10 @@ def whole_text(value: Any, digits: int, in_full: bool) -> str:
         case Rule():
             return value.description(in_full)
         case Parametric():
-            return repr(tidied(value))
+            reduced = tidied(value)
+            return (
+                repr(reduced) if isinstance(reduced, Parametric) else number_text(reduced, digits)
+            )
         case Fraction() if in_full:
             return exact_text(value)
         case Fraction() | Real():
@@ -72,16 +74,3 @@ def _entry_text(entry: Any, digits: int, in_full: bool) -> str:
     if isinstance(entry, int | Fraction) and is_short(entry):
         return exact_text(entry)
     return whole_text(entry, digits, in_full)
-
-
-def step_blocks(steps: Iterable[Step]) -> Iterator[Block]:
-    for step in steps:
-        yield Paragraph([step.reason])
-        match step:
-            case Calculation():
-                yield Equations(step.quantity, step.working)
-            case Inference():
-                yield from (Paragraph(["    ", Math(each)]) for each in step.conditions)
-            case Listing():
-                cells = ([c if isinstance(c, str) else Math(c) for c in row] for row in step.rows)
-                yield Table(step.header, [Row(row) for row in cells])

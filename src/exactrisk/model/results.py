@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar
@@ -13,7 +13,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Choice, notes
 from exactrisk.model.problem import Problem
 from exactrisk.model.rule import Rule, RuleClass
-from exactrisk.model.steps import Step
+from exactrisk.model.steps import Step, steps_to
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -22,17 +22,17 @@ class Optimum(Record):
 
     # The fields that another optimum of the same problem might not share.
     chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks")
+    found_by: ClassVar[str]  # the public function
 
     problem: Problem
     rule: Rule
     risks: list[Number]
-    derivation: Callable[[], Iterable[Step]]
     # Whether all optima are known to share the named field. It is asked only if a claim fails.
     is_unique: Callable[[str], bool] = lambda field: False
 
     @cached_property
     def steps(self) -> list[Step]:
-        return list(self.derivation())
+        return steps_to(self.found_by, self)
 
     @cached_property
     def _choices(self) -> dict[str, Choice]:
@@ -53,7 +53,7 @@ class Optimum(Record):
 def _field_text(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(brief_number, value))}]"
-    return f"<{value}>" if isinstance(value, Rule) else brief_number(value)
+    return brief_number(value) if isinstance(value, Number) else f"<{value}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -61,6 +61,7 @@ class Bayes(Optimum):
     """The rule of least average risk under a prior."""
 
     noun: ClassVar[str] = "a Bayes result"
+    found_by: ClassVar[str] = "bayes"
     fields: ClassVar[tuple[str, ...]] = ("risk", "risks", "rule", "prior")
 
     risk: Number
@@ -72,6 +73,7 @@ class Minimax(Optimum):
     """The rule of least maximum risk in a class; for randomised rules, a least favourable prior."""
 
     noun: ClassVar[str] = "a minimax result"
+    found_by: ClassVar[str] = "minimax"
     fields: ClassVar[tuple[str, ...]] = ("risk", "risks", "rule", "prior")
     chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks", "prior")
 
@@ -92,6 +94,7 @@ class NeymanPearson(Optimum):
     """The rule of greatest power among those of a class whose error1 is at most `level`."""
 
     noun: ClassVar[str] = "a Neyman-Pearson result"
+    found_by: ClassVar[str] = "neyman_pearson"
     fields: ClassVar[tuple[str, ...]] = ("power", "size", "risks", "rule")
     chosen_fields: ClassVar[tuple[str, ...]] = ("rule", "risks", "size")
 

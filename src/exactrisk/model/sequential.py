@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar, NamedTuple
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
 from exactrisk.analysis.number import Number, Real, brief_number, is_infinite, number_text
 from exactrisk.evaluate.values import Record
 from exactrisk.exact.printing import counted
-from exactrisk.model.steps import Step
+from exactrisk.model.steps import Step, steps_to
 
 
 class Action(StrEnum):
@@ -185,7 +186,11 @@ class Run(Record):
     unused: int
     chance: Number | None
     looks: list[Look]
-    steps: list[Step]
+    arguments: tuple[Any, ...]  # of decide
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_to("decide", self, *self.arguments)
 
     @property
     def stopped(self) -> bool:
@@ -210,7 +215,11 @@ class CostComparison(Record):
     sequential: list[Number | float]
     fixed_n: int | float
     fixed: Number | float
-    steps: list[Step]
+    arguments: tuple[Any, ...]  # of compare_cost
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_to("compare_cost", self, *self.arguments)
 
     @property
     def advantageous(self) -> bool:

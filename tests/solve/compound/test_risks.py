@@ -8,9 +8,6 @@ import pytest
 
 import exactrisk as er
 from exactrisk.analysis.balls import ball, precision
-from exactrisk.analysis.number import from_term, term_of
-from exactrisk.model.steps import Calculation
-from exactrisk.solve.compound import finite, worked_out
 
 R = er.problem(er.Normal(1, 1), er.Normal(-1, 1))
 B = er.problem(er.Bernoulli(0.8), er.Bernoulli(0.3))
@@ -76,37 +73,20 @@ def test_a_free_p():
         er.compound_risk(B, 4, p)
 
 
-@pytest.mark.parametrize("problem", [R, B])
-@pytest.mark.parametrize(
-    ("function", "args"),
-    [
-        *((er.compound_risk, (2, 0.5, rule)) for rule in ("simple", "known", "plugin", "oracle")),
-        (er.compound_risk, (1, 0)),
-        (er.compound_risk, (inf, 0.3)),
-        (er.empirical_bayes_risk, (3, 0.3)),
-        (er.empirical_bayes_risk, (30, 0.3)),
-        (er.split_risk, ([1, 2, 2, 1, 1], 1)),
-        (er.stratified_risk, ([[1, 0.25], [2, 0.5]], inf)),
-    ],
-)
-def test_steps_end_in_the_risk_and_each_line_is_an_equation(problem, function, args):
-    worked = worked_out(function, problem, *args)
-    assert worked.risk == function(problem, *args)
-    ends = []
-    for step in worked.steps:
-        if isinstance(step, Calculation):
-            closed = [x for x in step.working if not getattr(x, "variables", None)]
-            values = [float(from_term(x)) for x in closed]
-            assert values == pytest.approx(values[:1] * len(values), rel=1e-12)
-            ends += values[-1:]
-    assert any(end == pytest.approx(float(worked.risk), rel=1e-12) for end in ends)
+@pytest.mark.parametrize("rule", ["simple", "known", "plugin", "oracle"])
+@pytest.mark.parametrize("problem", [B, R])
+def test_the_risk_weighs_the_loss_under_each_law(problem, rule):
+    first, second = (er.compound_risk(problem, 2, 0.5, rule, under=law) for law in (1, 2))
+    risk = er.compound_risk(problem, 2, 0.5, rule)
+    assert float((first + second) / 2) == pytest.approx(float(risk), rel=1e-12)
 
 
-def test_steps_use_what_is_solved(monkeypatch):
-    risk, enclosed = er.compound_risk(B, 70, 0.1), term_of(er.compound_risk(R, 70, 0.1))
-    monkeypatch.delattr(finite, "expansion")
-    assert worked_out(er.compound_risk, B, 70, 0.1).steps[-1].working[-1] == risk
-    assert worked_out(er.compound_risk, R, n=70, p=0.1).steps[-1].working[-1] is enclosed
+def test_a_loss_under_a_law_needs_a_component_with_that_law():
+    assert er.compound_risk(B, 3, 0, under=2) == er.compound_risk(B, 3, 0)
+    with pytest.raises(er.InputError, match="p is 0, so no component has F1"):
+        er.compound_risk(B, 3, 0, under=1)
+    with pytest.raises(er.InputError, match="write 1 for F1 or 2 for F2"):
+        er.compound_risk(B, 3, 0, under=0)
 
 
 def with_loss(loss):

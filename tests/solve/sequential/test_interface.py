@@ -7,7 +7,6 @@ import numpy
 import pytest
 
 import exactrisk as er
-from exactrisk.model.steps import Listing
 from tests.support import value
 
 COINS = er.problem(er.Bernoulli(0.2), er.Bernoulli(0.8))
@@ -32,7 +31,6 @@ def test_the_cost_of_a_rule_that_never_errs():
     comparison = er.compare_cost(rule, 1, 0, 0)
     assert (comparison.sequential, comparison.fixed_n) == ([2, 2], math.inf)
     assert comparison.advantageous
-    assert len(comparison.steps) == 4
 
 
 def test_data_that_run_out_or_go_on():
@@ -61,8 +59,6 @@ def test_the_table_of_boundaries():
         (2, 0, 2),
         (3, 1, 2),
     ]
-    assert isinstance(rule.steps[-1], Listing)
-    assert rule.steps[-1].rows[1] == ["2", "total <= 0", "total >= 2"]
 
 
 def test_like_requests_give_the_same_enclosed_value():

@@ -6,7 +6,6 @@ from exactrisk.solve.compound.risks import (
     empirical_bayes_risk,
     split_risk,
     stratified_risk,
-    worked_out,
 )
 
 __all__ = [
@@ -15,5 +14,4 @@ __all__ = [
     "empirical_bayes_risk",
     "split_risk",
     "stratified_risk",
-    "worked_out",
 ]

@@ -124,6 +124,15 @@ def read_share(value: Any, size: int | None, where: str = "") -> Number:
     return Fraction(below, size)
 
 
+def read_present_law(value: Any, p: Number) -> int:
+    """The law 1 or 2, counted from 0, provided that some component has it."""
+    law = integer(value, "under")
+    if law not in (1, 2):
+        raise InputError(f"under is {brief_text(law)}; write 1 for F1 or 2 for F2")
+    require(node("!=", term_of(p), law - 1), f"p is {law - 1}, so no component has F{law}")
+    return law - 1
+
+
 def read_truth(value: Any) -> list[bool]:
     """Whether each component has F1."""
     truth = entries(value, "truth")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from exactrisk.analysis.number import Number
 from exactrisk.model.problem import Problem
-from exactrisk.model.steps import Step
 
 Errors: TypeAlias = tuple[Number, Number]  # of a component that has F1, and of one that has F2
 
@@ -60,7 +59,3 @@ class Components(ABC):
     @abstractmethod
     def decisions(self, samples: Sequence[Sequence[Number]], p: Number) -> list[int]:
         """The Bayes decision under p, 1 or 2, on each component's observations."""
-
-    @abstractmethod
-    def rule_steps(self) -> Iterator[Step]:
-        """The Bayes rule for the estimate, worked out for these laws."""

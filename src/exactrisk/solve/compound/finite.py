@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -12,15 +12,11 @@ from typing import Any
 from flint import fmpz
 
 from exactrisk.analysis.number import Number, brief_number, number, number_text, tidied
-from exactrisk.evaluate.values import density_of
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.model.steps import Inference, Listing, Step
 from exactrisk.solve.compound.cells import Cell, Pair, polynomial
 from exactrisk.solve.compound.components import Components, Errors
 from exactrisk.solve.compound.powers import Polynomial, Power, expansion, whole_weight
-from exactrisk.solve.compound.worked import ESTIMATE
-from exactrisk.terms.term import node
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,15 @@ class Totals:
 
     def errors(self, others: Sequence[Power]) -> tuple[Fraction, Fraction]:
         """A component's error under each law, beside others whose totals have these laws."""
+        cases = self.shortfalls(others)  # first, as it refuses what is too large
+        whole = whole_weight(others)
+        missed = sum(first * below for (first, _), below in cases)
+        taken = sum(second * (whole - below) for (_, second), below in cases)
+        wholes = self.pair.wholes
+        return quotient(missed, wholes[0] * whole), quotient(taken, wholes[1] * whole)
+
+    def shortfalls(self, others: Sequence[Power]) -> list[tuple[Sequence[Any], fmpz]]:
+        """The weights of each cell, and that of the others' totals beside which it gets F2."""
         n = 1 + sum(times for _, times in others)
         high, low = (self.pair.size * _mean(self.values, weights) for weights in self.pair.weights)
         # The cut estimate reaches a threshold of 0 always, and any other when the uncut one does.
@@ -49,12 +54,7 @@ class Totals:
             for cell in self.cells
         ]
         short = _weights_below(others, needs)
-        whole = whole_weight(others)
-        cases = [(cell.weights, short[need]) for cell, need in zip(self.cells, needs, strict=True)]
-        missed = sum(first * below for (first, _), below in cases)
-        taken = sum(second * (whole - below) for (_, second), below in cases)
-        wholes = self.pair.wholes
-        return quotient(missed, wholes[0] * whole), quotient(taken, wholes[1] * whole)
+        return [(cell.weights, short[need]) for cell, need in zip(self.cells, needs, strict=True)]
 
 
 def _mean(values: Sequence[Fraction | int], weights: Sequence[int]) -> Fraction:
@@ -116,6 +116,18 @@ class FiniteComponents(Components):
         firsts = n - 1 - alike if law else alike
         return counted_errors(self.totals, firsts, n - 1 - firsts)[law]
 
+    def error_parts(self, law: int, firsts: int, seconds: int) -> list[tuple[Fraction, Fraction]]:
+        """For each cell, its probability and that of a wrong decision on it, beside such others."""
+        others = [(self.totals.law(0), firsts), (self.totals.law(1), seconds)]
+        whole = whole_weight(others)
+        return [
+            (
+                quotient(own[law], self.pair.wholes[law]),
+                quotient(whole - below if law else below, whole),
+            )
+            for own, below in self.totals.shortfalls(others)
+        ]
+
     def drawn_errors(self, n: int, p: Number) -> Errors | None:
         return drawn_errors(self.totals, n, p) if isinstance(p, Fraction) else None
 
@@ -143,26 +155,3 @@ class FiniteComponents(Components):
             return 1 if p >= self.pair.threshold(first, second) else 2
 
         return [decision(*sample) for sample in samples]
-
-    def rule_steps(self) -> Iterator[Step]:
-        sides = [ESTIMATE * density_of(1), (1 - ESTIMATE) * density_of(2)]
-        if not self.problem.has_zero_one_loss:
-            sides = [cost * side for cost, side in zip(self.pair.costs, sides, strict=True)]
-        yield Inference(
-            "The Bayes rule for the cut estimate decides F1 where", [node(">=", *sides)]
-        )
-        if self.problem.n == 1:
-            wholes = self.pair.wholes
-            yield Listing(
-                "So on each outcome it decides F1 when the cut estimate reaches a threshold",
-                ["x", "f1", "f2", "threshold"],
-                [
-                    [Fraction(x), *map(Fraction, weights, wholes), self.pair.threshold(*weights)]
-                    for x, weights in self._weights_of.items()
-                ],
-            )
-        yield Inference(
-            "Given a component's own observations, that is a bound on the total of the other "
-            "n - 1. The chance of each total is a coefficient of the product of their generating "
-            "functions, and an error is the sum of these chances on the wrong side of the bound"
-        )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -18,14 +18,11 @@ from exactrisk.analysis.number import (
     term_of,
     tidied,
 )
-from exactrisk.evaluate.values import OBSERVATION
 from exactrisk.model.families import Normal
 from exactrisk.model.problem import Problem
-from exactrisk.model.steps import Calculation, Inference, Step
 from exactrisk.solve.compound.components import Components, Errors
 from exactrisk.solve.compound.definitions import CountedError, DrawnError, PluginError
-from exactrisk.solve.compound.worked import ESTIMATE
-from exactrisk.terms.term import Expr, Term, node, variable
+from exactrisk.terms.term import Expr, Term
 
 # Up to this n an empirical Bayes risk is the average of the compound risks, term for term.
 MOST_AVERAGED = 12
@@ -92,34 +89,3 @@ class NormalComponents(Components):
         edge = side * cut
         low, high = edge.enclose() if isinstance(edge, Real) else (edge, edge)
         return [1 if total >= low and (total >= high or total >= edge) else 2 for total in totals]
-
-    def rule_steps(self) -> Iterator[Step]:
-        first, second = map(term_of, self.means)
-        y, a, b = variable("y"), term_of(self.separation), term_of(self.tilt(0))
-        side = apply("sign", self.means[0] - self.means[1])
-        deviation = term_of(tidied(side * self.laws[0].sd / apply("sqrt", self.problem.n)))
-        standard = (OBSERVATION - node("add", first, second) / 2) / deviation
-        own = "observation" if self.problem.n == 1 else "mean"
-        yield Calculation(
-            f"Standardise each component's {own} x, so that F1 is N(a, 1) and F2 is N(-a, 1)",
-            "y",
-            [standard],
-        )
-        yield Calculation("Half the distance between the standardised means", "a", [a])
-        t = node("mul", a, y) if b == 0 else node("mul", a, y) + b
-        yield Inference(
-            "The Bayes rule for the estimate decides F1 where the weighted density of F1 is "
-            "the greater. As tanh lies between -1 and 1, the last form needs no cut to [0, 1]",
-            [
-                node(">=", ESTIMATE * node("exp", t), (1 - ESTIMATE) * node("exp", -t)),
-                node(">=", 2 * ESTIMATE - 1 + node("tanh", t), 0),
-                node(">=", variable("mean_y") / a + node("tanh", t), 0),
-            ],
-        )
-        yield Inference(
-            "A component's y is independent of the sum of the other n - 1, which is normal with "
-            "variance n - 1 and mean a*(2*k - n + 1) when k of them have F1. So its error under F1 "
-            "is the integral over y of phi(y - a)*Phi(-(y + n*a*tanh(a*y + b) + a*(2*k - n + 1))"
-            "/sqrt(n - 1)), where b is half the log of the ratio of the costs. Under F2 it is the "
-            "mirror image, and for n = 1 the rule is a cut on y alone"
-        )

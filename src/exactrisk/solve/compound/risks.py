@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis.number import Number, integer, probability, tidied
 from exactrisk.exact.budget import deadline
-from exactrisk.exact.printing import brief_text
 from exactrisk.model.problem import Problem
 from exactrisk.readers.rules import read_option
 from exactrisk.solve.compound import rules
 from exactrisk.solve.compound.arguments import (
     Stratum,
     read_component_problem,
+    read_present_law,
     read_share,
     read_size,
     read_strata,
     read_truth,
 )
-from exactrisk.solve.compound.worked import Worked
 
 _RULES = {
     "plugin": rules.plugin,
@@ -32,7 +30,9 @@ _RULES = {
 }
 
 
-def compound_risk(problem: Problem, n: Any, p: Any, rule: str = "plugin") -> Number:
+def compound_risk(
+    problem: Problem, n: Any, p: Any, rule: str = "plugin", under: Any = None
+) -> Number:
     """The expected share of wrong decisions among n components, a share p of which have F1.
 
     n*p must be a whole number, and `n=inf` is the limit. The rules are:
@@ -44,14 +44,22 @@ def compound_risk(problem: Problem, n: Any, p: Any, rule: str = "plugin") -> Num
     - "oracle": the best permutation-equivariant rule that knows p.
 
     With `loss=[[0, c1], [c2, 0]]` in the problem, rules and risks weigh each error by its cost.
-    A problem with several observations gives each component that many.
+    A problem with several observations gives each component that many. With `under=1` or 2, the
+    result is the expected loss on one component that has F1, or F2.
     """
-    return _compound(problem, n, p, rule).risk
+    read_component_problem(problem, "compound_risk")
+    solver, size = _RULES[read_option(rule, "rule", list(_RULES))], read_size(n)
+    stratum = Stratum(size, read_share(p, size))
+    if under is None:
+        return solver(problem, stratum).risk
+    law = read_present_law(under, stratum.p)
+    return solver(problem, stratum).losses[law]
 
 
 def empirical_bayes_risk(problem: Problem, n: Any, p: Any) -> Number:
     """The risk of the plug-in rule when each of n components has F1 with probability p."""
-    return _empirical_bayes(problem, n, p).risk
+    read_component_problem(problem, "empirical_bayes_risk")
+    return rules.empirical_bayes(problem, read_size(n), tidied(probability(p, "p")))
 
 
 def split_risk(problem: Problem, truth: Any, splits: Any, n: Any = None) -> Number:
@@ -60,7 +68,8 @@ def split_risk(problem: Problem, truth: Any, splits: Any, n: Any = None) -> Numb
     `truth` lists each component's law as 1 or 2. Given n, the list is repeated until there are
     n components, and `n=inf` is the limit. These are Sandved's rules R_1*, R_2*, ...
     """
-    return _split(problem, truth, splits, n).risk
+    read_component_problem(problem, "split_risk")
+    return rules.stratified(problem, split_strata(truth, splits, n))
 
 
 def stratified_risk(problem: Problem, strata: Any, n: Any = None) -> Number:
@@ -68,51 +77,23 @@ def stratified_risk(problem: Problem, strata: Any, n: Any = None) -> Number:
 
     Given n, the sizes are proportions of n components, and `n=inf` is the limit.
     """
-    return _stratified(problem, strata, n).risk
-
-
-def worked_out(function: Callable[..., Number], *args: Any, **kwargs: Any) -> Worked:
-    """A call of one of the four risk functions, as its `.risk` and the `.steps` that lead to it.
-
-    Counts and integrals that an earlier call found are used again.
-    """
-    return _WORKED[function](*args, **kwargs)
-
-
-def _compound(problem: Problem, n: Any, p: Any, rule: str = "plugin") -> Worked:
-    read_component_problem(problem, "compound_risk")
-    solver, size = _RULES[read_option(rule, "rule", list(_RULES))], read_size(n)
-    return solver(problem, Stratum(size, read_share(p, size)))
-
-
-def _empirical_bayes(problem: Problem, n: Any, p: Any) -> Worked:
-    read_component_problem(problem, "empirical_bayes_risk")
-    return rules.empirical_bayes(problem, read_size(n), tidied(probability(p, "p")))
-
-
-def _stratified(problem: Problem, strata: Any, n: Any = None) -> Worked:
     read_component_problem(problem, "stratified_risk")
-    return rules.stratified(problem, read_strata(strata, n), "The rule runs on each stratum apart")
+    return rules.stratified(problem, read_strata(strata, n))
 
 
-def _split(problem: Problem, truth: Any, splits: Any, n: Any = None) -> Worked:
-    read_component_problem(problem, "split_risk")
+def split_strata(truth: Any, splits: Any, n: Any) -> list[tuple[Number, Stratum]]:
+    """The residue classes, those that are alike as one, each with its share of the components."""
     pattern, halvings = read_truth(truth), integer(splits, "splits", least=0)
     size = len(pattern) if n is None else read_size(n)
-    reason = (
-        f"The rule runs apart on each residue class of the index mod 2^{brief_text(halvings)}; "
-        "classes that are alike share a row"
-    )
     if size is None:
-        return rules.stratified(problem, _limit_classes(pattern, halvings), reason)
+        return _limit_classes(pattern, halvings)
     # From 2^splits >= n on, each class has one component at most.
     modulus = min(size, 2 ** min(halvings, size.bit_length()))
     classes = _classes(pattern, modulus, size)
-    strata: list[tuple[Number, Stratum]] = [
+    return [
         (Fraction(times * length, size), Stratum(length, Fraction(firsts, length)))
         for (length, firsts), times in classes.items()
     ]
-    return rules.stratified(problem, strata, reason)
 
 
 def _limit_classes(pattern: list[bool], halvings: int) -> list[tuple[Number, Stratum]]:
@@ -147,11 +128,3 @@ def _classes(pattern: list[bool], modulus: int, n: int) -> Counter[tuple[int, in
 def _terms_below(limit: int, start: int, step: int) -> int:
     """How many of start, start + step, ... are below the limit, for start < step."""
     return (limit - start + step - 1) // step
-
-
-_WORKED: dict[Callable[..., Number], Callable[..., Worked]] = {
-    compound_risk: _compound,
-    empirical_bayes_risk: _empirical_bayes,
-    split_risk: _split,
-    stratified_risk: _stratified,
-}

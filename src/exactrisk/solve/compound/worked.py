@@ -1,33 +1,23 @@
-"""A risk together with the steps that lead to it."""
+"""A risk together with the errors that it is made of."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeAlias
 
 from exactrisk.analysis.number import Number, apply, from_term, term_of, tidied
-from exactrisk.model.steps import Calculation, Step
-from exactrisk.terms.term import Expr, Term, node, variable
-
-ESTIMATE = variable("p_hat")
+from exactrisk.terms.term import Term
 
 Parts: TypeAlias = Sequence[tuple[Number, Number]]  # a weight and a value in each
 
 
 @dataclass(frozen=True, eq=False)
 class Worked:
-    """A compound risk. Its steps are built when they are asked for, from what is already solved."""
-
     risk: Number
-    derivation: Callable[[], Iterable[Step]]
+    losses: Mapping[int, Number] = field(default_factory=dict)  # on a component with law 0 or 1
     parts: Parts = ()  # the errors that it is a weighted sum of, if it was built from them
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return list(self.derivation())
 
 
 def mixture(risks: Sequence[tuple[Number, Worked]]) -> Number:
@@ -56,10 +46,3 @@ def weighted_sum(parts: Parts) -> Number:
     ]
     summands = [each for each in [*summands, apply("add", *rational)] if term_of(each) != 0]
     return apply("add", *summands) if summands[1:] else next(iter(summands), Fraction(0))
-
-
-def sum_step(reason: str, parts: Parts, total: Number) -> Calculation:
-    """The risk as the weighted sum of its parts."""
-    products: list[Expr] = [node("mul", term_of(weight), term_of(value)) for weight, value in parts]
-    written = node("add", *products) if products[1:] else products[0]
-    return Calculation(reason, "risk", list(dict.fromkeys([written, term_of(total)])))

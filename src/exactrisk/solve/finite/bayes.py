@@ -14,7 +14,6 @@ from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import Weight, cleared, dot, finished, working
 from exactrisk.solve.finite.rules import FiniteRule, Threshold, Treatment
 from exactrisk.solve.finite.spaces.base import NULL, TIED, SampleSpace
-from exactrisk.solve.finite.steps import lazily
 
 
 def bayes(problem: Problem, prior: list[Number]) -> Bayes:
@@ -25,7 +24,6 @@ def bayes(problem: Problem, prior: list[Number]) -> Bayes:
         rule=rule,
         risks=rule.risks,
         risk=dot(prior, rule.risks),
-        derivation=lazily("of_bayes", rule, prior),
         is_unique=partial(_is_unique, rule, prior),
     )
 

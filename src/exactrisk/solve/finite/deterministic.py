@@ -18,7 +18,6 @@ from exactrisk.solve.finite.arithmetic import finished
 from exactrisk.solve.finite.exhaustive import Champion, champion, check_enumerable, has_few_rules
 from exactrisk.solve.finite.ratio_rules import is_opposed, level_cut, undominated
 from exactrisk.solve.finite.rules import FiniteRule
-from exactrisk.solve.finite.steps import lazily
 from exactrisk.solve.finite.subsets import GreatestPower, LeastMaximum
 from exactrisk.solve.finite.two_laws import most_powerful
 
@@ -39,7 +38,7 @@ def minimax(problem: Problem) -> Minimax:
         few = _FEW_SUBSETS if is_opposed(problem) else _FEW_RULES
         return has_few_rules(problem, few) and minimax_by_enumeration(problem).is_unique(field)
 
-    return _minimax(rule, is_unique, is_enumerated=False)
+    return _minimax(rule, is_unique)
 
 
 def least_maximum(problem: Problem) -> tuple[FiniteRule, bool]:
@@ -63,20 +62,19 @@ def minimax_by_enumeration(problem: Problem) -> Minimax:
     check_enumerable(problem)
     if not (spaces.is_rational(problem) and is_opposed(problem)):
         best = champion(problem, max)
-        return _minimax(best.rule, best.is_unique, is_enumerated=True)
+        return _minimax(best.rule, best.is_unique)
     rule, is_alone = LeastMaximum(problem).by_enumeration()
     is_unique = _by_visit(problem, max)
-    return _minimax(rule, lambda field: is_alone or (field != "rule" and is_unique(field)), True)
+    return _minimax(rule, lambda field: is_alone or (field != "rule" and is_unique(field)))
 
 
-def _minimax(rule: FiniteRule, is_unique: Callable[[str], bool], is_enumerated: bool) -> Minimax:
+def _minimax(rule: FiniteRule, is_unique: Callable[[str], bool]) -> Minimax:
     return Minimax(
         problem=rule.problem,
         rules=RuleClass.DETERMINISTIC,
         rule=rule,
         risks=rule.risks,
         risk=max(rule.risks),
-        derivation=lazily("of_deterministic_minimax", rule, is_enumerated),
         is_unique=is_unique,
     )
 
@@ -96,8 +94,7 @@ def neyman_pearson(problem: Problem, level: Number) -> NeymanPearson:
         insist_on_few(problem)
         best = champion(problem, error2_within_level)
         rule, is_unique = best.rule, best.is_unique
-    derivation = lazily("of_deterministic_test", rule, level)
-    return most_powerful(rule, level, RuleClass.DETERMINISTIC, derivation, is_unique)
+    return most_powerful(rule, level, RuleClass.DETERMINISTIC, is_unique)
 
 
 def _by_visit(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Callable[[str], bool]:

@@ -20,7 +20,6 @@ from exactrisk.solve.finite.game import Game
 from exactrisk.solve.finite.rules import FiniteRule, Treatment
 from exactrisk.solve.finite.simplex import Saddle, saddle
 from exactrisk.solve.finite.spaces.base import SampleSpace
-from exactrisk.solve.finite.steps import lazily
 
 
 def randomised_minimax(problem: Problem) -> Minimax:
@@ -40,7 +39,6 @@ def randomised_minimax(problem: Problem) -> Minimax:
         risks=rule.risks,
         risk=risk,
         prior=prior,
-        derivation=lazily("of_saddle_point", rule, prior),
         is_unique=partial(_is_unique, rule, prior),
     )
 

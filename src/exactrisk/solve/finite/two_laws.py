@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from exactrisk.analysis.number import Number
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Minimax, NeymanPearson
 from exactrisk.model.rule import RuleClass
-from exactrisk.model.steps import Step
 from exactrisk.solve.finite.arithmetic import complement, finished, working
 from exactrisk.solve.finite.bayes import confirm_least_favourable
 from exactrisk.solve.finite.ratio_rules import (
@@ -22,7 +21,6 @@ from exactrisk.solve.finite.ratio_rules import (
 )
 from exactrisk.solve.finite.rules import FiniteRule
 from exactrisk.solve.finite.spaces.base import NULL
-from exactrisk.solve.finite.steps import lazily
 
 
 def randomised_minimax(problem: Problem) -> Minimax:
@@ -51,7 +49,6 @@ def randomised_minimax(problem: Problem) -> Minimax:
         risks=rule.risks,
         risk=risk,
         prior=prior,
-        derivation=lazily("of_randomised_minimax", cut, rule, prior),
         is_unique=is_unique,
     )
 
@@ -80,7 +77,6 @@ def ratio_minimax(problem: Problem) -> Minimax:
         rule=rule,
         risks=rule.risks,
         risk=max(rule.risks),
-        derivation=lazily("of_ratio_minimax", cut, rule),
         is_unique=is_unique,
     )
 
@@ -98,15 +94,13 @@ def neyman_pearson(problem: Problem, level: Number, rules: RuleClass) -> NeymanP
             return False
         return field != "rule" or cut.is_only_rule(rule)
 
-    derivation = lazily("of_neyman_pearson", cut, rule, level, rules)
-    return most_powerful(rule, level, rules, derivation, is_unique)
+    return most_powerful(rule, level, rules, is_unique)
 
 
 def most_powerful(
     rule: FiniteRule,
     level: Number,
     rules: RuleClass,
-    derivation: Callable[[], Iterable[Step]],
     is_unique: Callable[[str], bool],
 ) -> NeymanPearson:
     size, error2 = rule.risks
@@ -120,6 +114,5 @@ def most_powerful(
         risks=rule.risks,
         size=size,
         power=complement(error2),
-        derivation=derivation,
         is_unique=is_unique,
     )

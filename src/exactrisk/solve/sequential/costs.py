@@ -6,16 +6,14 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number, apply, insist, number, number_text, term_of
+from exactrisk.analysis.number import Number, apply, insist, number, number_text
 from exactrisk.exact.errors import InputError
 from exactrisk.model.problem import Problem, zero_one_loss
 from exactrisk.model.sequential import CostComparison
-from exactrisk.model.steps import Calculation, Inference, Step
 from exactrisk.readers.rules import read_prior
 from exactrisk.solve.sequential.laws import check_two_actions
 from exactrisk.solve.sequential.operation import Operating, behaviour
 from exactrisk.solve.sequential.rules import read_sequential_rule
-from exactrisk.terms.term import node
 
 
 def average_risk(rule: Any, prior: Any, cost: Any) -> Number | float:
@@ -61,23 +59,7 @@ def compare_cost(rule: Any, c1: Any, c2: Any, c3: Any) -> CostComparison:
     sequential = [_times(item + labour + visit, result.mean_n) for result in results]
     per_item = _times(item + labour, fixed_n)
     fixed = per_item if isinstance(per_item, float) else per_item + visit
-
-    steps: list[Step] = [
-        Calculation(
-            f"Under F{position}, each observation is a sample of its own.",
-            "(c1 + c2 + c3)*E N",
-            [node("mul", term_of(item + labour + visit), term_of(result.mean_n)), term_of(cost)],
-        )
-        for position, (result, cost) in enumerate(zip(results, sequential, strict=True), 1)
-    ]
-    steps.append(Calculation("The larger error.", "max(error1, error2)", [term_of(error)]))
-    if isinstance(fixed_n, float):
-        steps.append(Inference("No fixed sample has so small a minimax risk."))
-    else:
-        formula = node("mul", term_of(item + labour), fixed_n) + term_of(visit)
-        reason = f"The smallest fixed sample with no greater minimax risk has n = {fixed_n}."
-        steps.append(Calculation(reason, "(c1 + c2)*n + c3", [formula, term_of(fixed)]))
-    return CostComparison(sequential, fixed_n, fixed, steps)
+    return CostComparison(sequential, fixed_n, fixed, (rule, item, labour, visit))
 
 
 def _read_cost(value: Any, name: str) -> Number:

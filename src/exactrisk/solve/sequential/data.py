@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from exactrisk.analysis.number import Number, entries, term_of
+from exactrisk.analysis.number import Number, entries
 from exactrisk.model.sequential import Action, Look, Run
-from exactrisk.model.steps import Listing
 from exactrisk.solve.sequential.rules import SequentialRule, read_sequential_rule
 
 
@@ -25,14 +24,7 @@ def decide(rule: Any, data: Any) -> Run:
         if look.action is not Action.CONTINUE or look.n == rule.horizon:
             (decision, chance), n = _ending(rule, look.action), look.n
             break
-    words = [look.action.value for look in looks]
-    if looks and looks[-1].n == n:
-        words[-1] = decision
-    rows = [[term_of(look.n), _cell(look), word] for look, word in zip(looks, words, strict=True)]
-    listing = Listing(
-        "Compare each look with the boundaries.", ["n", rule.watched, "decision"], rows
-    )
-    return Run(decision, n, len(values) - n, chance, looks, [listing])
+    return Run(decision, n, len(values) - n, chance, looks, (rule, values[:n]))
 
 
 def _ending(rule: SequentialRule, action: Action) -> tuple[str, Number | None]:
@@ -43,9 +35,3 @@ def _ending(rule: SequentialRule, action: Action) -> tuple[str, Number | None]:
     if rule.toss in (0, 1):
         return (Action.ACCEPT if rule.toss else Action.REJECT).value, None
     return "randomise", rule.toss
-
-
-def _cell(look: Look) -> Any:
-    if look.statistic is None:
-        return "0/0"
-    return str(look.statistic) if isinstance(look.statistic, float) else term_of(look.statistic)

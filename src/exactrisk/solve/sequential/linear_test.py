@@ -11,18 +11,15 @@ from typing import Any
 
 from exactrisk.analysis.digits import enclose_within
 from exactrisk.analysis.number import Number, apply, integer, term_of, tidied
-from exactrisk.evaluate.values import TOTAL
 from exactrisk.exact.errors import InputError
 from exactrisk.model.families import Geometric, Normal, Poisson
 from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.model.sequential import Boundary, Cut, Zones
-from exactrisk.model.steps import Calculation, Step
 from exactrisk.solve.problems import aligned
 from exactrisk.solve.sequential.boundaries import count_spans
 from exactrisk.solve.sequential.laws import check_numeric
 from exactrisk.solve.sequential.ratio_test import RatioTest
 from exactrisk.solve.sequential.rules import TotalRule
-from exactrisk.terms.term import variable
 
 POINT_MASS = FiniteLaw([0], [1], 1)
 
@@ -76,11 +73,6 @@ class LinearTest(RatioTest, TotalRule):
                 yield Boundary(n, "total", self.total_zones(n).spans())
             else:
                 yield Boundary(n, "total", count_spans(walk.runs(n, None, 0), math.inf))
-
-    def ratio_steps(self) -> Iterable[Step]:
-        constant, gain = map(term_of, self._line)
-        reason = "The ratio depends only on n and on the total of the observations."
-        yield Calculation(reason, "log(L1/L2)", [constant * variable("n") + gain * TOTAL])
 
     @property
     def _is_normal(self) -> bool:

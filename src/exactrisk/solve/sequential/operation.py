@@ -10,13 +10,13 @@ from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar
 
-from exactrisk.analysis.number import Number, apply, probability, term_of
+from exactrisk.analysis.number import Number, apply, probability
 from exactrisk.evaluate.values import Record
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.model.families import Normal
 from exactrisk.model.law import Law, Space
 from exactrisk.model.sequential import Action, value_text
-from exactrisk.model.steps import Calculation, Inference, Listing, Step
+from exactrisk.model.steps import Step, steps_to
 from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.laws import check_definite, check_supported, has_parameter, identity
 from exactrisk.solve.sequential.methods import totals_of
@@ -139,30 +139,7 @@ class Operating(Record):
 
     @cached_property
     def steps(self) -> list[Step]:
-        steps = [self._derivation()]
-        reasons = {
-            "accept": "The probability of deciding F1 is the sum over all looks.",
-            "reject": "So is that of deciding F2.",
-            "undecided": "The rest is undecided.",
-            "mean_n": "The mean of N weights each look by its chance of being the last.",
-        }
-        for name, reason in reasons.items():
-            if not isinstance(value := getattr(self, name), float):
-                steps.append(Calculation(reason, name, [term_of(value)]))
-        return steps
-
-    def _derivation(self) -> Step:
-        carried = "Carry the mass of the paths that have not stopped from each look to the next"
-        if self.rule.horizon is None:
-            return Inference(
-                f"{carried}. If the states are finitely many, the expected visits to each solve a "
-                "linear system. Otherwise go on until little mass is left, and bound its effect."
-            )
-        columns = self.looks, self.accept_by_look, self.reject_by_look
-        rows = [list(map(term_of, row)) for row in zip(*columns, strict=True)]
-        header = ["n", "P(decide F1 at n)", "P(decide F2 at n)"]
-        reason = f"{carried}, and take out what lies beyond the boundaries."
-        return Listing(reason, header, rows[: len(self.totals.sizes)])
+        return steps_to("operating", self)
 
     def _by_look(self, action: Action) -> list[Number]:
         looks = len(self.looks)

@@ -18,7 +18,6 @@ from exactrisk.exact.reading import read_rational
 from exactrisk.model.law import Law
 from exactrisk.model.problem import Problem
 from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones
-from exactrisk.model.steps import Calculation, Inference, Step
 from exactrisk.solve.sequential.boundaries import count_name, count_spans
 from exactrisk.solve.sequential.laws import beside, histories, likelihood_ratios
 from exactrisk.solve.sequential.rules import SequentialRule
@@ -56,6 +55,7 @@ class OptimalRule(SequentialRule):
     """The rule that `optimal_sequential` describes."""
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "risk")
+    made_by: ClassVar[str] = "optimal_sequential"
 
     problem: Problem
     prior: list[Fraction]
@@ -90,16 +90,6 @@ class OptimalRule(SequentialRule):
         if len(self.root.successors) == 2 and histories(*laws) == [None]:
             return _count_boundaries(self.root)
         return _ratio_boundaries(self.root)
-
-    def definition(self) -> Iterable[Step]:
-        counted = "the prior" if self.cost_under is None else f"F3 = {self.cost_under}"
-        yield Inference(
-            "At the horizon, the risk to come is the smaller expected loss of the two decisions. "
-            "Before it, the risk is the least of those two and of going on: the cost of one "
-            f"observation, counted under {counted}, plus the expected risk after it. "
-            "Li is the likelihood under Fi, and the ratio is L1/L2."
-        )
-        yield Calculation("Working back to the start gives the least risk.", "risk", [self.risk])
 
     def __repr__(self) -> str:
         numbers = f"{brief_number(self.prior[0])}, {brief_number(self.cost)}, {self.horizon}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -16,7 +15,6 @@ from exactrisk.evaluate.values import Outcome
 from exactrisk.model.law import Law
 from exactrisk.model.problem import Problem, zero_one_loss
 from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones, value_text
-from exactrisk.model.steps import Inference, Listing, Step
 from exactrisk.solve.fixed import minimax
 from exactrisk.solve.sequential.boundaries import count_name, count_spans
 from exactrisk.solve.sequential.laws import (
@@ -30,7 +28,6 @@ from exactrisk.solve.sequential.laws import (
 from exactrisk.solve.sequential.paths import CountedWalk
 from exactrisk.solve.sequential.ratio_walk import Factors, RatioWalk
 from exactrisk.solve.sequential.rules import SequentialRule
-from exactrisk.terms.text import outcome_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +35,8 @@ class RatioTest(SequentialRule):
     """The rule that `sprt` describes."""
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "lower", "upper")
+
+    made_by: ClassVar[str] = "sprt"
 
     problem: Problem
     lower: Number
@@ -117,18 +116,6 @@ class RatioTest(SequentialRule):
             return Fraction(1)
         return tidied((1 - first.chance(Action.ACCEPT) - second.chance(Action.ACCEPT)) / tied)
 
-    def definition(self) -> Iterable[Step]:
-        yield Inference(
-            "The ratio is L1/L2, the likelihood of the observations so far under F1 over that "
-            f"under F2. The rule decides F1 once it is at least {value_text(self.upper)}, and F2 "
-            f"once it is at most {value_text(self.lower)}."
-        )
-        yield from self.ratio_steps()
-
-    @abstractmethod
-    def ratio_steps(self) -> Iterable[Step]:
-        """The steps that say how to compute the ratio."""
-
     def __repr__(self) -> str:
         final = "none" if self.final is None else f'"{self.final}"'
         options = {
@@ -174,25 +161,6 @@ class TabulatedTest(RatioTest):
                 runs = [(n + 1 - at, action) for at, (_, action) in zip(starts, runs, strict=False)]
                 runs, names = runs[::-1], (1, 0)
             yield Boundary(n, count_name(*names), count_spans(runs, n))
-
-    def ratio_steps(self) -> Iterable[Step]:
-        def cell(factor: Number | float) -> Any:
-            return "inf" if isinstance(factor, float) else term_of(factor)
-
-        def words(previous: Outcome | None) -> str:
-            if previous is not None:
-                return f"factor after {outcome_text(previous)}"
-            return "first factor" if len(self._factors) > 1 else "factor"
-
-        yield Listing(
-            "The ratio starts at 1, and each observation multiplies it by a factor. "
-            "Once it is infinite, it stays so.",
-            ["outcome", *map(words, self._factors)],
-            [
-                [outcome_text(x), *(cell(row[x]) for row in self._factors.values())]
-                for x in outcomes_of(self.problem)
-            ],
-        )
 
     @cached_property
     def _walk(self) -> RatioWalk:

@@ -17,8 +17,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.model.law import Law
 from exactrisk.model.problem import Problem
 from exactrisk.model.sequential import Boundary, Look, Zones
-from exactrisk.model.steps import Step
-from exactrisk.solve.sequential.boundaries import boundary_listing
+from exactrisk.model.steps import Step, steps_to
 from exactrisk.solve.sequential.laws import Tabulated
 from exactrisk.solve.sequential.walks import TotalWalk, Walk
 
@@ -30,6 +29,7 @@ class SequentialRule(Record, ABC):
 
     noun: ClassVar[str] = "a sequential rule"
     fields: ClassVar[tuple[str, ...]] = ("error1", "error2", "horizon", "looks", "boundaries")
+    made_by: ClassVar[str]  # the public function
 
     problem: Problem | None
     horizon: int | None
@@ -63,7 +63,7 @@ class SequentialRule(Record, ABC):
 
     @cached_property
     def steps(self) -> list[Step]:
-        return [*self.definition(), boundary_listing(self.boundaries, self.horizon, self.toss)]
+        return steps_to(self.made_by, self)
 
     @property
     def toss(self) -> Number | None:
@@ -117,10 +117,6 @@ class SequentialRule(Record, ABC):
 
     @abstractmethod
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]: ...
-
-    @abstractmethod
-    def definition(self) -> Iterable[Step]:
-        """The steps that say what the rule is."""
 
 
 class TotalRule(SequentialRule):

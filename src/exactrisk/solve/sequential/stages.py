@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from exactrisk.analysis.number import (
     Number,
@@ -25,16 +25,11 @@ from exactrisk.exact.printing import counted, shortened
 from exactrisk.model.families import Normal
 from exactrisk.model.law import Law
 from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones, value_text
-from exactrisk.model.steps import Inference, Step
 from exactrisk.readers.rules import is_collection, read_option
 from exactrisk.solve.sequential.laws import check_definite, check_numeric
 from exactrisk.solve.sequential.rules import TotalRule
 
-STATISTICS = {
-    "total": ("total", "the total of the observations so far"),
-    "z": ("z", "z = total/sqrt(n), for the first n observations"),
-    "abs_z": ("abs(z)", "abs(z), where z = total/sqrt(n) for the first n observations"),
-}
+STATISTICS = {"total": "total", "z": "z", "abs_z": "abs(z)"}
 
 
 def staged(looks: Any, accept: Any = None, reject: Any = None, on: str = "total") -> StagedRule:
@@ -119,6 +114,8 @@ class Stage(NamedTuple):
 class StagedRule(TotalRule):
     """The rule that `staged` describes."""
 
+    made_by: ClassVar[str] = "staged"
+
     stages: Sequence[Stage]
     on: str
 
@@ -127,7 +124,7 @@ class StagedRule(TotalRule):
 
     @property
     def watched(self) -> str:
-        return STATISTICS[self.on][0]
+        return STATISTICS[self.on]
 
     def sizes(self) -> Iterable[int]:
         return self._stage_at.keys()
@@ -166,9 +163,6 @@ class StagedRule(TotalRule):
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
         return (Boundary(n, self.watched, self._stage_at[n].zones().spans()) for n in sizes)
-
-    def definition(self) -> Iterable[Step]:
-        yield Inference(f"The statistic is {STATISTICS[self.on][1]}.")
 
     def _total(self, bound: Any, n: int) -> Number:
         """The total at which the statistic meets a bound."""

@@ -1,0 +1,158 @@
+"""The sets and formulas of a rule on the line, for continuous and countable laws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from exactrisk.analysis.number import Number, term_of
+from exactrisk.evaluate.values import Region
+from exactrisk.model.families import End, Family
+from exactrisk.model.problem import Problem
+from exactrisk.model.steps import Calculation, Definition, Formula, Remark, Step
+from exactrisk.model.writing import applied, is_writable, plain, symbol, written
+from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, composed
+from exactrisk.solve.continuous.calculus.stretches import mapped
+from exactrisk.solve.continuous.experiments import OBSERVED, SUM, one_observation
+from exactrisk.solve.continuous.ratio import Ratio
+from exactrisk.solve.continuous.rules import IntervalRule
+from exactrisk.solve.derivations.regions import Regions, Side
+from exactrisk.solve.derivations.setting import is_exactly
+from exactrisk.terms.term import Expr, Term, replaced
+
+SHOWN_SPANS = 4
+_FIRST = (ONE, ZERO)
+
+
+@dataclass(frozen=True)
+class IntervalRegions(Regions):
+    problem: Problem
+    rule: IntervalRule
+
+    @cached_property
+    def _lots(self) -> dict[Expr, Number]:
+        chances = (stretch.value for stretch in self.rule.intervals)
+        return {term_of(c[0]): c[0] for c in chances if not any(is_exactly(p, 1) for p in c)}
+
+    @property
+    def risks(self) -> Sequence[Number]:
+        return self.rule.risks()
+
+    @property
+    def chance(self) -> Number | None:
+        return next(iter(self._lots.values()), None)
+
+    @property
+    def is_threshold(self) -> bool:
+        if not self.problem.is_two_by_two or len(self._lots) > 1:
+            return False
+        (l11, l12), (l21, l22) = self.problem.loss
+        return bool(l12 > l11 and l21 > l22)
+
+    @property
+    def has_closed_risks(self) -> bool:
+        terms = [term_of(x) for x in (*self.rule.cuts, *self._lots.values())]
+        return is_writable(terms)
+
+    def side(self, with_ties: bool) -> Side:
+        def settled(chances: tuple[Number, ...]) -> tuple[Number, ...]:
+            is_lot = term_of(chances[0]) in self._lots
+            return (_FIRST if with_ties else _FIRST[::-1]) if is_lot else chances
+
+        rule = IntervalRule.of(
+            self.problem, self.rule.experiment, mapped(self.rule.intervals, settled)
+        )
+        return Side(self._set(rule), rule.risks())
+
+    def first_set(self) -> str | None:
+        return None if self._lots or self.problem.actions != 2 else self._set(self.rule)
+
+    def rule_text(self) -> str | None:
+        return self._set(self.rule, named=False) if self.first_set() else None
+
+    def _set(self, rule: IntervalRule, named: bool = True) -> str | None:
+        if rule.experiment.statistic not in (OBSERVED, SUM) or rule.experiment.strays:
+            return None
+        condition = replaced(rule.condition(_FIRST), self._names if named else {})
+        assert isinstance(condition, Term)
+        return written(Region(condition)) if is_writable(condition) else None
+
+    def risk_formulas(self, law: int) -> list[Formula]:
+        formula = self.rule.risk_formulas()[law]
+        return [plain(replaced(formula, self._names))]
+
+    @cached_property
+    def _names(self) -> dict[Term, Expr]:
+        """A name for each of one or two ends that is more than a plain fraction."""
+        names = {1: ["c"], 2: ["c1", "c2"]}.get(len(self.rule.cuts), [])
+        ends = zip(map(term_of, self.rule.cuts), names, strict=False)
+        return {end: symbol(name) for end, name in ends if isinstance(end, Term)}
+
+    def log_sets(self, ratio: str) -> list[str]:
+        experiment = self.rule.experiment
+        spans = [f for span, f in Ratio(experiment).on_spans() if any(span.value)]
+        if len(spans) != 1 or isinstance(spans[0], float) or not self.first_set():
+            return []
+        function = composed(spans[0], experiment.statistic.symbol)
+        return [f"{{{written(function)} >= log({ratio})}}"] if is_writable(function) else []
+
+    def defining_cuts(self) -> Iterator[Step]:
+        for end, name in self._names.items():
+            extreme = "max" if written(name) == "c2" else "min"
+            yield Definition(
+                written(name), end if is_writable(end) else f"{extreme}(result.rule.cuts)"
+            )
+
+    def cut_values(self) -> Iterator[Step]:
+        reason = "Here the cut is" if len(self._names) == 1 else "Here the cuts are"
+        if not is_writable(list(self._names)):
+            reason = f"{reason.removeprefix('Here ').capitalize()} found by enclosing a root:"
+        for end, name in self._names.items():
+            yield Calculation(reason, written(name), [end])
+            reason = ""
+
+    def ratio_steps(self) -> Iterator[Step]:
+        yield from log_ratio_steps(self.problem)
+        statistic = self.rule.experiment.statistic
+        if statistic != OBSERVED:
+            name = "its `total`" if statistic == SUM else f"the statistic `T = {statistic.name}`"
+            yield Remark(
+                "The log ratio of the sample is the sum of those of its values, so it depends on "
+                f"the sample only through {name}."
+            )
+
+
+def log_ratio_steps(problem: Problem) -> Iterator[Step]:
+    """The log ratio of one observation, on each stretch where both laws have one formula."""
+    laws = [law for law in problem.laws if isinstance(law, Family)]
+    if len(laws) != 2:
+        return
+    ratio = Ratio(one_observation(laws))
+    spans = [(span, f) for span, f in ratio.on_spans() if not isinstance(f, float)]
+    logarithm = applied("log", applied("div", *_cancelled(*(law.density for law in laws))))
+    reason = "The logarithm of `f1/f2` at one observation `x`"
+    for span, function in spans if len(spans) <= SHOWN_SPANS else ():
+        bounds = _range(span.low, span.high, ratio.experiment.is_discrete)
+        if is_writable([logarithm, function, span.low, span.high]):
+            is_everywhere = bounds == "x" or (ratio.experiment.is_discrete and len(spans) == 1)
+            words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` is"
+            yield Calculation(words, "lambda(x)", [plain(logarithm), function], True, [bounds])
+            reason = "That at an `x`"
+    if any(any(span.value) and not all(span.value) for span in ratio.experiment.spans):
+        yield Remark("Where only one law has mass, the ratio is 0 or infinite.")
+
+
+def _cancelled(first: Expr, second: Expr) -> list[Expr]:
+    """Without a divisor that they share. The factorial has no name in the language."""
+    match first, second:
+        case Term(op="div", args=[top, bottom]), Term(op="div", args=[other, same]):
+            return [top, other] if bottom == same else [first, second]
+    return [first, second]
+
+
+def _range(low: End, high: End, is_discrete: bool) -> str:
+    below = "<=" if is_discrete else "<"
+    if isinstance(high, float):
+        return "x" if isinstance(low, float) else f"x {below.replace('<', '>')} {written(low)}"
+    return f"{'' if isinstance(low, float) else f'{written(low)} {below} '}x < {written(high)}"

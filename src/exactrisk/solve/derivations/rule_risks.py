@@ -1,0 +1,47 @@
+"""Naming a rule, and working out its risks."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from exactrisk.analysis.number import Number
+from exactrisk.model.steps import Calculation, Definition, Digits, Finding, Locus, Step
+from exactrisk.model.writing import is_writable, product, total
+from exactrisk.solve.derivations.regions import Regions
+from exactrisk.solve.derivations.setting import NAMED_LAWS, action_words
+
+Naming: TypeAlias = Generator[Step, None, str]  # steps that end in the name of a rule
+
+
+def risk_name(law: int, rule: str) -> str:
+    return f"R{law + 1}({rule})"
+
+
+def rule_steps(regions: Regions, sets: Sequence[str] = (), reason: str = "") -> Naming:
+    """The result's rule: as the set S, of which some forms are given, or else as delta."""
+    sets = [*sets, *filter(None, [regions.first_set()])]
+    yield from regions.defining_cuts()
+    if sets:
+        yield Locus(reason or f"The rule is to {action_words(regions.problem, 0)} on", "S", sets)
+    else:
+        yield Definition("delta", "result.rule")
+        yield Finding("The rule, `delta`, is to", regions.rule.description())
+    yield from regions.cut_values()
+    return "S" if sets else "delta"
+
+
+def risk_steps(regions: Regions, name: str, risks: Sequence[Number]) -> Iterator[Step]:
+    if len(risks) > NAMED_LAWS:
+        yield Calculation("Its risks are", f"risks(P, {name})", [list(risks)])
+        return
+    reason = "Its risks are"
+    for law, (losses, risk) in enumerate(zip(regions.problem.loss, risks, strict=True)):
+        working: list[Any] = [*filter(is_writable, regions.risk_formulas(law)), risk]
+        if name != "delta":
+            parts = (f"F{law + 1}({name})", f"F{law + 1}(not {name})")
+            working.insert(0, total(map(product, losses, parts)))
+        if not regions.has_closed_risks:
+            working[-1] = Digits(risk)
+        yield Calculation(reason, risk_name(law, name), working)
+        reason = ""

@@ -13,6 +13,7 @@ from exactrisk.solve.vocabulary import MODULES as _VOCABULARY
 _MODULES = _VOCABULARY | {
     "check": "exactrisk.claims.checking",
     "derive": "exactrisk.render.derivation",
+    "exercise": "exactrisk.render.exercise",
     "plot": "exactrisk.render.plots",
     "report": "exactrisk.render.published",
     "typeset": "exactrisk.render.published",

@@ -11,7 +11,7 @@ import click
 from exactrisk.cli.output import INTERRUPTED, complain
 from exactrisk.exact.errors import InputError, Undecided, failure_text
 
-_COMMANDS = ("solve", "eval", "check", "verify", "derive", "plot")
+_COMMANDS = ("solve", "eval", "check", "verify", "derive", "plot", "exercise")
 
 
 class _LazyCommands(click.Group):

@@ -1,0 +1,174 @@
+"""Admissibility, with a rule that no set beats but a randomised rule does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from exactrisk.exact.printing import listed
+from exactrisk.explain.exercises.dice import Dice
+from exactrisk.explain.exercises.exercise import (
+    Exercise,
+    Part,
+    are_tidy,
+    drawn_problem,
+    has_ties,
+    ratios_in,
+    shown,
+    stated,
+)
+from exactrisk.model.problem import Problem
+from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.model.writing import product, total, written
+from exactrisk.solve.derivations.subsets import Candidate, candidates, listing
+
+_NAMES = ("A", "B", "C")
+
+
+class Mixture(NamedTuple):
+    """The rule that uses the wide set with this chance, and otherwise the narrow one."""
+
+    narrow: Candidate
+    wide: Candidate
+    chance: Any
+
+    def risk(self, law: int) -> Any:
+        return (1 - self.chance) * self.narrow.risks[law] + self.chance * self.wide.risks[law]
+
+
+class RiskSet:
+    """The sets of a small problem with no ties, sorted by what can beat them."""
+
+    def __init__(self, setting: Problem) -> None:
+        self.setting, self._ratios = setting, ratios_in(setting)
+        self.rules = sorted(candidates(setting), key=lambda each: (len(each.inside), each.inside))
+        self.by_ratio = [each for each in self.rules if self._is_by_ratio(each)]
+        self.beaten = [each for each in self.rules if self.better(each)]
+        others = (each for each in self.rules if each not in (*self.by_ratio, *self.beaten))
+        self.beaten_by_lots = [each for each in others if self._is_beaten_tidily(each)]
+
+    def _is_by_ratio(self, rule: Candidate) -> bool:
+        highest = sorted(self._ratios, reverse=True)[: len(rule.inside)]
+        return {self._ratios[t] for t in rule.inside} == set(highest)
+
+    def _is_beaten_tidily(self, rule: Candidate) -> bool:
+        mixture = self.mixture(rule)
+        return are_tidy([mixture.chance], 8) and are_tidy([mixture.risk(1)], 60)
+
+    def better(self, rule: Candidate) -> list[Candidate]:
+        first, second = rule.risks
+        no_worse = (at for at in self.rules if at.risks[0] <= first and at.risks[1] <= second)
+        return [each for each in no_worse if list(each.risks) != list(rule.risks)]
+
+    def mixture(self, rule: Candidate) -> Mixture:
+        """The best rule with the same first risk."""
+        risk = rule.risks[0]
+        narrow, wide = next(pair for pair in pairwise(self.by_ratio) if pair[1].risks[0] <= risk)
+        return Mixture(narrow, wide, (narrow.risks[0] - risk) / (narrow.risks[0] - wide.risks[0]))
+
+    def prior(self, rule: Candidate) -> Any:
+        """A prior mass of F1 for which a ratio rule is Bayes: that of its lowest ratio."""
+        return 1 / (1 + min(self._ratios[t] for t in rule.inside))
+
+
+def with_a_gap(dice: Dice) -> RiskSet | None:
+    setting = drawn_problem(dice, dice.choice([3, 4, 4]), dice.choice([10, 12, 20]))
+    if has_ties(setting):
+        return None
+    risk_set = RiskSet(setting)
+    return risk_set if risk_set.beaten_by_lots else None
+
+
+def three_rules(dice: Dice) -> Exercise | None:
+    if (risk_set := with_a_gap(dice)) is None or not risk_set.beaten:
+        return None
+    # Not always one of each kind, or the last answer could be had by elimination.
+    kinds = [risk_set.by_ratio[1:-1], risk_set.beaten, risk_set.beaten_by_lots]
+    chosen = dice.shuffled([dice.choice(kind) for kind in (kinds[2], *dice.sample(kinds * 2, 2))])
+    if len({rule.text for rule in chosen}) < len(chosen):
+        return None
+    named = dict(zip(_NAMES, chosen, strict=True))
+    sets = listed([f"`{name} = {rule.text}`" for name, rule in named.items()])
+    return Exercise(
+        [
+            *stated(risk_set.setting),
+            *(Definition(name, rule.text) for name, rule in named.items()),
+            Remark(
+                "One rule beats another if it is no worse under either law, and better under one. "
+                f"Three rules decide `F1` on the sets {sets}."
+            ),
+        ],
+        [
+            Part(
+                "Which of the three does no deterministic rule beat? For each of the others, "
+                "name one that does.",
+                _among_sets(risk_set, named),
+            ),
+            Part(
+                "Which of the three are admissible when rules may draw lots? Prove it, or give a "
+                "better rule.",
+                _among_all(risk_set, named),
+            ),
+        ],
+    )
+
+
+def _among_sets(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[Step]:
+    yield listing(risk_set.setting, risk_set.rules)
+    for name, rule in named.items():
+        opening = f"The rule `{name}` has the risks {_risks(rule)}"
+        is_unbeaten = f'admissible(P, {name}, rules="deterministic")'
+        backing = [f"risks(P, {name}) = {written(rule.risks)}"]
+        if better := risk_set.better(rule):
+            other = better[0].text
+            backing += [f"R1({other}) <= R1({name})", f"R2({other}) <= R2({name})"]
+            words = f"{opening}, so `{other}` beats it with {_risks(better[0])}."
+            yield Remark(words, [*backing, f"not {is_unbeaten}"])
+        else:
+            yield Remark(f"{opening}, and no row beats it.", [*backing, is_unbeaten])
+
+
+def _risks(rule: Candidate) -> str:
+    return " and ".join(map(shown, rule.risks))
+
+
+def _among_all(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[Step]:
+    for name, rule in named.items():
+        if rule in risk_set.beaten:
+            words = f"The rule `{name}` is inadmissible by (a)."
+            yield Remark(words, [f"not admissible(P, {name})"])
+        elif rule in risk_set.by_ratio:
+            prior = written(risk_set.prior(rule))
+            yield Remark(
+                f"The rule `{name}` is admissible. It is Bayes when `F1` has the prior probability "
+                f"`{prior}`, and since both laws then have weight, a rule that beat it would have "
+                "an average risk below the Bayes risk.",
+                [f"is_optimal(bayes(P, {prior}), {name})", f"admissible(P, {name})"],
+            )
+        else:
+            yield from beating(risk_set, name, rule)
+
+
+def beating(risk_set: RiskSet, name: str, rule: Candidate) -> Iterator[Step]:
+    """Defines delta, a randomised rule that beats the named set."""
+    mixture = risk_set.mixture(rule)
+    narrow, wide, chance = mixture
+    on = [
+        chance * (b == 0) + (1 - chance) * (a == 0)
+        for a, b in zip(narrow.actions, wide.actions, strict=True)
+    ]
+    yield Definition("delta", f"rule({written([[share, 1 - share] for share in on])})")
+    reason = (
+        f"The risks of `{name}` lie above the line between those of the ratio rules "
+        f"`{narrow.text}` and `{wide.text}`. Let `delta` use the second with probability "
+        f"{shown(chance)}, and otherwise the first. Then"
+    )
+    for law in (0, 1):
+        mixed = total([product(1 - chance, narrow.risks[law]), product(chance, wide.risks[law])])
+        yield Calculation("" if law else reason, f"R{law + 1}(delta)", [mixed, mixture.risk(law)])
+    better = [f"R1(delta) = R1({name})", f"R2(delta) < R2({name})"]
+    yield Inference(f"So `{name}` is inadmissible, although no set beats it:", better)
+
+
+MAKERS = (three_rules,)

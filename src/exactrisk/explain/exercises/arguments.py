@@ -1,0 +1,161 @@
+"""An argument with one slip, and the exercise of finding it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from exactrisk.claims.builtins import parse
+from exactrisk.claims.judge import Judge
+from exactrisk.claims.verdict import Verdict
+from exactrisk.exact.errors import Inconsistent
+from exactrisk.exact.printing import listed
+from exactrisk.explain.document import Block, Paragraph, Prose
+from exactrisk.explain.exercises.exercise import Exercise, Part
+from exactrisk.explain.report import explanation
+from exactrisk.model.steps import Remark, Step
+
+
+class Line(NamedTuple):
+    reason: str
+    statement: str
+
+    def __str__(self) -> str:
+        return f"{self.reason} `{self.statement}`."
+
+
+class Slip(Line):
+    """The first false line. Those after it are true, or would be if it were."""
+
+
+def split_at_slip(lines: Sequence[Line]) -> tuple[Sequence[Line], Line]:
+    """The sound lines, and the slip."""
+    (place,) = (place for place, line in enumerate(lines) if isinstance(line, Slip))
+    return lines[:place], lines[place]
+
+
+def diagnosis(lines: Sequence[Line], why: str) -> str:
+    return f"Line {len(split_at_slip(lines)[0]) + 1} is the first that is false. {why}"
+
+
+def flawed_solution(
+    statement: Sequence[Step], lines: Sequence[Line], why: str, put_right: Iterable[Step]
+) -> Exercise:
+    """Lines about definite numbers. `put_right` shows what refutes the slip."""
+    sound, slip = split_at_slip(lines)
+    backing = [*(line.statement for line in sound), f"not ({slip.statement})"]
+    return Exercise(
+        [*statement, Remark("A student writes the following.")],
+        [
+            Part(
+                "Find the first line that is false, and say what went wrong.",
+                [Remark(diagnosis(lines, why), backing)],
+            ),
+            Part("Refute that line by finding the true answer.", put_right),
+        ],
+        list(map(str, lines)),
+    )
+
+
+@dataclass(frozen=True)
+class FlawedProof:
+    """Lines about all laws. The last is the claim."""
+
+    lines: Sequence[Line]
+    why: str
+    mended: str  # what is true in place of the slip
+    sets: Sequence[str] = ()
+    reals: Sequence[str] = ()
+    put: Sequence[str] = ()
+    assumed: Sequence[str] = ()
+    lacking: Sequence[str] = ()  # what the mended line assumes besides
+    laws: Sequence[str] = ("F1", "F2")
+
+    def exercise(self) -> Exercise:
+        return Exercise(
+            [Remark(self._setting())],
+            [
+                Part(
+                    "Find the first line that does not hold in general, and give a counterexample "
+                    "to it on a few points.",
+                    self._refutation(),
+                ),
+                Part("Correct that line. Is the claim itself true?", self._correction()),
+            ],
+            list(map(str, self.lines)),
+        )
+
+    def theorem(self, statements: Sequence[str], also: Sequence[str] = ()) -> str:
+        """Statements in the setting of the proof, as the text of a claims file."""
+        *steps, last = statements
+        lines = [
+            f"given laws {', '.join(self.laws)}",
+            *(f"given set {name}" for name in self.sets),
+            *(f"given real {name}" for name in self.reals),
+            *(f"let {definition}" for definition in self.put),
+            *(f"assume {condition}" for condition in (*self.assumed, *also)),
+            *(f"have {step}" for step in steps),
+            f"show {last}",
+        ]
+        return "theorem:\n" + "".join(f"  {line}\n" for line in lines)
+
+    def _setting(self) -> str:
+        densities = _formulas([law.lower() for law in self.laws])
+        kind = f"laws on one space, with densities {densities}" if self.laws[1:] else "law"
+        given = [f"{_formulas(self.laws)} be any {kind}"]
+        given += [f"{_formulas(self.sets)} be any set{'s' * (len(self.sets) > 1)}"] * bool(
+            self.sets
+        )
+        given += [f"`{name}` be a real number" for name in self.reals]
+        sentences = [
+            " ".join(f"Let {each}." for each in given),
+            *[f"Put {_formulas(self.put)}."] * bool(self.put),
+            *[f"Assume that {_formulas(self.assumed)}."] * bool(self.assumed),
+            f"A student claims that `{self.lines[-1].statement}`, and argues as follows.",
+        ]
+        return " ".join(sentences)
+
+    def _refutation(self) -> Iterator[Step | Block]:
+        sound, slip = split_at_slip(self.lines)
+        *before, refuted = judged(self.theorem([line.statement for line in (*sound, slip)]))
+        for verdict in before:
+            _require(verdict, "proved")
+        _require(refuted, "refuted")
+        yield Remark(diagnosis(self.lines, self.why))
+        yield from _counterexample("The line", refuted)
+
+    def _correction(self) -> Iterator[Step | Block]:
+        sound = [line.statement for line in split_at_slip(self.lines)[0]]
+        _require(judged(self.theorem([*sound, self.mended], self.lacking))[-1], "proved")
+        condition = f"If also {_formulas(self.lacking)}, then" if self.lacking else "In truth"
+        yield Remark(f"{condition} `{self.mended}`.")
+        (claim,) = judged(self.theorem([self.lines[-1].statement]))
+        if claim.verdict == "proved":
+            yield Remark("The claim is true all the same.")
+            yield from claim.explanation
+        else:
+            _require(claim, "refuted")
+            yield from _counterexample("The claim is false: it", claim)
+
+
+def judged(text: str) -> list[Verdict]:
+    judge = Judge(parse("<exercise>", text), explain=explanation)
+    verdicts: list[Verdict] = []
+    for index in range(len(judge.tasks)):
+        proved = [earlier for earlier, each in enumerate(verdicts) if each.verdict == "proved"]
+        verdicts += filter(None, [judge.verdict(index, proved)])
+    return verdicts
+
+
+def _require(found: Verdict, verdict: str) -> None:
+    if found.verdict != verdict:
+        raise Inconsistent(f"{found.statement} should be {verdict}, but is {found.verdict}")
+
+
+def _counterexample(subject: str, refuted: Verdict) -> list[Block]:
+    return [Paragraph([Prose(f"{subject} {refuted.detail}.")]), *refuted.explanation]
+
+
+def _formulas(texts: Sequence[str]) -> str:
+    return listed([f"`{text}`" for text in texts])

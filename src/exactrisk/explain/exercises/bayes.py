@@ -1,0 +1,214 @@
+"""Bayes rules, where the prior and the loss overrule the likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.number import Number
+from exactrisk.exact.printing import listed
+from exactrisk.explain.exercises.dice import Dice
+from exactrisk.explain.exercises.exercise import (
+    Exercise,
+    Part,
+    are_tidy,
+    drawn_problem,
+    has_ties,
+    masses_in,
+    ratios_in,
+    shown,
+    stated,
+    working,
+)
+from exactrisk.model.results import Bayes
+from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.model.writing import applied, outcome_set, product, total, written
+from exactrisk.readers.rules import rule
+from exactrisk.solve.fixed import bayes, risks
+from exactrisk.solve.problems import problem
+
+
+def two_laws(dice: Dice, costs: Sequence[int] = (1, 1)) -> Bayes | None:
+    """A Bayes rule that looks at the observation, has no ties, and is not {f1 >= f2}."""
+    loss = [[0, costs[0]], [costs[1], 0]]
+    setting = drawn_problem(dice, dice.between(4, 5), dice.choice([10, 12, 20]), loss)
+    p, ratios = dice.share(3, 4, 5, 10), ratios_in(setting)
+    threshold = (1 - p) * costs[1] / (p * costs[0])
+    if (
+        has_ties(setting)
+        or {1, threshold} & set(ratios)
+        or not min(ratios) < threshold < max(ratios)
+    ):
+        return None
+    if all((ratio > 1) == (ratio > threshold) for ratio in ratios):
+        return None
+    result = bayes(setting, p)
+    return result if are_tidy([result.risk], 100) else None
+
+
+def unequal_stakes(dice: Dice) -> Exercise | None:
+    costs = dice.choice([(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2)])
+    if (result := two_laws(dice, costs)) is None:
+        return None
+    setting, ratios = result.problem, ratios_in(result.problem)
+    # The prior mass of F1 at which an outcome changes sides
+    turns = [costs[1] / (costs[1] + costs[0] * ratio) for ratio in ratios]
+    p = result.prior[0]
+    low, high = max(t for t in turns if t < p), min(t for t in turns if t > p)
+    if not are_tidy([low, high], 20):
+        return None
+    likeliest = outcome_set(x for x, ratio in enumerate(ratios, 1) if ratio > 1)
+    return Exercise(
+        _statement(result),
+        [
+            _rule_part(result),
+            Part(
+                "Someone decides for the law under which `x` is the more likely. By how much is "
+                "their average risk greater?",
+                _excess(result, likeliest, risks(setting, "{f1 >= f2}")),
+            ),
+            Part(
+                "For which prior probabilities of `F1` is the rule of (a) a Bayes rule?",
+                _range_of_priors(costs, ratios, turns, [low, high]),
+            ),
+        ],
+    )
+
+
+def abstaining(dice: Dice) -> Exercise | None:
+    """A third action at a fixed price. Each action is taken on some outcome."""
+    price, p = (
+        dice.choice([Fraction(1, 5), Fraction(1, 4), Fraction(3, 10), Fraction(1, 3)]),
+        dice.share(3, 4, 5),
+    )
+    setting = drawn_problem(dice, 4, dice.choice([10, 12, 20]), [[0, 1, price], [1, 0, price]])
+    result = bayes(setting, p)
+    forced = bayes(problem(*setting.laws), p)
+    if not (_uses_every_action(result) and are_tidy([result.risk, result.risk - forced.risk], 100)):
+        return None
+    meaning = Remark(
+        "Action 1 is to decide `F1`, action 2 to decide `F2`, and action 3 to abstain."
+    )
+    question = (
+        "What is the option to abstain worth, that is, by how much does it lower the Bayes risk?"
+    )
+    return Exercise(
+        _statement(result, meaning),
+        [_rule_part(result), Part(question, _worth_of_abstaining(result, forced))],
+    )
+
+
+def three_laws(dice: Dice) -> Exercise | None:
+    denominator, outcomes = dice.choice([10, 12]), dice.between(3, 4)
+    masses = [dice.masses(outcomes, denominator) for _ in range(3)]
+    result = bayes(problem(*masses), dice.masses(3, dice.choice([4, 5, 6, 10])))
+    likeliest = _least([[-mass for mass in column] for column in zip(*masses, strict=True)])
+    if not (likeliest and _uses_every_action(result) and are_tidy([result.risk], 100)):
+        return None
+    if likeliest == _actions(result):
+        return None
+    question = (
+        "Someone decides for the law under which `x` is most likely. By how much is their "
+        "average risk greater?"
+    )
+    excess = _excess(result, written(rule(likeliest)), risks(result.problem, rule(likeliest)))
+    return Exercise(_statement(result), [_rule_part(result), Part(question, excess)])
+
+
+def _least(rows: Sequence[Sequence[Any]]) -> list[int]:
+    """The place of the least entry in each row, from 1; nothing if a row has a tie."""
+    if any(row.count(min(row)) > 1 for row in rows):
+        return []
+    return [row.index(min(row)) + 1 for row in rows]
+
+
+def _actions(result: Bayes) -> list[int]:
+    losses = list(zip(*result.problem.loss, strict=True))
+    return _least(
+        [
+            [
+                sum(p * f * w for p, f, w in zip(result.prior, at, loss, strict=True))
+                for loss in losses
+            ]
+            for at in zip(*masses_in(result.problem), strict=True)
+        ]
+    )
+
+
+def _uses_every_action(result: Bayes) -> bool:
+    return len(set(_actions(result))) == result.problem.actions
+
+
+def _statement(result: Bayes, *remarks: Step) -> list[Step]:
+    masses = [f"{shown(p)} to `F{law}`" for law, p in enumerate(result.prior, 1)]
+    prior = Remark(f"The prior gives probability {listed(masses)}.")
+    return [*stated(result.problem), *remarks, prior]
+
+
+def _rule_part(result: Bayes) -> Part:
+    question = "Find a Bayes rule, its risk under each law, and the Bayes risk `r`."
+    return Part(question, working(result, stated(result.problem)))
+
+
+def _excess(result: Bayes, other: str, its_risks: Sequence[Number]) -> Iterator[Step]:
+    laws = range(1, len(its_risks) + 1)
+    yield Definition("d", other)
+    yield Remark(f"Their rule `d` {_in_words(other)}.")
+    yield Inference("Its risks are", [f"R{i}(d) = {written(its_risks[i - 1])}" for i in laws])
+    average = sum(p * risk for p, risk in zip(result.prior, its_risks, strict=True))
+    yield Calculation(
+        "It ignores the prior and the loss, and so its average risk exceeds the Bayes risk by",
+        " + ".join(f"pi{i}*R{i}(d)" for i in laws) + " - r",
+        [
+            applied("sub", total(map(product, result.prior, its_risks)), result.risk),
+            average - result.risk,
+        ],
+    )
+
+
+def _in_words(rule_text: str) -> str:
+    if rule_text.startswith("{"):
+        return f"decides `F1` on `{rule_text}`"
+    laws = listed([f"`F{law}`" for law in rule_text if law.isdigit()])
+    return f"decides {laws} on the outcomes in turn"
+
+
+def _range_of_priors(
+    costs: Sequence[int],
+    ratios: Sequence[Fraction],
+    turns: Sequence[Fraction],
+    ends: Sequence[Fraction],
+) -> Iterator[Step]:
+    for_first, for_second = product(costs[0], "p", "f1"), product(costs[1], "(1 - p)", "f2")
+    reason = (
+        "With prior probability `p` for `F1`, an outcome may be in the set while "
+        f"`{written(for_first)} >= {written(for_second)}`. "
+        "As `p` falls, the first outcome to leave is"
+    )
+    for name, end in zip(("p_low", "p_high"), ends, strict=True):
+        at = turns.index(end)
+        turn = applied("div", costs[1], total([costs[1], product(costs[0], ratios[at])]))
+        yield Calculation(f"{reason} `x = {at + 1}`, at", name, [turn, end], defines=True)
+        reason = "As `p` rises, the first outcome to join is"
+    is_bayes = "is_optimal(bayes(P, {}), S)".format
+    # The Bayes risk is concave in p and that of S is linear, so the ends settle the whole range.
+    inside = [is_bayes("p_low"), is_bayes("p_high")]
+    outside = [f"not {is_bayes(p)}" for p in ("p_low - 1/10^6", "p_high + 1/10^6")]
+    answer = f"{written(ends[0])} <= p <= {written(ends[1])}"
+    yield Remark(f"So the rule is Bayes exactly when `{answer}`.", [*inside, *outside])
+
+
+def _worth_of_abstaining(result: Bayes, forced: Bayes) -> Iterator[Step]:
+    yield Definition("r0", "bayes(problem(law1, law2), pi1).risk")
+    columns = zip(*masses_in(result.problem), strict=True)
+    terms = [
+        applied("min", *(p * f for p, f in zip(result.prior, at, strict=True))) for at in columns
+    ]
+    reason = "Without it, each outcome adds the smaller of the first two entries in its row above."
+    yield Calculation(reason, "r0", [total(terms), forced.risk])
+    saving = [applied("sub", forced.risk, result.risk), forced.risk - result.risk]
+    yield Calculation("So the option is worth", "r0 - r", saving)
+
+
+MAKERS = (unequal_stakes, abstaining, three_laws)

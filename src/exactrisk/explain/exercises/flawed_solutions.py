@@ -1,0 +1,301 @@
+"""Solutions of problems with definite numbers, each with a slip of its own kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from operator import mul
+from typing import Any
+
+from exactrisk.explain.exercises import admissibility, bayes, minimax, neyman_pearson, sprt
+from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
+from exactrisk.explain.exercises.dice import Dice
+from exactrisk.explain.exercises.exercise import (
+    Exercise,
+    Maker,
+    are_tidy,
+    drawn_problem,
+    has_ties,
+    masses_in,
+    ratios_in,
+    shown,
+    stated,
+    working,
+)
+from exactrisk.model.problem import Problem
+from exactrisk.model.results import Bayes
+from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.model.writing import applied, outcome_set, product, total, written
+from exactrisk.solve import fixed
+from exactrisk.solve.derivations.setting import stating
+from exactrisk.solve.derivations.subsets import Candidate
+
+# The place of each among the lines, and what went wrong
+_BAYES_MISTAKES = {
+    "threshold": (0, "The ratio is upside down: a likelier `F1` needs less evidence, not more."),
+    "complement": (2, "Under `F1` the rule errs off `S`, and not on it."),
+    "weights": (3, "Each risk has been weighed by the prior mass of the other law."),
+}
+
+
+def _with_risks(name: str, risks: Any) -> str:
+    return f"R1({name}) = {written(risks[0])} and R2({name}) = {written(risks[1])}"
+
+
+def _opening(dice: Dice, setting: Problem) -> list[Line]:
+    """Up to two true lines, so that the place of the slip tells nothing."""
+    ratios, lines = ratios_in(setting), []
+    for word, ratio in dice.sample(
+        [("greatest", max(ratios)), ("least", min(ratios))], dice.below(3)
+    ):
+        at = outcome_set([ratios.index(ratio) + 1])
+        lines.append(Line(f"The {word} likelihood ratio is", f"F1({at})/F2({at}) = {ratio}"))
+    return lines
+
+
+def _likelier(setting: Problem) -> str:
+    return outcome_set(x for x, ratio in enumerate(ratios_in(setting), 1) if ratio >= 1)
+
+
+def ratio_rules_only(dice: Dice) -> Exercise | None:
+    """Akaike's point."""
+    if (setting := minimax.separating(dice)) is None:
+        return None
+    by_ratio = admissibility.RiskSet(setting).by_ratio
+    best = min(by_ratio, key=lambda rule: rule.worst)
+    lines = [
+        *_opening(dice, setting),
+        Line(
+            f"One of the sets `{{f1 >= k*f2}}` is `{best.text}`, with",
+            _with_risks(best.text, best.risks),
+        ),
+        Line("The least maximum risk of these sets is", _least_maximum(by_ratio, best)),
+        Slip("By the Neyman–Pearson lemma, no other set is better, so", f"r_det = {best.worst}"),
+        Line("Drawing lots cannot hurt, so", "r <= r_det"),
+        Line("Hence", f"r <= {best.worst}"),
+    ]
+    statement = [
+        *stated(setting),
+        Definition("r_det", 'minimax(P, rules="deterministic").risk'),
+        Definition("r", "minimax(P).risk"),
+        Remark(
+            "A set stands for the rule that decides `F1` on it. The least maximum risk is `r_det` "
+            "among sets, and `r` among randomised rules."
+        ),
+    ]
+    why = (
+        "The lemma says that no set beats a ratio rule under both laws at once. A set that is "
+        "better under one law and worse under the other can still have a smaller maximum."
+    )
+    true = working(fixed.minimax(setting, "deterministic"), statement)
+    return flawed_solution(statement, lines, why, true)
+
+
+def _least_maximum(rules: list[Candidate], best: Candidate) -> str:
+    return f"{written(applied('min', *(rule.worst for rule in rules)))} = {best.worst}"
+
+
+def even_prior_for_least_favourable(dice: Dice) -> Exercise | None:
+    if (setting := minimax.separating(dice)) is None:
+        return None
+    even, likelier = fixed.bayes(setting, "1/2"), _likelier(setting)
+    lines = [
+        Line(
+            f"The Bayes rule for the even prior decides `F1` on `{likelier}`, with",
+            _with_risks(likelier, even.risks),
+        ),
+        Line("So the Bayes risk of that prior is", f"B(1/2) = {even.risk}"),
+        Line("No maximum risk is below a Bayes risk, so", f"r >= {even.risk}"),
+        Slip("The two errors cost the same, so the even prior is the worst:", "r = B(1/2)"),
+        Line("Hence", f"r = {even.risk}"),
+    ]
+    statement = [
+        *stated(setting),
+        Definition("B(p)", "bayes(P, p).risk"),
+        Definition("r", "minimax(P).risk"),
+        Remark(
+            "Let `B(p)` be the Bayes risk when `F1` has the prior probability `p`, and `r` the "
+            "minimax risk among randomised rules."
+        ),
+    ]
+    why = "Equal costs do not make the problem symmetric, for the laws are not."
+    return flawed_solution(statement, lines, why, working(fixed.minimax(setting), statement))
+
+
+def _bayes_by_hand(mistake: str) -> Maker:
+    """The same five lines each time, with one of them wrong and the rest carried on from it."""
+
+    def make(dice: Dice) -> Exercise | None:
+        if (result := bayes.two_laws(dice)) is None:
+            return None
+        statement = [
+            *stated(result.problem),
+            Definition("r", f"bayes(P, {result.prior[0]}).risk"),
+            Definition("k", f"(1 - {result.prior[0]})/({result.prior[0]})"),
+            Definition("S", "{f1 >= k*f2}"),
+            Remark(
+                f"The prior gives `F1` the probability {shown(result.prior[0])}. The Bayes rule "
+                "decides `F1` on a set `S = {f1 >= k*f2}`, and has the average risk `r`."
+            ),
+        ]
+        right, wrong = _bayes_lines(result, ""), _bayes_lines(result, mistake)
+        place, why = _BAYES_MISTAKES[mistake]
+        if wrong[-1].statement.split("=")[-1] == right[-1].statement.split("=")[-1]:
+            return None
+        lines = [*right[:place], Slip(*wrong[place]), *wrong[place + 1 :]]
+        return flawed_solution(statement, lines, why, working(result, statement))
+
+    return make
+
+
+def _bayes_lines(result: Bayes, mistake: str) -> list[Line]:
+    p, q = result.prior
+    k = p / q if mistake == "threshold" else q / p
+    ratios, (first, second) = ratios_in(result.problem), masses_in(result.problem)
+    inside = [t for t, ratio in enumerate(ratios) if ratio >= k]
+    outside = [t for t in range(len(ratios)) if t not in inside]
+    missed = inside if mistake == "complement" else outside
+    errors = [sum(first[t] for t in missed), sum(second[t] for t in inside)]
+    weights = (q, p) if mistake == "weights" else (p, q)
+    average = written(total(map(product, weights, ("R1(S)", "R2(S)"))))
+
+    def chance(law: int, points: list[int]) -> str:
+        named = outcome_set(t + 1 for t in points)
+        return f"R{law}(S) = F{law}({named}) = {written(errors[law - 1])}"
+
+    return [
+        Line("The threshold is the ratio of the prior masses:", f"k = {k}"),
+        Line("Comparing each ratio `f1/f2` with it, the error under `F2` is", chance(2, inside)),
+        Line("The error under `F1` is", chance(1, missed)),
+        Line("Averaging over the prior,", f"r = {average}"),
+        Line("Hence", f"r = {written(sum(map(mul, weights, errors)))}"),
+    ]
+
+
+def level_left_unused(dice: Dice) -> Exercise | None:
+    if (best := neyman_pearson.on_a_table(dice)) is None:
+        return None
+    plain = fixed.neyman_pearson(best.problem, best.level, "ratio")
+    by_ratio = admissibility.RiskSet(best.problem).by_ratio
+    narrow, wide = next(
+        (before, rule) for before, rule in pairwise(by_ratio) if rule.risks[0] == plain.size
+    )
+    rejected, more = neyman_pearson.rejected(wide), neyman_pearson.rejected(narrow)
+    lines = [
+        *_opening(dice, best.problem),
+        Line(
+            f"The ratio `f1/f2` is smallest on `{rejected}`. Rejecting there has the size",
+            f"F1({rejected}) = {plain.size} <= alpha",
+        ),
+        Line("With the next outcome the size would be", f"F1({more}) = {narrow.risks[0]} > alpha"),
+        Slip("So the first test is the most powerful:", f"b = F2({rejected})"),
+        Line("Hence", f"b = {plain.power}"),
+    ]
+    statement = [
+        *neyman_pearson.testing(best),
+        Definition("alpha", best.level),
+        Definition("b", "neyman_pearson(P, alpha).power"),
+        Remark("Let `b` be the greatest power of any test, randomised or not."),
+    ]
+    why = "That test is the most powerful of its own size. It leaves a part of the level unused."
+    return flawed_solution(statement, lines, why, working(best, statement))
+
+
+def size_for_a_posterior(dice: Dice) -> Exercise | None:
+    setting, p = (
+        drawn_problem(dice, dice.between(3, 4), dice.choice([10, 20])),
+        dice.share(4, 5, 10),
+    )
+    if has_ties(setting):
+        return None
+    rule = admissibility.RiskSet(setting).by_ratio[-2]
+    rejected, size, power = neyman_pearson.rejected(rule), rule.risks[0], 1 - rule.risks[1]
+    chance = p * size + (1 - p) * power
+    if not are_tidy([posterior := p * size / chance], 20) or posterior <= size or 5 * size > 1:
+        return None
+    joint = product(p, f"F1({rejected})")
+    marginal = total([joint, product(1 - p, f"F2({rejected})")])
+    sound = [Line("The probability of a rejection is", f"{written(marginal)} = {chance}")]
+    lines = [
+        *dice.sample(sound, dice.below(2)),
+        Line("The test has the size", f"F1({rejected}) = {size}"),
+        Slip("That is the probability that a rejection is wrong, so", f"w = {size}"),
+        Line("So a rejection is right with the probability", f"1 - w = {1 - size}"),
+    ]
+    statement = [
+        *stating(setting),
+        Definition("w", applied("div", joint, marginal)),
+        Remark(
+            f"The law is `F1` with the prior probability {shown(p)}. A test rejects `F1` on "
+            f"`{rejected}`. Let `w` be the probability that `F1` holds, given that it is rejected."
+        ),
+    ]
+    why = "The size is the probability of rejection given `F1`, and `w` has the condition reversed."
+    true = Calculation(
+        "By Bayes's formula,", "w", [applied("div", product(p, size), chance), posterior]
+    )
+    return flawed_solution(statement, lines, why, [true])
+
+
+def sets_only(dice: Dice) -> Exercise | None:
+    if (risk_set := admissibility.with_a_gap(dice)) is None:
+        return None
+    rule = dice.choice(risk_set.beaten_by_lots)
+    first, second = rule.risks
+    rivals = [each for each in risk_set.rules if each.risks[0] <= first]
+    least = written(applied("min", *(each.risks[1] for each in rivals)))
+    lines = [
+        *_opening(dice, risk_set.setting),
+        Line("The rule has", _with_risks("A", rule.risks)),
+        Line(f"Of the sets with `R1 <= {first}`, it has the least `R2`:", f"{least} = {second}"),
+        Slip("A randomised rule only averages the risks of sets, so", f"b = {second}"),
+        Line("So no rule can gain on `A` under `F2` without losing under `F1`:", "R2(A) - b = 0"),
+    ]
+    statement = [
+        *stated(risk_set.setting),
+        Definition("A", rule.text),
+        Definition("b", "1 - neyman_pearson(P, R1(A)).power"),
+        Remark(
+            f"A rule decides `F1` on the set `A = {rule.text}`. Let `b` be the least `R2` of all "
+            "rules, randomised or not, whose `R1` is at most that of `A`."
+        ),
+    ]
+    why = "An average can keep within the bound on `R1` although one of its sets does not."
+    return flawed_solution(statement, lines, why, _least_second_risk(risk_set, rule))
+
+
+def _least_second_risk(risk_set: admissibility.RiskSet, rule: Candidate) -> Iterator[Step]:
+    yield from admissibility.beating(risk_set, "A", rule)
+    least = f"b = R2(delta) = {risk_set.mixture(rule).risk(1)}"
+    yield Inference("By the Neyman–Pearson lemma no rule does better than `delta`, so", [least])
+
+
+def approximation_for_the_truth(dice: Dice) -> Exercise | None:
+    if (walk := sprt.overshooting(dice)) is None:
+        return None
+    lower, upper = walk.test.lower, walk.test.upper
+    sound = [
+        Line("Summing over the paths that decide `F2`,", f"e1 <= {lower}*(1 - e2)"),
+        Line("Summing over the paths that decide `F1`,", f"1 - e1 >= {upper}*e2"),
+    ]
+    lines = [
+        *dice.sample(sound, dice.between(0, 2)),
+        Slip(
+            "The test stops as soon as a threshold is reached, so",
+            f"e1 = {lower}*(1 - e2) and 1 - e1 = {upper}*e2",
+        ),
+        Line("Solving these equations,", f"e1 = {walk.alpha} and e2 = {walk.beta}"),
+    ]
+    why = "The ratio moves in jumps, and passes a threshold without landing on it."
+    return flawed_solution(walk.test.statement(), lines, why, sprt.exact_errors(walk))
+
+
+MAKERS = (
+    ratio_rules_only,
+    even_prior_for_least_favourable,
+    *map(_bayes_by_hand, _BAYES_MISTAKES),
+    level_left_unused,
+    size_for_a_posterior,
+    sets_only,
+    approximation_for_the_truth,
+)

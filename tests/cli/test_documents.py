@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 
 import exactrisk as er
+from exactrisk.claims.builtins import parse
+from exactrisk.claims.judge import Judge
+from exactrisk.explain.report import explanation
 from tests.render.samples import HOSTILE
 from tests.render.tex import assert_typesets
 
@@ -56,6 +59,13 @@ def test_a_report_shows_what_was_checked_though_the_files_change(tmp_path):
     assert "a = 12" in repr(er.typeset(checked))
     (tmp_path / "t.csv").write_text("p,p/2\n1,0.7\n")
     assert "0.7" not in repr(er.typeset(checked))
+
+
+def test_a_verdict_stands_if_its_argument_cannot_be_written_out(monkeypatch):
+    monkeypatch.setattr("exactrisk.explain.proofs.written_out", lambda *_: 1 / 0)
+    claim = Judge(parse("a.claims", "claim: 1 < 2"), explain=explanation).verdict(0)
+    assert claim.verdict == "proved"
+    assert "not written out" in repr(er.typeset(claim))
 
 
 def test_reports_compile_whatever_their_labels(claims):

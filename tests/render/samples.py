@@ -41,8 +41,12 @@ def every_block():
         doc.Display(Math("abs(p_hat - x_bar)*choose(n, k) ~ 7.56e-23 or not (rho_star < eps)")),
         doc.Chain(Math("F1(S0)"), steps),
         doc.Chain(Math("rho"), [Link("=", Math(LONG_SUM), wordy), Link("<", Math(Fraction(1)))]),
-        doc.Equations(
-            "risk", [node("sqrt", LONG_SUM) / (1 + LONG_SUM) ** 2, node("pow", 2, LONG_SUM)]
+        doc.Chain(
+            Math("risk"),
+            [
+                Link("=", Math(term))
+                for term in [node("sqrt", LONG_SUM) / (1 + LONG_SUM) ** 2, node("pow", 2, LONG_SUM)]
+            ],
         ),
         doc.Items(["one", ["two: ", Math(LONG_SUM)]], numbered=True),
         doc.PageBreak(),

@@ -116,6 +116,13 @@ def test_lines_fit_and_lose_nothing(width):
     assert all(fitting.width_of(line) <= width and line[0].text == "+" for line in lines[1:])
 
 
+def test_a_chain_with_a_long_start_has_no_empty_line():
+    chain = Chain(Math("F1(S) + F2(S) + F3(S)"), [Link("=", Math(LONG_SUM), "why")])
+    lines = fitting.chain_lines(chain, 30)
+    assert all(fitting.width_of(line.right + line.remark) > 1.5 for line in lines)
+    assert max(fitting.width_of(line.left + line.right) for line in lines) <= 30
+
+
 def test_a_huge_term_is_cut_short_with_dots():
     shared = deep = variable("x")
     for k in range(200):

@@ -114,13 +114,6 @@ class Chain:
     links: Sequence[Link]
 
 
-class Equations(Chain):
-    """A quantity, followed by terms that are each equal to it."""
-
-    def __init__(self, quantity: str, terms: Sequence[Expr]) -> None:
-        super().__init__(Math(quantity), [Link("=", Math(term)) for term in terms])
-
-
 @dataclass(frozen=True)
 class Row:
     cells: Sequence[Phrase]  # if there are too few, the last runs on

@@ -99,5 +99,8 @@ def explanation(program: Program, task: Task, truth: Truth) -> list[Block]:
     try:
         with Evidence(private=True):
             return portable(written_out(program, task, truth))
-    except (Undecided, InputError) as fault:  # the verdict stands without it
-        return [Paragraph([Styled(f"The argument is not written out: {fault}.", "faint")])]
+    except (Undecided, InputError) as obstacle:
+        cause = str(obstacle)
+    except Exception as fault:  # asking for a report must never cost a claim its verdict
+        cause = f"exactrisk failed at that, which is its own fault: {fault!r:.200}"
+    return [Paragraph([Styled(f"The argument is not written out: {cause}.", "faint")])]

@@ -36,11 +36,13 @@ MOST_CASES = 12  # more would not fit on a page
 
 _ROOM_AROUND = {Role.OPERATOR: 1.24, Role.RELATION: 1.34, Role.PUNCTUATION: 0.56}
 _ROOM_AROUND |= {Role.OPENING: 0.8, Role.CLOSING: 0.8, Role.INTEGRAL: 1.2}
+_HALF = (Atom(Role.NUMBER, "1"), Atom(Role.SYMBOL, "/"), Atom(Role.NUMBER, "2"))
 _SPACES = {"thin": 0.17, "word": 0.34, "wide": 1.0}
 # What a break before or after such an atom costs, in ems of a line left empty.
 _BREAK_BEFORE = {Role.CONNECTIVE: -10.0, Role.RELATION: 2.0, Role.OPERATOR: 9.0}
 _BREAK_AFTER = {Role.PUNCTUATION: 3.0, Role.SPACE: 25.0}
 _FORCED_BREAK = 40.0
+LAST_RESORT = 25.0  # a break that costs this much or more parts two factors
 _PER_BRACKET = 10.0
 
 
@@ -131,7 +133,7 @@ def _in_a_row(box: Box) -> Boxes:
             tall = is_tall(inner)
             return Atom(Role.OPENING, opening, tall), *inner, Atom(Role.CLOSING, closing, tall)
         case Root(inner):
-            return Atom(Role.SYMBOL, "√"), Fenced("(", inner, ")")
+            return (Scripts(Fenced("(", inner, ")"), above=_HALF),)
         case Binomial(top, bottom):
             inner = (*top, Atom(Role.PUNCTUATION, ","), *bottom)
             return Atom(Role.WORD, "choose"), Fenced("(", inner, ")")
@@ -229,11 +231,11 @@ def chain_lines(chain: Chain, width: float) -> list[Line]:
     is_crowded = width_of(left) + widest + NARROWEST_REASON * has_reasons > width
     if width_of(left) > width / 5 and is_crowded:
         left, found = (), display_lines(chain.start, width)
-        steps = [(WIDE_SPACE, *step) for step in steps]
-    room = width - width_of(left) - 1
-    broken = [_indented(lines(step, room)) for step in steps]
+    margin: Boxes = (WIDE_SPACE,) if found else ()
+    room = width - width_of(left + margin) - 1
+    broken = [[margin + line for line in _indented(lines(step, room))] for step in steps]
     used = [line.right for line in found] + [line for step in broken for line in step]
-    beside = room - max(map(width_of, used), default=0) - 2.5
+    beside = room + width_of(margin) - max(map(width_of, used), default=0) - 2.5
     reasons = [phrase_boxes(link.reason) for link in chain.links]
     is_beside = beside >= min(NARROWEST_REASON, max(map(width_of, reasons), default=0))
     for step, reason in zip(broken, reasons, strict=True):

@@ -49,7 +49,8 @@ _PREAMBLE = rf"""\documentclass[11pt,a4paper]{{article}}
 _SETTINGS = r"""\providecommand{\unicodetext}[2]{{\footnotesize[U+#1]}}% #2 is the character itself
 \providecommand{\struckout}[1]{{\sbox0{#1}\rlap{\rule[0.55ex]{\wd0}{0.5pt}}\usebox0}}
 \providecolor{good}{RGB}{0,105,60}\providecolor{bad}{RGB}{180,25,25}\providecolor{open}{RGB}{160,95,0}
-\setlength{\emergencystretch}{0.6\linewidth}\setlength{\tabcolsep}{0.6em}\allowdisplaybreaks"""
+\setlength{\emergencystretch}{0.6\linewidth}\setlength{\tabcolsep}{0.6em}\allowdisplaybreaks
+\csname @beginparpenalty\endcsname=10000 % a list stays with the line that leads to it"""
 _STYLES = {"strong": r"\textbf", "emphasis": r"\emph", "code": r"\textsf"}
 _STYLES["faint"] = r"\textcolor{black!60}"
 
@@ -77,10 +78,7 @@ def _inline(part: Inline, limit: float) -> str:
         case str():
             return breakable(part)
         case Math():
-            parts = (
-                _MATH.written(chunk.boxes) for chunk in fitting.chunks(fitting.low(part), limit)
-            )
-            return _in_line(list(parts))
+            return _in_line(fitting.chunks(fitting.low(part), limit))
         case Marked(text, tone):
             return f"\\textcolor{{{tone}}}{{\\textbf{{{breakable(text)}}}}}"
         case Styled(text, style):
@@ -94,12 +92,14 @@ def _inline(part: Inline, limit: float) -> str:
     return breakable(part.text)
 
 
-def _in_line(parts: Sequence[str]) -> str:
+def _in_line(chunks: Sequence[fitting.Chunk]) -> str:
     """TeX breaks after a relation or an operator by itself; elsewhere it needs leave."""
-    written = "".join(
-        part if not at or part.startswith(" ") else f"\\allowbreak {part}"
-        for at, part in enumerate(parts)
-    )
+    written = ""
+    for chunk in chunks:
+        part = _MATH.written(chunk.boxes)
+        if written and not part.startswith(" "):
+            written += r"\allowbreak " if chunk.cost < fitting.LAST_RESORT else r"\penalty5000{}"
+        written += part
     return written and f"${written.strip()}$"
 
 

@@ -21,7 +21,7 @@ from exactrisk.explain.notation.boxes import (
 from exactrisk.render.characters import shown
 
 _SPACES = {"thin": "0.17em", "word": "0.3em", "wide": "1em"}
-_ACCENTS = {"hat": "^", "bar": "¯", "tilde": "~"}
+_ACCENTS = {"hat": "^", "tilde": "~"}
 # Browsers space an operator by its place in a row, but a row here may be part of a longer formula.
 _ROOM = {Role.OPERATOR: (0.22, 0.22), Role.RELATION: (0.28, 0.28), Role.PUNCTUATION: (0, 0.17)}
 
@@ -49,6 +49,8 @@ def _box(box: Box) -> str:
             tag = "msubsup" if below and above else "msub" if below else "msup"
             scripts = "".join(_row(script) for script in (below, above) if script)
             return f"<{tag}>{_box(base)}{scripts}</{tag}>"
+        case Accent("bar", base):  # some mathematical fonts lack the macron
+            return f'<mrow style="border-top:1px solid;padding-top:0.12em">{_atom(base)}</mrow>'
         case Accent(name, base):
             mark = f'<mo stretchy="false">{_ACCENTS[name]}</mo>'
             return f'<mover accent="true">{_atom(base)}{mark}</mover>'
@@ -80,5 +82,7 @@ def _atom(atom: Atom) -> str:
             return f"<mtext>&nbsp;{text}&nbsp;</mtext>"
         case Role.SPACE:
             return f'<mspace width="{_SPACES[atom.text]}"></mspace>'
+        case Role.OPENING | Role.CLOSING if atom.is_tall:
+            return f'<mo stretchy="true" minsize="1.9em" maxsize="1.9em">{text}</mo>'
     left, right = _ROOM.get(atom.role, (0, 0.3) if atom.text == ":" else (0, 0))
     return f'<mo stretchy="false" lspace="{left}em" rspace="{right}em">{text}</mo>'

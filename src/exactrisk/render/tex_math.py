@@ -36,7 +36,6 @@ _COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "·": r"\cdot",
     "×": r"\times",
     "∗": r"\ast",
-    "√": r"\surd",
     "∫": r"\int",
     "∩": r"\cap",
     "∪": r"\cup",

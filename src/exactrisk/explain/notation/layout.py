@@ -118,6 +118,8 @@ def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
             written += inner if is_last else [Fenced("(", inner, ")")]
         elif isinstance(box, Fenced | Root):
             written.append(replace(box, inner=with_slashes(box.inner, chosen)))
+        elif isinstance(box, Scripts) and isinstance(box.base, Fenced):
+            written.append(replace(box, base=with_slashes((box.base,), chosen)[0]))
         else:
             written.append(box)
     return tuple(written)

@@ -134,4 +134,4 @@ def test_a_search_that_runs_out_of_time_gives_bounds_that_may_decide(run, tmp_pa
     verdicts = [(claim["verdict"], claim["basis"]) for claim in found.json["claims"]]
     assert verdicts == [("proved", "search"), ("refuted", "search"), ("undecided", None)]
     assert "between 0.5" in found.json["claims"][2]["detail"]
-    assert found.code == 3
+    assert found.code == 1

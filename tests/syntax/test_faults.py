@@ -29,7 +29,12 @@ FAULTS = [
     ("claim: [1] = 1", 1, 8, "a list with a number"),
     ("claim: for all integer 3 <= k <= 2: k = k", 1, 8, "empty"),
     ("claim: for all integer -1 <= k <= 1: k/k = 1", 1, 38, "at k = 0"),
-    ("claim: for all integer 1 <= n <= 2, y: n = 2 and (for all 1 < z < n: true)", 1, 51, "empty"),
+    (
+        "claim: for all integer 1 <= n <= 2, y: n = 2 and (for all integer 1 < z < n: true)",
+        1,
+        51,
+        "empty",
+    ),
     ("claim: for all 0 < a < b < 1: a < b", 1, 16, "one name"),
     ("let f(n) = f(n - 1)\nclaim: f(1) = 1", 1, 12, "unknown name f"),
     ("let f(y) = 1/y\n\nclaim: f(0) = 1", 1, 12, "claim on line 3"),

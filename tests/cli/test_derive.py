@@ -49,6 +49,7 @@ def test_a_fragment_goes_into_a_paper(run, tmp_path):
     [
         (f"minimax({AKAIKE}).risk < 1/2", 0, "proved"),
         (f"minimax({AKAIKE}).risk ~ 0.4181", 1, "refuted"),
+        ("1 = 1  # a remark\n and 1 = 2", 1, "refuted"),
         ("for all 0 < p < 1: p*(1 - p) <= 1/4", 0, "proved"),
         ("for all 0 < p < 1: p*(1 - p) < 1/4", 1, "refuted"),
     ],
@@ -57,11 +58,13 @@ def test_a_statement_gets_its_verdict(run, statement, code, verdict):
     found, out, _ = run("derive", statement)
     assert found == code
     assert f"This is {verdict}" in out
+    assert "is free" not in out
 
 
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
+        ([f"bayes({AKAIKE}, x)", "--assume", "0 < x < 1"], "rename the parameter"),
         (["1 + 2"], "no call to derive"),
         (["minimax(problem([0.2, 0.2], [0.5, 0.5]))"], "sum to"),
         ([f"bayes({AKAIKE}, p)"], "unknown name p"),
@@ -124,7 +127,7 @@ def test_it_saves_and_displays(tmp_path, ending):
 
 
 def test_the_names_of_outcomes_stay_text():
-    names = [r"\input{x}", "<script>", "50% `a` _b", 'é "q"']
+    names = [r"\input{x}", "<script>", "50% `a` _b\\", 'é "q" o\'clock']
     laws = (er.counts(weights, outcomes=names) for weights in ([1, 2, 3, 4], [4, 1, 1, 2]))
     derivation = er.derive(er.minimax, er.problem(*laws), "deterministic")
     assert derivation.omitted == []

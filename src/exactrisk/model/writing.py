@@ -22,6 +22,7 @@ from exactrisk.terms.text import outcome_text, term_text
 PARAMETER_MARK = "__given"
 _DECIMALS = 10
 _LONG_DENOMINATOR = 20
+_QUOTES = (('"', '"'), ("'", "'"), ("‘", "’"))
 _SYMBOL = -1  # the serial of a variable that is only text
 
 
@@ -175,9 +176,12 @@ def outcome_set(outcomes: Iterable[Any]) -> str:
 
 
 def outcome_word(outcome: Any) -> str:
-    if isinstance(outcome, str) and '"' in outcome:
-        return f"'{outcome}'"
-    return outcome_text(outcome)
+    if not isinstance(outcome, str):
+        return outcome_text(outcome)
+    for opening, closing in _QUOTES:
+        if not set(outcome) & {closing, "\n"} and not (opening == '"' and outcome.endswith("\\")):
+            return f"{opening}{outcome}{closing}"
+    raise Unwritable(f"the outcome {outcome!r} cannot be written in the claims language")
 
 
 def _spelt(term: Term, args: list[Expr]) -> Expr:

@@ -27,7 +27,7 @@ from exactrisk.model.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.model.writing import wants_decimals, written
+from exactrisk.model.writing import PARAMETER_MARK, wants_decimals, written
 from exactrisk.terms.term import Term
 
 _ONE_LINE = 64  # characters
@@ -58,6 +58,7 @@ class Writer:
             rows = [Row([self._math(case), value]) for case, value in self._by_case.items()]
             yield document.Table(["case", "value"], rows)
         self.sheet.case, self._by_case = (), {}
+        self.sheet.parameters.shared.clear()
 
     def _heading(self, title: str, level: int) -> Block:
         if level == 0:
@@ -85,7 +86,12 @@ class Writer:
     def phrase(self, text: str) -> list[Inline]:
         """Words, with formulas between backquotes."""
         parts = enumerate(text.split("`"))
-        return [self._math(part) if place % 2 else part for place, part in parts if part]
+        return [self._inline(part) if place % 2 else part for place, part in parts if part]
+
+    def _inline(self, text: str) -> Math:
+        """A name that stands for the parameter of that name is not said to equal it."""
+        name, _, meaning = text.partition(" = ")
+        return self._math(name if meaning == name + PARAMETER_MARK else text)
 
     def _math(self, text: str) -> Math:
         return with_sets(self.sheet.parameters.shown(text), self._sets)

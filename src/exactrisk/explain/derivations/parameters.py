@@ -12,9 +12,11 @@ from exactrisk.analysis.assumptions import facts_in_force
 from exactrisk.analysis.number import Quantity
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import listed
+from exactrisk.exact.truth import Truth
 from exactrisk.model.writing import PARAMETER_MARK, written
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
+from exactrisk.syntax.scopes import POINTWISE_NAME
 from exactrisk.syntax.tree import Source
 from exactrisk.terms.term import MIRRORED, RELATIONS, Kind, Term, Variable, node, variables_of
 
@@ -27,6 +29,8 @@ _BELOW = ("<", "<=")
 class Parameters:
     variables: Sequence[Variable]
     facts: Sequence[Term]
+    # Names of the steps that stand for the parameter of the same name, as a size alpha may.
+    shared: set[str] = dataclasses.field(default_factory=set)
 
     @staticmethod
     def of(values: Any) -> Parameters:
@@ -37,6 +41,10 @@ class Parameters:
         variables = [x for x in dict.fromkeys(found) if not x.is_pointwise]
         if len({x.name for x in variables}) < len(variables):
             raise InputError("two parameters have one name, so a reader could not tell them apart")
+        if taken := [x.name for x in variables if POINTWISE_NAME.fullmatch(x.name)]:
+            raise InputError(
+                f"in a derivation {taken[0]} speaks of the sample; rename the parameter"
+            )
         if odd := [fact for fact in facts if fact.op not in RELATIONS]:
             raise Undecided(f"a derivation takes comparisons as assumptions, and not {odd[0]}")
         return Parameters(variables, facts)
@@ -49,7 +57,7 @@ class Parameters:
         """A parameter keeps its name, and a name of the steps makes way for it."""
         if name.endswith(PARAMETER_MARK):
             return name.removesuffix(PARAMETER_MARK)
-        while name in self.names:
+        while name in self.names and name not in self.shared:
             name += "_0"
         return name
 
@@ -147,6 +155,6 @@ def _terms_in(value: Any) -> Iterator[Term]:
         for entry in value:
             if type(entry) not in (int, Fraction):
                 yield from _terms_in(entry)
-    elif dataclasses.is_dataclass(value):
+    elif dataclasses.is_dataclass(value) and not isinstance(value, Truth):  # a proof binds its own
         for field in dataclasses.fields(value):
             yield from _terms_in(getattr(value, field.name))

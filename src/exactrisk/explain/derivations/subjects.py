@@ -144,12 +144,12 @@ class _Reading:
         return _steps(self.text_of(call.function), self.value(call), arguments)
 
     def marked(self, node: Node, parameters: Parameters, put: Sequence[Any] = ()) -> str:
-        """The text on one line, with its parameters marked and some stretches replaced."""
+        """The text as one logical line, with its parameters marked and some stretches replaced."""
         names = (name for name in tree.names_in(node) if name.name in parameters.names)
         marks = [(name.start, name.end, name.name + PARAMETER_MARK) for name in names]
         outside = [mark for mark in marks if not any(a <= mark[0] < b for a, b, _ in put)]
-        padded = self._text[: node.end]
-        return edited(padded, [*outside, *put])[node.start :].replace("\n", " ")
+        text = edited(self._text[: node.end], [*outside, *put])[node.start :]
+        return f"({text})" if "\n" in text else text
 
     def arithmetic(self, uses: Sequence[Node], parameters: Parameters) -> list[Step]:
         """The whole expression in the letters z1, z2, ..., which stand for the values above."""

@@ -49,6 +49,11 @@ class Worksheet:
     def define(self, head: str, body: str) -> None:
         """`head` is a name, perhaps with variables, as in `F1(S)`."""
         name, _, rest = head.partition("(")
+        self.parameters.shared.discard(name)
+        if body == head + PARAMETER_MARK:
+            self.parameters.shared.add(name)
+            self._functions.discard(name)
+            return
         local = [word.strip() for word in rest.rstrip(")").split(",") if word]
         body, is_parametric = self._resolved(body, local)
         takes = [*map(self.parameters.spared, local), *self.parameters.names * is_parametric]
@@ -153,7 +158,8 @@ class Worksheet:
             return text, False
         node = parse_expression(Source("", text))
         edits = list(self._handing_on(node, self._functions - set(local)))
-        is_parametric = bool(edits) or PARAMETER_MARK in text
+        is_shared = any(name.name in self.parameters.shared for name in tree.names_in(node))
+        is_parametric = bool(edits) or is_shared or PARAMETER_MARK in text
         return edited(text, [*self.parameters.renamings(node), *edits]), is_parametric
 
     def _handing_on(self, node: tree.Node, functions: set[str]) -> Iterator[tuple[int, int, str]]:

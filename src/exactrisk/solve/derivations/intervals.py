@@ -12,13 +12,13 @@ from exactrisk.model.families import End, Family
 from exactrisk.model.problem import Problem
 from exactrisk.model.steps import Calculation, Definition, Formula, Remark, Step
 from exactrisk.model.writing import applied, is_writable, plain, symbol, written
-from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, composed
+from exactrisk.solve.continuous.calculus.functions import ONE, ZERO, composed, varies
 from exactrisk.solve.continuous.calculus.stretches import mapped
 from exactrisk.solve.continuous.experiments import OBSERVED, SUM, one_observation
 from exactrisk.solve.continuous.ratio import Ratio
 from exactrisk.solve.continuous.rules import IntervalRule
 from exactrisk.solve.derivations.regions import Regions, Side
-from exactrisk.solve.derivations.setting import is_exactly
+from exactrisk.solve.derivations.setting import action_words, is_exactly
 from exactrisk.terms.term import Expr, Term, replaced
 
 SHOWN_SPANS = 4
@@ -89,13 +89,29 @@ class IntervalRegions(Regions):
         ends = zip(map(term_of, self.rule.cuts), names, strict=False)
         return {end: symbol(name) for end, name in ends if isinstance(end, Term)}
 
+    def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
+        """Cuts that have no closed form go by their names."""
+        condition = replaced(self.rule.condition(_FIRST), self._names)
+        if (
+            self.has_closed_risks
+            or self._lots
+            or self.problem.actions != 2
+            or not is_writable(condition)
+        ):
+            return super().describing(lead, backing)
+        return Remark(
+            f"{lead} {action_words(self.problem, 0)} when `{written(condition)}`.", backing
+        )
+
     def log_sets(self, ratio: str) -> list[str]:
         experiment = self.rule.experiment
         spans = [f for span, f in Ratio(experiment).on_spans() if any(span.value)]
         if len(spans) != 1 or isinstance(spans[0], float) or not self.first_set():
             return []
-        function = composed(spans[0], experiment.statistic.symbol)
-        return [f"{{{written(function)} >= log({ratio})}}"] if is_writable(function) else []
+        if not (varies(spans[0]) and is_writable(spans[0]) and self.has_closed_risks):
+            return []
+        function = plain(composed(spans[0], experiment.statistic.symbol))
+        return [f"{{{written(function)} >= log({ratio})}}"]
 
     def defining_cuts(self) -> Iterator[Step]:
         for end, name in self._names.items():
@@ -137,7 +153,9 @@ def log_ratio_steps(problem: Problem) -> Iterator[Step]:
         if is_writable([logarithm, function, span.low, span.high]):
             is_everywhere = bounds == "x" or (ratio.experiment.is_discrete and len(spans) == 1)
             words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` is"
-            yield Calculation(words, "lambda(x)", [plain(logarithm), function], True, [bounds])
+            yield Calculation(
+                words, "lambda(x)", [plain(logarithm), plain(function)], True, [bounds]
+            )
             reason = "That at an `x`"
     if any(any(span.value) and not all(span.value) for span in ratio.experiment.spans):
         yield Remark("Where only one law has mass, the ratio is 0 or infinite.")

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactrisk.analysis.number import Number, term_of
+from exactrisk.analysis.number import Number, term_of, tidied
 from exactrisk.evaluate.sets import is_set
 from exactrisk.model.law import Space
 from exactrisk.model.problem import Problem
@@ -165,6 +165,7 @@ def _deterministic_minimax(result: Minimax, regions: Regions) -> Iterator[Step]:
             "only when none of them can beat the best one found. So",
             ["r < r_det"],
         )
+        yield Calculation("The gap is", "r_det - r", [tidied(result.risk - bound)])
 
 
 def _found_by_search(problem: Problem) -> str:
@@ -225,8 +226,8 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
     yield Definition("result", f'neyman_pearson(P, alpha, rules="{rules}")')
     yield Remark(
         "Write `R1` for a test's probability of rejecting `F1` when it holds, and `R2` for that of "
-        "accepting `F1` when `F2` holds. We seek the greatest power, `1 - R2`, subject to "
-        f"`R1 <= alpha`, where `alpha = {written(merged.level)}`, {_among(problem, rules)}."
+        "accepting `F1` when `F2` holds. We seek the greatest power `1 - R2` for which `R1` is "
+        f"within the size `alpha = {written(merged.level)}`, {_among(problem, rules)}."
     )
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
@@ -287,14 +288,12 @@ def _findings(result: Optimum, words: str, field: str) -> Iterator[Step]:
     yield Section("Result")
     yield Finding(words, Entry(f"result.{field}", getattr(result, field)))
     regions = regions_of(result.problem, result.rule)
-    if not regions.has_closed_risks and (points := regions.first_set()):
-        words = f"A rule that attains it is to {action_words(result.problem, 0)} on `{points}`."
-        yield Remark(words, [f"result.rule = {points}"])
-        return
     backing = [f"result.rule = {text}" for text in [regions.rule_text()] if text]
     if not backing and is_writable(risks := regions.risks):
         backing = [f"result.risks = {written(risks)}"]
-    yield Finding("A rule that attains it is to", result.rule.description(), backing)
+    if not regions.has_closed_risks and (points := regions.first_set()):
+        backing = [f"result.rule = {points}"]
+    yield regions.describing("A rule that attains it is to", backing)
 
 
 def _among(problem: Problem, rules: RuleClass) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactrisk.analysis.number import Number
 from exactrisk.model.problem import Problem
 from exactrisk.model.rule import Rule
-from exactrisk.model.steps import Formula, Step
+from exactrisk.model.steps import Finding, Formula, Step
 
 
 class Side(NamedTuple):
@@ -75,6 +75,10 @@ class Regions(ABC):
     @abstractmethod
     def risk_formulas(self, law: int) -> list[Formula]:
         """The risk with the masses or the distribution function put in."""
+
+    def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
+        """A sentence that ends in what the rule does."""
+        return Finding(lead, self.rule.description(), backing)
 
     def log_sets(self, ratio: str) -> list[str]:
         """The set {f1 >= ratio*f2} with the log ratio written out, if that is one formula."""

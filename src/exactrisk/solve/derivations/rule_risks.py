@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from exactrisk.analysis.number import Number
-from exactrisk.model.steps import Calculation, Definition, Digits, Finding, Locus, Step
+from exactrisk.model.steps import Calculation, Definition, Digits, Locus, Remark, Step
 from exactrisk.model.writing import is_writable, product, total
 from exactrisk.solve.derivations.regions import Regions
 from exactrisk.solve.derivations.setting import NAMED_LAWS, action_words
@@ -20,13 +20,19 @@ def risk_name(law: int, rule: str) -> str:
 
 def rule_steps(regions: Regions, sets: Sequence[str] = (), reason: str = "") -> Naming:
     """The result's rule: as the set S, of which some forms are given, or else as delta."""
-    sets = [*sets, *filter(None, [regions.first_set()])]
+    points = regions.first_set()
+    reason = reason or f"The rule is to {action_words(regions.problem, 0)} on"
     yield from regions.defining_cuts()
+    if sets and points and not regions.has_closed_risks:
+        # Roots that are found apart cannot be proved equal, so this stays a description.
+        yield Remark(f"{reason} `{sets[0]}`.")
+        sets, reason = [], "On the line, that is"
+    sets = [*sets, *filter(None, [points])]
     if sets:
-        yield Locus(reason or f"The rule is to {action_words(regions.problem, 0)} on", "S", sets)
+        yield Locus(reason, "S", sets)
     else:
         yield Definition("delta", "result.rule")
-        yield Finding("The rule, `delta`, is to", regions.rule.description())
+        yield regions.describing("The rule, `delta`, is to")
     yield from regions.cut_values()
     return "S" if sets else "delta"
 

@@ -39,7 +39,7 @@ def call_form(name: str) -> str:
 
 
 def description(thing: object) -> str:
-    return re.sub(r"(?<!\n)\n(?![\n|-])", " ", inspect.getdoc(thing) or "")
+    return re.sub(r"(?<!\n)\n(?![\n|-]) *", " ", inspect.getdoc(thing) or "")
 
 
 def entry(name: str) -> str:

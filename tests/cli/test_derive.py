@@ -29,6 +29,12 @@ def test_it_prints(run):
     assert max(map(len, out.splitlines())) <= 100
 
 
+def test_an_expression_may_start_with_a_minus(run):
+    code, out, _ = run("derive", f"-log(affinity({AKAIKE}))")
+    assert code == 0
+    assert "~ 0.0284132" in out
+
+
 def test_check_proves_the_claims_that_it_writes(run, tmp_path):
     out = tmp_path / "steps.claims"
     assert run("derive", f"bayes({AKAIKE}, p)", "--assume", "0 < p < 1/3", "-o", out)[0] == 0

@@ -7,7 +7,7 @@ import click
 from exactrisk.cli import output
 
 
-@click.command(context_settings={"ignore_unknown_options": True})  # so that -1/2 is no option
+@click.command(cls=output.ExpressionCommand)
 @click.argument("expression")
 @click.option(
     "--assume",

@@ -45,6 +45,11 @@ def test_a_ratio_rule_that_is_minimax_is_said_to_be():
     assert "no ratio rule" not in text
 
 
+def test_risks_are_said_to_fall_only_where_they_do():
+    swapped = er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5], loss=[[1, 0], [0, 3]])
+    assert "falls" not in words(er.derive(er.minimax(swapped, "ratio")))
+
+
 def test_a_large_problem_is_summarised():
     weights = random.Random(1).choices(range(1, 1000), k=4000)
     result = er.minimax(er.problem(er.counts(weights[:2000]), er.counts(weights[2000:])))

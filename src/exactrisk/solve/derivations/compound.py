@@ -1,4 +1,4 @@
-"""Compound risks. e1 and e2 are the expected losses on a component that has F1, and F2."""
+"""Compound risks. R1 and R2 are the expected losses on a component that has F1, and F2."""
 
 from __future__ import annotations
 
@@ -100,10 +100,10 @@ def _by_law(problem: Problem, stratum: Stratum, rule: str, call: str) -> Iterato
             "with one `F2` fewer."
         )
     for law, loss in _losses(problem, stratum, rule).items():
-        yield Definition(f"e{law}", f"{call}, under={law})")
+        yield Definition(f"R{law}", f"{call}, under={law})")
         working = plugin.loss_formulas(problem, stratum, law) if rule == "plugin" else []
         reason = f"On a component that has `F{law}`, the expected loss is"
-        yield Calculation(reason, f"e{law}", [*working, loss])
+        yield Calculation(reason, f"R{law}", [*working, loss])
 
 
 def _weighed(problem: Problem, stratum: Stratum, rule: str, risk: Number) -> Calculation:
@@ -113,7 +113,7 @@ def _weighed(problem: Problem, stratum: Stratum, rule: str, risk: Number) -> Cal
         shares = {1: p, 2: applied("sub", 1, p)}
         return total(product(shares[law], value) for law, value in values.items())
 
-    working = [weighed("p", {law: f"e{law}" for law in losses}), weighed(stratum.p, losses), risk]
+    working = [weighed("p", {law: f"R{law}" for law in losses}), weighed(stratum.p, losses), risk]
     return Calculation("Weighing by the share of each law,", "R", working)
 
 
@@ -170,7 +170,7 @@ def of_stratified_risk(
     else:
         call = written([list(stratum) for _, stratum in read])
     yield Section("The compound risk over strata")
-    words = "The components fall into strata, and the plug-in rule runs on each of them apart."
+    words = "They fall into strata, and the plug-in rule runs on each of them apart."
     yield from _over_strata(answer, problem, read, f"stratified_risk(P, {call})", words)
 
 
@@ -186,11 +186,18 @@ def of_split_risk(
     length = "" if n is None else f", n={_size_text(read_size(n))}"
     yield Section("The compound risk after splitting")
     words = (
-        f"The components are split by their index modulo `2^{halvings}`, and the plug-in rule runs "
-        "on each class apart. Classes that are alike share a row."
+        f"{_laws_in_turn(pattern, n)}They are split by their index modulo `2^{halvings}`, and the "
+        "plug-in rule runs on each class apart. Classes that are alike share a row."
     )
     call = f"split_risk(P, {written(pattern)}, {halvings}{length})"
     yield from _over_strata(answer, problem, risks.split_strata(truth, splits, n), call, words)
+
+
+def _laws_in_turn(pattern: Sequence[int], n: Any) -> str:
+    if len(pattern) > 2 * LISTED_STRATA:
+        return ""
+    repeated = "" if n is None else f", repeated to {_how_many(read_size(n))} components"
+    return f"Their laws are, in turn, `{written(pattern)}`{repeated}. "
 
 
 def _over_strata(
@@ -202,7 +209,7 @@ def _over_strata(
 ) -> Iterator[Step]:
     yield from _component(problem)
     yield Remark(
-        f"The compound risk `R` is the expected loss, averaged over many components. {words}"
+        f"The compound risk `R` is the expected loss, averaged over the components. {words}"
     )
     yield from plugin.estimate(problem)
     yield from plugin.decisions(problem) if strata[0][1].size else [Remark(_LIMITS["plugin"])]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -39,21 +39,24 @@ def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
     if _are_dependent(problem):
         yield from _chain_affinity(answer, problem)
     else:
-        yield from single_affinity(problem)
+        yield from single_affinity(problem, _of_one(fixed.affinity, problem, answer))
         if problem.n > 1:
             yield Definition("rho_n", "affinity(P)")
             reason = "The joint densities are products, so the affinity of the sample is"
             yield Calculation(reason, "rho_n", [power("rho", problem.n), answer])
-    yield from _result("The affinity is", "affinity(P)", answer)
+    yield from _result("The affinity is", "rho" if problem.n == 1 else "affinity(P)", answer)
 
 
-def single_affinity(problem: Problem) -> Any:
-    """Defines rho, the affinity of one observation, and ends in its value."""
-    rho = in_this_case(fixed.affinity(replace(problem, n=1)))
+def single_affinity(problem: Problem, rho: Number) -> Iterator[Step]:
+    """Defines rho, the affinity of one observation."""
     yield Definition("rho", f"affinity({problem_text(problem, n=1)})")
     reason = f"The affinity of one observation is the {overlaps.summing(problem)} of `sqrt(f1*f2)`"
     yield from overlaps.worked(problem, "affinity", reason, "rho", rho)
-    return rho
+
+
+def _of_one(distance: Callable[[Problem], Any], problem: Problem, answer: Any) -> Any:
+    """The distance for one observation, given the answer for all."""
+    return answer if problem.n == 1 else in_this_case(distance(replace(problem, n=1)))
 
 
 def _chain_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
@@ -100,7 +103,7 @@ def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
         yield Calculation(reason, "K_n", [answer])
     else:
         yield Definition("K", f"kl({problem_text(problem, n=1)})")
-        single = in_this_case(fixed.kl(replace(problem, n=1)))
+        single = _of_one(fixed.kl, problem, answer)
         yield from log_ratio_steps(problem)
         reason = f"The divergence of one observation is {mean}"
         yield from overlaps.worked(problem, "kl", reason, "K", single)
@@ -115,7 +118,7 @@ def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
     yield Definition("C_n", "chernoff(P)")
     yield Remark(
         f"Let `I(s)` be the {overlaps.summing(problem)} of `f1^s*f2^(1 - s)`. The Chernoff "
-        "information is minus the logarithm of its infimum over `0 < s < 1`."
+        "information `C` is minus the logarithm of its infimum over `0 < s < 1`."
     )
     if isinstance(answer, float):
         yield Remark("The laws share no point, so `I(s)` is 0.", ["affinity(P) = 0"])
@@ -123,7 +126,7 @@ def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
         yield Calculation("For all the observations, it is", "C_n", [answer])
     else:
         yield Definition("C", f"chernoff({problem_text(problem, n=1)})")
-        yield from _least_overlap(problem, in_this_case(fixed.chernoff(replace(problem, n=1))))
+        yield from _least_overlap(problem, _of_one(fixed.chernoff, problem, answer))
         yield from _added_up(problem, "C", answer)
     yield from _result("The Chernoff information is", "chernoff(P)", answer)
 

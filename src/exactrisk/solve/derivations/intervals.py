@@ -23,6 +23,13 @@ from exactrisk.terms.term import Expr, Term, replaced
 
 SHOWN_SPANS = 4
 _FIRST = (ONE, ZERO)
+_TOTALS = {
+    "Normal": "normal, with the sum of the means and the sum of the variances",
+    "Cauchy": "Cauchy, with the sum of the medians and the sum of the scales",
+    "Exponential": "a gamma variable with the same rate",
+    "Poisson": "Poisson, with the sum of the means",
+    "Geometric": "negative binomial",
+}
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,7 @@ class IntervalRegions(Regions):
 
     @property
     def is_threshold(self) -> bool:
-        if not self.problem.is_two_by_two or len(self._lots) > 1:
-            return False
-        (l11, l12), (l21, l22) = self.problem.loss
-        return bool(l12 > l11 and l21 > l22)
+        return self.has_usual_stakes and len(self._lots) <= 1
 
     @property
     def has_closed_risks(self) -> bool:
@@ -135,8 +139,13 @@ class IntervalRegions(Regions):
             name = "its `total`" if statistic == SUM else f"the statistic `T = {statistic.name}`"
             yield Remark(
                 "The log ratio of the sample is the sum of those of its values, so it depends on "
-                f"the sample only through {name}."
+                f"the sample only through {name}.{self._law_of_total()}"
             )
+
+    def _law_of_total(self) -> str:
+        words = _TOTALS.get(type(self.problem.laws[0]).__name__)
+        is_known = words and self.rule.experiment.statistic == SUM
+        return f" Under each law, that total is {words}." if is_known else ""
 
 
 def log_ratio_steps(problem: Problem) -> Iterator[Step]:

@@ -39,8 +39,8 @@ def estimate(problem: Problem) -> Iterator[Step]:
     working = ["(x_bar - mu2)/(mu1 - mu2)", total([product(simplest[0], "x_bar"), simplest[1]])]
     yield Calculation(reason, "p_hat(x_bar)", working, defines=True, over=["x_bar"])
     yield Inference(
-        "It cuts this to the unit interval, and applies the Bayes rule for it to each component. "
-        "Before the cut it is unbiased, since for every share `q`",
+        "It truncates this to the unit interval, and applies the Bayes rule for it to each "
+        "component. Before truncation it is unbiased, since for every share `q`",
         ["p_hat(q*mu1 + (1 - q)*mu2) = q"],
         over=["q"],
     )
@@ -80,9 +80,9 @@ def _normal_decisions(components: NormalComponents) -> Iterator[Step]:
     )
     yield Remark(
         "For the estimate, `2*q - 1` is `y_bar/a`. So the rule decides `F1` where "
-        f"`y_bar/a + tanh({tilted}) >= 0`, and the cut plays no part. Given a component's own `y`, "
-        "that is a bound on the sum of the others, which is normal. Each error is therefore one "
-        "integral over `y`, which is enclosed.",
+        f"`y_bar/a + tanh({tilted}) >= 0`, and truncation plays no part. Given a component's "
+        "own `y`, that is a bound on the sum of the others, which is normal. Each error is "
+        "therefore one integral over `y`, which is enclosed.",
         ["2*p_hat((mu1 + mu2)/2 + (mu1 - mu2)*y_bar/(2*a)) - 1 = y_bar/a"],
         over=["y_bar"],
     )

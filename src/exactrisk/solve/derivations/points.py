@@ -49,7 +49,7 @@ class PointRegions(Regions):
     @property
     def is_threshold(self) -> bool:
         threshold, treatments = self.rule.threshold, self.rule.treatments
-        if threshold is None or 0 not in treatments[ABOVE].shares:
+        if threshold is None or not self.has_usual_stakes or 0 not in treatments[ABOVE].shares:
             return False
         return bool(threshold.a >= 0 and threshold.b >= 0 and threshold.a + threshold.b > 0)
 

@@ -41,6 +41,14 @@ class Regions(ABC):
         """Whether it takes the first of two actions where f1/f2 is high, with one lot for ties."""
 
     @property
+    def has_usual_stakes(self) -> bool:
+        """Whether there are two laws and two actions, and each law is best served by its own."""
+        if not self.problem.is_two_by_two:
+            return False
+        (l11, l12), (l21, l22) = self.problem.loss
+        return bool(l12 > l11 and l21 > l22)
+
+    @property
     def threshold(self) -> Number | float | None:
         """That ratio, if the rule itself knows it."""
         return None

@@ -54,7 +54,8 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
 
 
 def _by_affinity(single: Problem, bound: Number, n: int) -> Iterator[Step]:
-    rho = yield from single_affinity(single)
+    rho = fixed.affinity(single)
+    yield from single_affinity(single, rho)
     reason = "That of `n` independent observations is `rho^n`"
     if n > 1:
         quotient = Digits(applied("div", apply("log", bound), apply("log", rho)))

@@ -36,6 +36,12 @@ from exactrisk.solve.sequential.operation import behaviour
 from exactrisk.solve.sequential.ratio_test import RatioTest
 from exactrisk.solve.sequential.rules import SequentialRule
 
+_ENDINGS = {
+    "continue": "The data end before a decision.",
+    "undecided": "The rule leaves these data undecided.",
+    "randomise": "The rule ends by drawing lots.",
+}
+
 
 def of_average_risk(answer: Any, rule: SequentialRule, prior: Any, cost: Any) -> Iterator[Step]:
     problem = rule.hypotheses("average_risk")
@@ -151,7 +157,8 @@ def of_decide(run: Run, rule: SequentialRule, data: Sequence[Any]) -> Iterator[S
         yield Listing(f"{reason}.", ["`n`", "`x_n`", watched, "action"], rows, backing)
     yield Section("Result")
     yield Finding("The number of observations taken is", Entry("result.n", run.n))
-    yield Finding("The outcome:", str(run.decision), [f'result.decision = "{run.decision}"'])
+    ending = _ENDINGS.get(run.decision) or f"The decision is `{run.decision}`."
+    yield Remark(ending, [f'result.decision = "{run.decision}"'])
 
 
 def _observation(value: Any) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number, tidied
+from exactrisk.analysis.number import Number, term_of, tidied
 from exactrisk.model.problem import Problem
 from exactrisk.model.results import Minimax, NeymanPearson, Optimum
 from exactrisk.model.rule import RuleClass
@@ -48,7 +48,9 @@ def of_minimax(result: Minimax, regions: Regions) -> Naming:
         yield Calculation("The better of the two has the maximum risk", "r", working)
         return "delta"
     if regions.chance is None:
-        reason = f"{growth}, so the larger is least where they meet."
+        meet = term_of(result.risks[0]) == term_of(result.risks[1])
+        goal = "so the larger is least where they meet" if meet else "and the larger must be least"
+        reason = f"{growth}, {goal}."
         return (yield from _whole_set(result, regions, ratio, reason))
     sides = yield from _both_sides(regions, ratio, f"{growth}, and they cross at")
     (a, b), (c, d) = ([formula(risk_name(law, name)) for law in (0, 1)] for name in _SIDES)
@@ -64,7 +66,7 @@ def of_test(result: NeymanPearson, regions: Regions) -> Naming:
     ratio = regions.threshold
     growth = "As the set grows, `R1` falls and so does the power"
     if regions.chance is None:
-        reason = f"{growth}, so the best set is the smallest within the size."
+        reason = f"{growth}, so it need grow only until `R1` is within the size."
         name = yield from _whole_set(result, regions, ratio, reason)
         if regions.has_closed_risks:
             yield Inference("It keeps within the size:", [f"{risk_name(0, name)} <= alpha"])

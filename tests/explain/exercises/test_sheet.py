@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -36,6 +37,9 @@ def exercises_on(published):
 def test_thirty_exercises_are_distinct_and_typeset(topic):
     found = exercises_on(solved(topic))
     assert len(found) == len(set(found)) == 30
+    for text in found:
+        assert text.count("Solution.") == len(re.findall(r"^\([a-c]\) ", text, re.MULTILINE)) >= 2
+        assert text.count("with these masses") <= 1
     assert_typesets(solved(topic).document)
 
 
@@ -87,11 +91,11 @@ def test_the_dice_are_sha256():
     ("topic", "first_law"),
     [
         ("bayes", "5/12 5/12 1/12 1/12"),
-        ("minimax", "3/16 5/16 1/2"),
+        ("minimax", "1/24 1/3 5/8"),
         ("neyman-pearson", "2/5 2/5 1/20 3/20"),
         ("admissibility", "2/5 3/20 9/20"),
         ("sprt", "1/8 5/8 1/4"),
-        ("compound", "1/8 5/8 1/4"),
+        ("compound", "3/5 2/5"),
     ],
 )
 def test_a_seed_keeps_its_exercise(topic, first_law):
@@ -102,7 +106,7 @@ def test_a_seed_keeps_its_exercise(topic, first_law):
 
 def test_a_seed_is_the_same_however_it_was_typed():
     assert repr(er.exercise("Bayes", "A\u030asa\r")) == repr(er.exercise("bayes", "\u00c5sa"))
-    assert repr(er.exercise("bayes", "007")) != repr(er.exercise("bayes", 7))
+    assert repr(er.exercise("bayes", "5/12 5/12 1/12 1/12"),
 
 
 @pytest.mark.parametrize("ending", ["tex", "html", "md"])

@@ -43,7 +43,7 @@ def test_the_three_minimax_risks_differ():
         mixed = (
             max(w * a + (1 - w) * c, w * b + (1 - w) * d)
             for (a, b), (c, d) in combinations(map(risks.get, ratio_sets(setting)), 2)
-            for w in (Fraction(k, 60) for k in range(60))
+            for w in (Fraction(k, 120) for k in range(120))
         )
         assert min(mixed) < by_sets
 

@@ -11,9 +11,9 @@ from exactrisk.claims.judge import Judge
 from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.exact.printing import listed
-from exactrisk.explain.document import Block, Paragraph, Prose
+from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.exercise import Exercise, Part
-from exactrisk.explain.report import explanation
+from exactrisk.explain.proofs import written_out
 from exactrisk.model.steps import Remark, Step
 
 
@@ -103,18 +103,15 @@ class FlawedProof:
     def _setting(self) -> str:
         densities = _formulas([law.lower() for law in self.laws])
         kind = f"laws on one space, with densities {densities}" if self.laws[1:] else "law"
-        given = [f"{_formulas(self.laws)} be any {kind}"]
-        given += [f"{_formulas(self.sets)} be any set{'s' * (len(self.sets) > 1)}"] * bool(
-            self.sets
-        )
-        given += [f"`{name}` be a real number" for name in self.reals]
         sentences = [
-            " ".join(f"Let {each}." for each in given),
-            *[f"Put {_formulas(self.put)}."] * bool(self.put),
-            *[f"Assume that {_formulas(self.assumed)}."] * bool(self.assumed),
-            f"A student claims that `{self.lines[-1].statement}`, and argues as follows.",
+            ("Let", self.laws, f" be any {kind}"),
+            ("Let", self.sets, " be any sets" if self.sets[1:] else " be any set"),
+            ("Let", self.reals, " be real"),
+            ("Put", self.put, ""),
+            ("Assume that", self.assumed, ""),
+            ("A student claims that", [self.lines[-1].statement], ", and argues as follows"),
         ]
-        return " ".join(sentences)
+        return " ".join(f"{lead} {_formulas(at)}{end}." for lead, at, end in sentences if at)
 
     def _refutation(self) -> Iterator[Step | Block]:
         sound, slip = split_at_slip(self.lines)
@@ -123,7 +120,7 @@ class FlawedProof:
             _require(verdict, "proved")
         _require(refuted, "refuted")
         yield Remark(diagnosis(self.lines, self.why))
-        yield from _counterexample("The line", refuted)
+        yield from refuted.explanation
 
     def _correction(self) -> Iterator[Step | Block]:
         sound = [line.statement for line in split_at_slip(self.lines)[0]]
@@ -133,14 +130,14 @@ class FlawedProof:
         (claim,) = judged(self.theorem([self.lines[-1].statement]))
         if claim.verdict == "proved":
             yield Remark("The claim is true all the same.")
-            yield from claim.explanation
         else:
             _require(claim, "refuted")
-            yield from _counterexample("The claim is false: it", claim)
+            yield Remark("The claim is false.")
+        yield from claim.explanation
 
 
 def judged(text: str) -> list[Verdict]:
-    judge = Judge(parse("<exercise>", text), explain=explanation)
+    judge = Judge(parse("<exercise>", text), explain=written_out)
     verdicts: list[Verdict] = []
     for index in range(len(judge.tasks)):
         proved = [earlier for earlier, each in enumerate(verdicts) if each.verdict == "proved"]
@@ -151,10 +148,6 @@ def judged(text: str) -> list[Verdict]:
 def _require(found: Verdict, verdict: str) -> None:
     if found.verdict != verdict:
         raise Inconsistent(f"{found.statement} should be {verdict}, but is {found.verdict}")
-
-
-def _counterexample(subject: str, refuted: Verdict) -> list[Block]:
-    return [Paragraph([Prose(f"{subject} {refuted.detail}.")]), *refuted.explanation]
 
 
 def _formulas(texts: Sequence[str]) -> str:

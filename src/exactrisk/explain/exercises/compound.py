@@ -38,16 +38,7 @@ from exactrisk.solve.fixed import minimax
 from exactrisk.solve.problems import problem
 
 # Components, outcomes and a denominator of the masses, such that all samples can be listed
-_SHAPES = [
-    (2, 3, 5),
-    (2, 3, 6),
-    (2, 3, 8),
-    (2, 3, 10),
-    (2, 3, 12),
-    (3, 2, 6),
-    (3, 2, 10),
-    (3, 2, 12),
-]
+_SHAPES = [*((2, 3, whole) for whole in (6, 8, 10, 12, 15, 20)), (3, 2, 10), (3, 2, 12)]
 
 
 def pooling(dice: Dice) -> Exercise | None:
@@ -60,19 +51,22 @@ def pooling(dice: Dice) -> Exercise | None:
     truths = [[dice.between(1, 2)] * n, [1, *[dice.between(1, 2)] * (n - 2), 2]]
     risks = [compound_risk(setting, n, _share(truth)) for truth in truths]
     simple = minimax(setting).risk
-    if not (risks[0] < simple < risks[1] and are_tidy(risks, 300) and are_tidy([simple], 30)):
+    if not (risks[0] < simple < risks[1] and are_tidy(risks, 400) and are_tidy([simple], 30)):
         return None
     samples = list(tuples(outcomes, repeat=n))
     if not are_tidy([_estimate(setting, sample) for sample in samples], 12):
         return None
-    cases = f"when their laws are {_laws(truths[0])} in turn, and when they are {_laws(truths[1])}"
+    cases = f"are {_laws(truths[0])}, and when they are {_laws(truths[1])}"
     return Exercise(
         _statement(setting, n),
         [
             Part(
                 "Find the plug-in rule's decisions on every sample.", _decisions(setting, samples)
             ),
-            Part(f"Find its risk on the components {cases}.", _risks(setting, samples, truths)),
+            Part(
+                f"Find its risk when the laws of the components {cases}.",
+                _risks(setting, samples, truths),
+            ),
             Part(
                 "Find the risk of using the minimax rule of one component on each. Does either "
                 "rule beat the other?",

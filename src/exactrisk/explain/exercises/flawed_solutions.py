@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import mul
 from typing import Any
 
@@ -45,9 +45,8 @@ def _with_risks(name: str, risks: Any) -> str:
 def _opening(dice: Dice, setting: Problem) -> list[Line]:
     """Up to two true lines, so that the place of the slip tells nothing."""
     ratios, lines = ratios_in(setting), []
-    for word, ratio in dice.sample(
-        [("greatest", max(ratios)), ("least", min(ratios))], dice.below(3)
-    ):
+    extremes = [("greatest", max(ratios)), ("least", min(ratios))]
+    for word, ratio in dice.sample(extremes, dice.below(3)):
         at = outcome_set([ratios.index(ratio) + 1])
         lines.append(Line(f"The {word} likelihood ratio is", f"F1({at})/F2({at}) = {ratio}"))
     return lines
@@ -140,10 +139,11 @@ def _bayes_by_hand(mistake: str) -> Maker:
         ]
         right, wrong = _bayes_lines(result, ""), _bayes_lines(result, mistake)
         place, why = _BAYES_MISTAKES[mistake]
-        if wrong[-1].statement.split("=")[-1] == right[-1].statement.split("=")[-1]:
+        if wrong[-1] == right[-1]:
             return None
         lines = [*right[:place], Slip(*wrong[place]), *wrong[place + 1 :]]
-        return flawed_solution(statement, lines, why, working(result, statement))
+        mended = Inference("The line should read", [right[place].statement])
+        return flawed_solution(statement, lines, why, chain([mended], working(result, statement)))
 
     return make
 
@@ -202,10 +202,8 @@ def level_left_unused(dice: Dice) -> Exercise | None:
 
 
 def size_for_a_posterior(dice: Dice) -> Exercise | None:
-    setting, p = (
-        drawn_problem(dice, dice.between(3, 4), dice.choice([10, 20])),
-        dice.share(4, 5, 10),
-    )
+    setting = drawn_problem(dice, dice.between(3, 4), dice.choice([10, 20]))
+    p = dice.share(4, 5, 10)
     if has_ties(setting):
         return None
     rule = admissibility.RiskSet(setting).by_ratio[-2]
@@ -231,9 +229,8 @@ def size_for_a_posterior(dice: Dice) -> Exercise | None:
         ),
     ]
     why = "The size is the probability of rejection given `F1`, and `w` has the condition reversed."
-    true = Calculation(
-        "By Bayes's formula,", "w", [applied("div", product(p, size), chance), posterior]
-    )
+    quotient = applied("div", product(p, size), chance)
+    true = Calculation("By Bayes's formula,", "w", [quotient, posterior])
     return flawed_solution(statement, lines, why, [true])
 
 

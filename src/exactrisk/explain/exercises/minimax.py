@@ -13,6 +13,7 @@ from exactrisk.model.writing import written
 from exactrisk.solve.fixed import minimax
 from exactrisk.solve.problems import problem
 
+_DENOMINATORS = (15, 18, 20, 24, 25, 30, 40, 50)
 _CLASSES = ("randomised", "deterministic", "ratio")
 
 
@@ -21,7 +22,7 @@ def separating(dice: Dice) -> Problem | None:
 
     The rule decides F1 on the outcomes above a pivot, and on the pivot with a given chance.
     """
-    whole, chance = dice.choice([10, 12, 15, 16, 20, 24, 30]), dice.share(2, 3, 4, 5, 6)
+    whole, chance = dice.choice(_DENOMINATORS), dice.share(2, 3, 4, 5, 6, 8)
     pivot = (dice.between(2, whole - 3), dice.between(2, whole - 3))
     above_first = dice.between(1, whole - pivot[0] - 1)
     above_second = whole - above_first - chance * sum(pivot)  # makes the two risks equal
@@ -33,7 +34,7 @@ def separating(dice: Dice) -> Problem | None:
     ratio, risk = Fraction(*pivot), (above[1] + chance * pivot[1]) / whole
     if ratio == 1 or not Fraction(*below) < ratio < Fraction(*above):
         return None
-    if not (are_tidy([risk], 60) and are_tidy([1 / (1 + ratio)], 15)):
+    if not (are_tidy([risk], 60) and are_tidy([1 / (1 + ratio)], 20)):
         return None
     laws = zip(*dice.shuffled(outcomes), strict=True)
     setting = problem(*([Fraction(weight, whole) for weight in law] for law in laws))
@@ -44,8 +45,8 @@ def separating(dice: Dice) -> Problem | None:
 
 
 def _divided(dice: Dice, one: tuple[int, int], other: tuple[int, int]) -> list[tuple[int, int]]:
-    """Two outcomes, of which the first is now and then divided."""
-    if min(one) < 2 or dice.below(2):
+    """Two outcomes, of which the first is mostly divided, since that gives far more problems."""
+    if min(one) < 2 or dice.below(8) == 0:
         return [one, other]
     return [*zip(dice.parts(one[0], 2), dice.parts(one[1], 2), strict=True), other]
 

@@ -152,4 +152,4 @@ def _best_bound(best: NeymanPearson) -> Iterator[Step]:
     )
 
 
-MAKERS = (one_observation, coin_tosses)
+MAKERS = (one_observation, one_observation, coin_tosses)  # there are far more tables than coins

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import accumulate, count
 from math import prod
 from operator import mul
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
@@ -38,6 +38,7 @@ from exactrisk.solve.problems import problem
 from exactrisk.solve.sequential import decide, operating, sprt
 
 _NOMINAL_ERRORS = [Fraction(1, k) for k in (3, 4, 5, 6, 8, 10, 12, 20, 25)]
+_DENOMINATORS = (3, 4, 5, 6, 8, 10, 12)
 _THRESHOLDS = [Fraction(k, 2) for k in (3, 4, 5, 6, 8, 10, 12, 16)]
 
 
@@ -103,9 +104,7 @@ def overshooting(dice: Dice) -> Walk | None:
     is_hit = factor**up == test.upper or factor**-down == test.lower
     if is_hit or not 3 <= up + down <= 6 or not are_tidy([test.lower, test.upper], 12):
         return None
-    if not (
-        are_tidy([test.rule.error1, test.rule.error2], 130) and whole in (3, 4, 5, 6, 8, 10, 12)
-    ):
+    if whole not in _DENOMINATORS or not are_tidy([test.rule.error1, test.rule.error2], 130):
         return None
     return Walk(test, factor, up, down, alpha, beta)
 
@@ -187,9 +186,7 @@ def _errors_and_nominal_ones(walk: Walk) -> Iterator[Step]:
     yield from exact_errors(walk)
     rule = walk.test.rule
     pairs = (("e1", rule.error1, walk.alpha), ("e2", rule.error2, walk.beta))
-    signs = [
-        f"{name} {'=><'[(true > aim) - (true < aim)]} {written(aim)}" for name, true, aim in pairs
-    ]
+    signs = [f"{name} {'>' if true > aim else '<='} {written(aim)}" for name, true, aim in pairs]
     yield Inference(
         "Wald's approximation takes `L` to stop on a threshold. Here it overshoots, so that the "
         "sum of the errors is smaller than intended:",
@@ -254,7 +251,7 @@ def cut_short(dice: Dice) -> Exercise | None:
     )
 
 
-Paths = Sequence[tuple[list[int], Any]]  # each with the run of the test on it
+Paths: TypeAlias = Sequence[tuple[list[int], Any]]  # each with the run of the test on it
 
 
 def _paths(rule: Any, outcomes: int, start: list[int]) -> Iterator[tuple[list[int], Any]]:

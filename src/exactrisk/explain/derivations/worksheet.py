@@ -93,9 +93,11 @@ class Worksheet:
     def claims(self) -> str:
         """The claims that were proved, with the definitions that they need."""
         needed: set[int] = set()
-        kept = []
+        kept: list[str] = []
         for line in reversed(self._lines):
             if isinstance(line.item, tree.Let) and line.item.name.slot not in needed:
+                continue
+            if line.item is None and not kept:  # a heading with nothing below it
                 continue
             needed |= line.item.uses if line.item else set()
             kept.append(line.text)

@@ -106,7 +106,7 @@ def test_a_seed_keeps_its_exercise(topic, first_law):
 
 def test_a_seed_is_the_same_however_it_was_typed():
     assert repr(er.exercise("Bayes", "A\u030asa\r")) == repr(er.exercise("bayes", "\u00c5sa"))
-    assert repr(er.exercise("bayes", "5/12 5/12 1/12 1/12"),
+    assert repr(er.exercise("bayes", "007")) != repr(er.exercise("bayes", 7))
 
 
 @pytest.mark.parametrize("ending", ["tex", "html", "md"])

@@ -180,9 +180,12 @@ def rational(value: Any, name: str) -> Fraction:
 
 def integer(value: Any, name: str, least: int | None = None) -> int:
     """Read an argument as a whole number."""
+    is_whole = type(value) in (int, Fraction) and value.denominator == 1
+    if is_whole and (least is None or value.numerator >= least):
+        return int(value.numerator)
     reduced = tidied(number(value, name))
     if isinstance(reduced, Parametric):
-        raise Undecided(f"{name} is {reduced}, and only a definite number is supported here")
+        raise Undecided(f"{name} must be a definite number here, but {reduced} is free")
     whole = math.floor(reduced)
     if reduced != whole or (least is not None and whole < least):
         wanted = "a whole number" if least is None else f"a whole number, at least {least}"

@@ -9,19 +9,20 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from exactrisk.analysis.assumptions import require
+from exactrisk.analysis.assumptions import require, settled_signs
 from exactrisk.analysis.sign import evident_sign, floor, sign, truth_of
-from exactrisk.exact.limits import check_bits
-from exactrisk.exact.rationals import (
-    LONG_BITS,
-    bit_size,
-    exact_root,
-    from_flint,
-    power,
-    to_flint,
-)
+from exactrisk.exact.rationals import combined, exact_root, power, quotient
 from exactrisk.terms.domains import side_condition
-from exactrisk.terms.term import FUNCTIONS, Expr, Term, Variable, branches, subterms, variables_of
+from exactrisk.terms.term import (
+    FUNCTIONS,
+    PI,
+    Expr,
+    Term,
+    Variable,
+    branches,
+    subterms,
+    variables_of,
+)
 
 _FIELD: dict[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
@@ -42,10 +43,12 @@ _RATIONAL_POINTS = {
 
 def operate(op: str, *args: Expr) -> Expr:
     """Apply an operation. Raises Undefined outside its domain."""
-    rationals = [arg for arg in args if isinstance(arg, Fraction)]
+    rationals = [arg for arg in args if not isinstance(arg, Term)]
     is_rational = len(rationals) == len(args)
     if is_rational and op in _FIELD and (op != "div" or args[1]):
-        return _field_operation(_FIELD[op], rationals)
+        return combined(_FIELD[op], rationals)
+    if is_rational and op == "pow" and args[0] and rationals[1].denominator == 1:
+        return power(rationals[0], rationals[1].numerator)
     term = Term(op, args)
     if needed := side_condition(term):
         require(*needed)
@@ -53,16 +56,6 @@ def operate(op: str, *args: Expr) -> Expr:
         return term
     value = _rational_value(op, rationals) if is_rational else None
     return _resolved(term) if value is None else value
-
-
-def _field_operation(operation: Callable[[Any, Any], Any], values: list[Fraction]) -> Fraction:
-    if sum(map(bit_size, values)) <= LONG_BITS:
-        return reduce(operation, values)
-    result = to_flint(values[0])
-    for value in values[1:]:
-        result = operation(result, to_flint(value))
-        check_bits(result.height_bits())
-    return from_flint(result)
 
 
 def _rational_value(op: str, args: list[Fraction]) -> Fraction | None:
@@ -85,9 +78,9 @@ def _resolved(term: Term) -> Expr:
     """Settle the functions that are defined by cases, for a closed argument."""
     match term.op, term.args:
         case "floor", (x,):
-            return Fraction(floor(x))
+            return quotient(floor(x), 1)
         case "ceil", (x,):
-            return Fraction(-floor(-x))
+            return quotient(-floor(-x), 1)
         case "sign", (x,):
             return Fraction(sign(x))
         case "abs", (x,) if (side := evident_sign(x)) is not None:
@@ -151,13 +144,33 @@ def at_infinity(op: str, args: Sequence[Expr | float]) -> Expr | float | None:
         if absorbing in args or not finite:
             return absorbing if absorbing in args else -absorbing
         return operate(op, *finite)
-    # Beside an infinity, only the sign of a finite number matters.
-    stand_ins = [arg if isinstance(arg, float) else float(sign(arg)) for arg in args]
+    if op == "pow":
+        return _infinite_power(*args)
+    if op == "atan":
+        return operate("mul", PI, Fraction(1 if args[0] == math.inf else -1, 2))
+    # Beside an infinity, only the sign of a finite number matters, and in a sum not even that.
+    stand_ins = [
+        arg if isinstance(arg, float) else 0.0 if op in ("add", "sub") else float(_side(arg))
+        for arg in args
+    ]
     try:
         value = reduce(_FIELD[op], stand_ins) if op in _FIELD else _AT_INFINITY[op](*stand_ins)
     except (KeyError, ValueError, ZeroDivisionError):
         return None
     return None if math.isnan(value) else value if math.isinf(value) else Fraction(value)
+
+
+def _side(value: Expr | float) -> int:
+    return int(math.copysign(1, value)) if isinstance(value, float) else min(settled_signs(value))
+
+
+def _infinite_power(base: Expr | float, exponent: Expr | float) -> Expr | float | None:
+    if _side(base) < 0:
+        return None
+    growth = _side(exponent) * _side(base - 1)
+    if growth == 0 or (_side(base) == 0 and growth > 0):  # 1^inf, inf^0 and 0^-inf
+        return None
+    return math.inf if growth > 0 else Fraction(0)
 
 
 _AT_INFINITY: dict[str, Callable[..., float]] = {

@@ -6,6 +6,7 @@ separation bound, can show that something is.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -83,8 +84,8 @@ def sign(expr: Expr) -> int:
 def _why_unsettled(expr: Expr, enclosure: arb) -> str:
     if search := next(filter(None, map(bounded, subterms(expr))), None):
         return search.reason
-    if not enclosure.is_finite():
-        return "no finite enclosure of the value was found"
+    if not enclosure.abs_upper() < 1:
+        return "no close enclosure of the value was found"
     gap = enclosure.abs_upper().str(1, radius=False)
     return f"the two values are about {gap} apart at most, but no known identity shows them equal"
 
@@ -135,8 +136,9 @@ def truth_of(condition: Expr) -> Truth:
 def floor(expr: Expr) -> int:
     """The greatest integer that is at most the value."""
     if isinstance(expr, Fraction):
-        return expr.numerator // expr.denominator
+        return math.floor(expr)
     from exactrisk.analysis.digits import enclose_within
 
-    below = floor(enclose_within(expr, Fraction(1, 2))[1])
+    is_small = abs(next(tightening(expr))) < 0.5  # the ends of a tiny ball are too long to write
+    below = 0 if is_small else floor(enclose_within(expr, Fraction(1, 2))[1])
     return below if compare(">=", expr, Fraction(below)) else below - 1

@@ -49,6 +49,9 @@ class Memory:
             raise known.failure.with_traceback(None)
         return known.value
 
+    def __contains__(self, key: Any) -> bool:
+        return key in self._kept
+
     def _keep(self, key: Any, known: _Remembered) -> None:
         if len(self._kept) == self.capacity:
             del self._kept[next(iter(self._kept))]

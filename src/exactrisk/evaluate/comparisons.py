@@ -158,6 +158,9 @@ def _numbers_compared(relation: str, left: Side, right: Side) -> Statement:
         ends = (side.value if is_infinite(side.value) else 0 for side in (left, right))
         holds = relation != "~" and RELATIONS[relation](*ends)
         return Truth(holds, lambda: _values_stated(left, right), value=left.value)
+    if relation == "~" and type(left.value) is Fraction:
+        holds = 2 * abs(left.value - right.value) <= power(10, right.last_place or 0)
+        return Truth(holds, lambda: _numbers_stated(relation, holds, left, right), value=left.value)
     if relation == "~":
         condition = _rounds_to(left.value, right)
     elif isinstance(left.value, Fraction) and isinstance(right.value, Fraction):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Any, TypeAlias
@@ -22,6 +23,8 @@ from exactrisk.syntax.tree import BUILT_IN, Node, Program
 
 Scope: TypeAlias = Mapping[int, Any]  # the values of local names, by slot
 
+DEEPEST_LETS = 20
+
 
 class Evaluator:
     """Evaluates the trees of one program. A top-level `let` is computed once, when first used."""
@@ -30,6 +33,7 @@ class Evaluator:
         self.program = program
         self._built_in = built_in
         self._lets = Memory()
+        self._open_lets = 0
 
     def value(self, node: Node, scope: Scope) -> Any:
         try:
@@ -49,6 +53,8 @@ class Evaluator:
     def _comparison(self, node: tree.Comparison, scope: Scope) -> Statement:
         """A chain of comparisons. A side that has no value leaves only its own links open."""
         sides = [self._side(operand, scope) for operand in node.operands]
+        if len(sides) == 2:
+            return _link(node.relations[0], *sides)
         links = zip(node.relations, pairwise(sides), strict=True)
         return joined("and", [_link(relation, *ends) for relation, ends in links])
 
@@ -88,13 +94,37 @@ class Evaluator:
         if node.slot in scope:
             return scope[node.slot]
         if node.slot != BUILT_IN:
-            let = self.program.lets[node.slot]
-            memory = Memory(REMEMBERED_CALLS)
-            return self._lets.recall(node.slot, lambda: self._defined(let, {}, memory))
+            return self._let(node.slot)
         if POINTWISE_NAME.fullmatch(node.name):
             named = {"x": OBSERVATION, "total": TOTAL}
             return Parametric(named.get(node.name) or density_of(int(node.name[1:])))
         return self._built_in(node.name)
+
+    def _let(self, slot: int) -> Any:
+        def compute() -> Any:
+            self._open_lets += 1
+            try:
+                if self._open_lets == DEEPEST_LETS:
+                    self._work_up_to(slot)
+                return self._defined(self.program.lets[slot], {}, Memory(REMEMBERED_CALLS))
+            finally:
+                self._open_lets -= 1
+
+        return self._lets.recall(slot, compute)
+
+    def _work_up_to(self, slot: int) -> None:
+        """Compute what a let needs in file order, so that no chain of lets is too long."""
+        needed, waiting = set(), [slot]
+        while waiting:
+            uses = self.program.lets[waiting.pop()].uses
+            fresh = [used for used in uses if used not in needed and used not in self._lets]
+            needed.update(fresh)
+            waiting += fresh
+        for used in sorted(needed):
+            with suppress(InputError, Undecided), Evidence(private=True):
+                self._let(used)  # a failure is remembered, for the place that uses the name
+            if used not in self._lets:
+                return
 
     def _constant(self, node: tree.Constant, scope: Scope) -> Any:
         return language_value(node.value)
@@ -156,9 +186,11 @@ class Evaluator:
 
     def _arithmetic(self, node: tree.Arithmetic, scope: Scope) -> Any:
         values = [self.value(operand, scope) for operand in node.operands]
-        if set(node.ops) == {"sub"} and all(map(sets.is_set, values)):
+        if node.ops[0] == "sub" and all(map(sets.is_set, values)) and "add" not in node.ops:
             return sets.combined("sub", values)
         result, *rest = map(self._number, values, node.operands)
+        if len(rest) == 1:
+            return functions.calculate(node.ops[0], result, *rest)
         for op, run in groupby(zip(node.ops, rest, strict=True), key=lambda pair: pair[0]):
             operands = [operand for _, operand in run]
             for group in [operands] if op in ("add", "mul") else zip(operands):

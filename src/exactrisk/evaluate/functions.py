@@ -9,14 +9,26 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis import number as numbers
-from exactrisk.analysis.number import Quantity, Real, entries, integer, is_infinite, term_of
+from exactrisk.analysis.number import (
+    Parametric,
+    Quantity,
+    Real,
+    entries,
+    insist,
+    integer,
+    is_infinite,
+    term_of,
+)
 from exactrisk.analysis.operations import at_infinity, operate, substitute
 from exactrisk.exact import rationals
 from exactrisk.exact.errors import InputError, Undefined
 from exactrisk.exact.reading import kind_of
-from exactrisk.terms.term import FUNCTIONS, PI, Term
+from exactrisk.terms.domains import is_whole
+from exactrisk.terms.term import FUNCTIONS, PI
 
 NAMES = (*FUNCTIONS, "pi", "e", "inf", "min", "max", "sum", "len", "choose", "diff")
+
+_MOST_FACTORS = 50  # of a binomial coefficient that is written as a polynomial
 
 pi = Real(PI)
 e = numbers.apply("exp", 1)
@@ -25,11 +37,11 @@ inf = math.inf
 
 def calculate(op: str, *operands: Any) -> Any:
     """An operation on numbers, of which some may be infinite."""
+    if set(map(type, operands)) == {Fraction}:
+        return numbers.from_term(operate(op, *operands))
     if not any(map(is_infinite, operands)):
         return numbers.from_term(operate(op, *map(term_of, operands)))
     args = [operand if is_infinite(operand) else term_of(operand) for operand in operands]
-    if any(isinstance(arg, Term) and arg.variables for arg in args):
-        raise InputError("inf cannot be combined with a free parameter")
     value = at_infinity(op, args)
     if value is None:
         raise Undefined("this operation on inf has no value")
@@ -94,8 +106,15 @@ def len(collection: Any) -> int:
     raise InputError(f"len takes a list or listed outcomes, not {kind_of(collection)}")
 
 
-def choose(n: Any, k: Any) -> Fraction:
+def choose(n: Any, k: Any) -> Any:
     """The binomial coefficient of whole numbers; 0 where k < 0 or k > n."""
+    if (
+        isinstance(n, Parametric)
+        and is_whole(n.term)
+        and 0 < (k := integer(k, "k")) <= _MOST_FACTORS
+    ):
+        insist(n, ">=", 0, "n", "a whole number, at least 0")
+        return calculate("mul", *(n - j for j in range(k))) / math.factorial(k)
     return rationals.quotient(rationals.choose(integer(n, "n", least=0), integer(k, "k")), 1)
 
 

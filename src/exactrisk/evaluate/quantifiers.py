@@ -117,16 +117,13 @@ def _instances(
         if not values:
             yield point, argued
     remaining = replace(statement, bounds=rest)
-    must_filter = any(limit is None for limit in _limits(bound))
+    condition = bound.condition if None in _limits(bound) else None  # the range says the rest
     for value in values:
         inner, here = (
             {**scope, bound.name.slot: Fraction(value)},
             (*point, (bound.name.name, value)),
         )
-        admitted = Truth(True)
-        if must_filter and bound.condition:
-            admitted = _closed(_placed(evaluator, bound.condition, inner, here))
-        if admitted:
+        if not condition or _closed(_placed(evaluator, condition, inner, here)):
             yield from _instances(evaluator, remaining, inner, here)
 
 

@@ -6,9 +6,11 @@ FILE_BYTES = 20_000_000
 NESTING = 100
 DIGITS = 10_000_000
 OUTCOMES = 10_000_000
+CELLS = 2_000_000  # of a table, unless it is a plain column of data
 ENUMERATED_RULES = 2**32
 THEOREM_SETS = 12
 CLAIM_SECONDS = 60.0
+LAW_BYTES = 250_000_000  # the exact masses of one law, over their common denominator
 
 BITS = 33_219_281  # the length of 10^DIGITS
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
-from flint import fmpq, fmpz
+from flint import fmpz
 
-from exactrisk.exact.rationals import bit_size, to_flint
+from exactrisk.exact.rationals import LongFraction, bit_size
 
 Rounding = Literal["nearest", "down", "up"]
 
@@ -19,7 +19,7 @@ SHORT_BITS = 120  # about 36 digits: a fraction with longer terms is shown as a 
 
 def exact_text(value: Fraction | int) -> str:
     """The whole value, such as "23/55"."""
-    return str(to_flint(value))
+    return str(LongFraction(value))
 
 
 def decimal_text(
@@ -31,22 +31,30 @@ def decimal_text(
     """The value to so many significant digits. Trailing zeros are dropped only if it is exact."""
     if value == 0:
         return "0"
-    exact = to_flint(value)
     leading = leading_place(value)
-    scaled = exact * fmpq(10) ** (digits - 1 - leading)
+    top, bottom = _shifted(value, digits - 1 - leading)
+    rounded, rest = divmod(top, bottom)
     if rounding == "nearest":
-        rounded = (abs(scaled) + fmpq(1, 2)).floor()
-    else:
-        rounded = abs(scaled.floor() if rounding == "down" else scaled.ceil())
+        rounded += 2 * rest >= bottom
+    elif rest and (rounding == "up") == (value > 0):
+        rounded += 1
     figures = str(rounded)
     leading += len(figures) - digits + times_ten_to  # 9.99 may have been carried to 10.0
-    figures = figures.rstrip("0") if scaled.q == 1 else figures[:digits]
+    figures = figures.rstrip("0") if rest == 0 else figures[:digits]
     return "-" * (value < 0) + _place_point(figures, leading, digits)
+
+
+def _shifted(value: Fraction | int, places: int) -> tuple[fmpz, fmpz]:
+    """The two terms of |value| * 10^places. Reducing them would cost more than all the rest."""
+    top, bottom = fmpz(abs(value.numerator)), fmpz(value.denominator)
+    scale = fmpz(10) ** abs(places)
+    return (top * scale, bottom) if places >= 0 else (top, bottom * scale)
 
 
 def printed_text(value: Fraction, last_place: int) -> str:
     """A multiple of 10^last_place, with its trailing zeros down to that place."""
-    figures = str(abs(to_flint(value) / fmpq(10) ** last_place))
+    top, bottom = _shifted(value, -last_place)
+    figures = str(top // bottom)
     leading = len(figures) - 1 + last_place
     return "-" * (value < 0) + _place_point(figures, leading, max(len(figures), 1))
 
@@ -63,11 +71,12 @@ def _place_point(figures: str, leading: int, digits: int) -> str:
 
 def leading_place(value: Fraction | int) -> int:
     """The k with 10^k <= |value| < 10^(k + 1)."""
-    size = abs(to_flint(value))
-    place = math.floor(math.log10(abs(value.numerator)) - math.log10(value.denominator))
-    threshold = fmpq(10) ** place
-    # The floats can be off by one beside a power of ten.
-    return place - 1 if size < threshold else place + (size >= 10 * threshold)
+    estimate = math.log10(abs(value.numerator)) - math.log10(value.denominator)
+    nearest = round(estimate)
+    if abs(estimate - nearest) > 1e-4:  # far more than the floats can be off
+        return math.floor(estimate)
+    top, bottom = _shifted(value, -nearest)
+    return nearest - (top < bottom)
 
 
 def is_short(value: Fraction | int) -> bool:
@@ -79,8 +88,8 @@ def brief_text(value: Fraction | int, digits: int = 12) -> str:
     if is_short(value):
         return exact_text(value)
     decimal = decimal_text(value, digits)
-    is_exact = decimal_text(value, digits, "down") == decimal_text(value, digits, "up")
-    return decimal if is_exact else f"about {decimal}"
+    top, bottom = _shifted(value, digits - 1 - leading_place(value))
+    return f"about {decimal}" if top % bottom else decimal
 
 
 def bounds_text(lower: Fraction, upper: Fraction) -> str:

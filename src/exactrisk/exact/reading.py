@@ -23,6 +23,7 @@ FLOAT_DIGITS = 15
 
 _PLAIN_FORMS = str.maketrans({"⁄": "/"} | dict.fromkeys(MINUS_SIGNS, "-"))
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?\s*(%?)")
+_SIMPLE = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40})|/([1-9][0-9]{0,40}))?")  # the usual case
 _VULGAR = re.compile(rf"([-+]?)([0-9]*)\s*([{VULGAR_FRACTIONS}])")
 
 
@@ -35,6 +36,11 @@ class Printed(NamedTuple):
 
 def read_printed(text: str) -> Printed:
     """Read `0.2`, `.2`, `1/5`, `20%`, `2e-1` or `½`, keeping how precisely it was printed."""
+    if simple := _SIMPLE.fullmatch(text):
+        whole, decimals, below = simple.groups("")
+        if below:
+            return Printed(Fraction(int(whole), int(below)), None)
+        return Printed(Fraction(int(whole + decimals), 10 ** len(decimals)), -len(decimals))
     plain = text.strip() if text.isascii() else text.strip().translate(_PLAIN_FORMS)
     if decimal := _DECIMAL.fullmatch(plain):
         return _read_decimal(*decimal.groups(""))
@@ -59,8 +65,8 @@ def _read_decimal(sign: str, whole: str, decimals: str, exponent: str, percent: 
         limits.check_bits(math.inf)
     digits = _read_integer(sign.strip("+") + whole + decimals)
     if last_place == 0:
-        return Printed(Fraction(digits), 0)
-    scale = fmpz(10) ** abs(last_place)
+        return Printed(quotient(digits, 1), 0)
+    scale = (10 if abs(last_place) < 600 else fmpz(10)) ** abs(last_place)
     value = quotient(digits, scale) if last_place < 0 else quotient(digits * scale, 1)
     return Printed(value, last_place)
 
@@ -77,6 +83,8 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
     A float is its shortest decimal. One that needs over 15 digits was probably computed and
     rounded, so it is refused, unless `any_float` says that it is a weight or a measurement.
     """
+    if isinstance(value, float):
+        return _read_float(value, any_float)
     if isinstance(value, Fraction):
         return value
     if isinstance(value, bool):
@@ -99,8 +107,10 @@ def _read_float(value: Any, any_float: bool) -> Fraction:
         raise InputError(f"expected a finite number, not {value}")
     text = str(value)  # the shortest decimal at the float's own width, for numpy's types too
     exact = read_printed(text).value
-    digits = text.lower().partition("e")[0].replace(".", "").strip("-0")
-    if len(digits) <= FLOAT_DIGITS or any_float:
+    if (
+        any_float
+        or len(text.lower().partition("e")[0].replace(".", "").strip("-0")) <= FLOAT_DIGITS
+    ):
         return exact
     likely = exact.limit_denominator(10**6)
     if abs(likely - exact) > abs(exact) / 10**13:

@@ -12,6 +12,7 @@ from exactrisk.analysis.number import number_text
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import counted, shortened
+from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.model.law import FiniteLaw
 from exactrisk.readers.laws import finite
 from exactrisk.readers.sheets import Row, SheetCell, padded, read_rows, table_in
@@ -42,9 +43,10 @@ class Reading:
         line = self.lines[position]
         masses = [cell.number() for cell in line]
         for mass, cell in zip(masses, line, strict=True):
-            if mass < 0:
+            if mass.numerator < 0:
                 raise InputError(f"the mass {cell.text} is negative", cell.place)
-        if (whole := sum(masses, Fraction())) != 1:
+        weights, total = over_one_denominator(masses)
+        if (whole := quotient(sum(weights), total)) != 1:
             name = f" ({self.names[position]})" if self.names else ""
             raise InputError(
                 f"the masses in this {self.along}{name} sum to {number_text(whole)}, not 1; "
@@ -65,8 +67,8 @@ class Reading:
 
     def misfit(self) -> float:
         """How far the lines are from being laws, which picks the reading to complain about."""
-        gaps = [abs(sum(map(_lenient, line)) - 1) for line in self.lines]
-        return float(sum(min(gap, 1) for gap in gaps) / len(gaps))
+        gaps = [abs(sum(map(_lenient, line), Fraction(-1))) for line in self.lines]
+        return sum(float(gap) if gap < 1 else 1.0 for gap in gaps) / len(gaps)
 
     def description(self) -> str:
         names = f" ({shortened(', '.join(self.names))})" if self.names else ""
@@ -84,11 +86,10 @@ def read_laws(name: str | os.PathLike[str]) -> Reading:
     valid = [reading for reading in readings if reading.is_valid]
     named = [reading for reading in valid if any(map(_LAW_NAME.fullmatch, reading.names or ()))]
     first, *others = named or valid or [_likeliest(readings, file)]
-    masses = [law.masses for law in first.laws]  # for the likeliest, this raises its fault
-    if len(masses) < 2:
+    if len(first.laws) < 2:  # for the likeliest, this raises its fault
         raise InputError("this file holds one law, and a problem needs two or more", file)
     for other in others:
-        if [law.masses for law in other.laws] != masses:
+        if [law.masses for law in other.laws] != [law.masses for law in first.laws]:
             raise InputError(
                 f"this could hold {first.description()}, or {other.description()}; "
                 "name the laws F1, F2, ... and head the outcomes with the word outcome",

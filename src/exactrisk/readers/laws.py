@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from exactrisk.analysis.assumptions import require
@@ -22,7 +23,7 @@ from exactrisk.analysis.number import (
 )
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError
-from exactrisk.exact.limits import check_outcomes
+from exactrisk.exact.limits import OUTCOMES, check_outcomes
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.exact.reading import kind_of
@@ -85,8 +86,9 @@ def read_distribution(values: list[Any], noun: str, plural: str) -> tuple[list[A
 def read_outcome(value: Any) -> Outcome:
     if isinstance(value, str):
         return value
-    exact = rational(value, "an outcome")
-    return exact.numerator if exact.denominator == 1 else exact
+    exact = value if type(value) in (int, Fraction) else rational(value, "an outcome")
+    outcome: Outcome = exact.numerator if exact.denominator == 1 else exact
+    return outcome
 
 
 def _read_weights(values: list[Any], noun: str, any_float: bool = False) -> tuple[list[Any], int]:
@@ -113,9 +115,16 @@ def _refuse_negative(values: Sequence[Number], noun: str) -> None:
         insist(number(value, name), ">=", 0, name, "non-negative")
 
 
+def _within_limit(values: Any) -> Any:
+    if isinstance(values, Iterator):
+        values = list(islice(values, OUTCOMES + 1))
+    if isinstance(values, Sized):  # the length of a range may overflow
+        check_outcomes(len(values[: OUTCOMES + 1] if isinstance(values, range) else values))
+    return values
+
+
 def _with_labels(values: Any, outcomes: Any, name: str) -> tuple[list[Any], Any]:
-    if isinstance(values, Sized):
-        check_outcomes(len(values))
+    values = _within_limit(values)
     if not isinstance(values, Mapping) and not hasattr(values, "to_numpy"):
         return entries(values, name), outcomes
     if outcomes is not None:
@@ -128,7 +137,7 @@ def _with_labels(values: Any, outcomes: Any, name: str) -> tuple[list[Any], Any]
 def _law(weights: list[Any], total: int, outcomes: Any) -> FiniteLaw:
     if outcomes is None:
         return FiniteLaw(range(1, len(weights) + 1), weights, total, is_named=False)
-    labels = tuple(map(read_outcome, entries(outcomes, "outcomes")))
+    labels = tuple(map(read_outcome, entries(_within_limit(outcomes), "outcomes")))
     if len(labels) != len(weights):
         given = counted(len(weights), "mass", "masses")
         raise InputError(f"{given} but {counted(len(labels), 'outcome')}; give one for each")

@@ -3,34 +3,99 @@
 from __future__ import annotations
 
 import os
+from collections import deque
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import listed
-from exactrisk.readers.sheets import Row, padded, read_rows, table_in
+from exactrisk.readers.sheets import (
+    TOTAL,
+    Line,
+    Row,
+    TextTable,
+    padded,
+    read_rows,
+    table_in,
+    text_table,
+)
+from exactrisk.syntax.cells import read_cell
+
+END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
 
 
 def read_data(file: Any, column: Any = None) -> list[Fraction | str]:
     """The observations in a CSV, TSV or XLSX file. `column` names one of several columns."""
     if not isinstance(file, str | os.PathLike):
         raise InputError('read_data takes the name of a file, such as "observations.csv"')
-    rows = read_rows(file)
+    if (table := text_table(file)) and (data := _long_column(table, column)):
+        return data
+    cells = _cells(read_rows(file), column, str(file))
+    if any(cell.is_numeric for cell in cells):
+        return [cell.number(any_float=True) for cell in cells]
+    return [cell.text or cell.number() for cell in cells]  # an empty cell raises
+
+
+def _cells(rows: list[Row], column: Any, file: str) -> Row:
     has_numbers = any(cell.is_numeric for row in rows for cell in row)
     if not has_numbers and column is None:
         cause = "where the observations are words, name their header with column="
-        raise InputError(cause, Place(str(file)))
+        raise InputError(cause, Place(file))
     rows = padded(table_in(rows) if has_numbers else _from_header(rows, str(column)))
     has_header = not any(cell.is_numeric for cell in rows[0])
     header, body = (rows[0], rows[1:]) if has_header else ([], rows)
     if len(body) == 1 and not header:
-        cells = body[0]
-    else:
-        position = _position(header, len(rows[0]), column, Place(str(file)))
-        cells = [row[position] for row in body]
-    if any(cell.is_numeric for cell in cells):
-        return [cell.number(any_float=True) for cell in cells]
-    return [cell.text or cell.number() for cell in cells]  # an empty cell raises
+        return body[0]
+    position = _position(header, len(rows[0]), column, Place(file))
+    return [row[position] for row in body]
+
+
+def _long_column(table: TextTable, column: Any) -> list[Fraction | str] | None:
+    """Find the column from the two ends of a long file, and make no cells of what lies between.
+
+    None unless all that lies between is like the rows beside it.
+    """
+    lines = table.lines()
+    head = list(islice(lines, END_LINES))
+    tail = deque(enumerate(lines), maxlen=END_LINES)
+    if not tail or not (between := tail[0][0]):
+        return None
+    rows = table.rows([*head, *(line for _, line in tail)])
+    if not any(cell.is_numeric for row in rows for cell in row):
+        return None
+    cells = _cells(rows, column, table.file)
+    last_line, sample = head[-1]
+    before = [cell for cell in cells if cell.line <= last_line]
+    after = cells[len(before) :]
+    if len(before) < END_LINES // 2 or not after or before[-1].line != last_line:
+        return None
+    if not (before[-1].is_numeric and after[0].is_numeric):
+        return None
+    first = [cell.number() for cell in before]
+    middle = islice(table.lines(), END_LINES, END_LINES + between)
+    if (values := _plain_values(middle, sample, before[-1].column - 1)) is None:
+        return None
+    return [*first, *values, *(cell.number() for cell in after)]
+
+
+def _plain_values(lines: Iterable[Line], sample: list[str], position: int) -> list[Fraction] | None:
+    """The numbers at one position, if each line is filled as the sample is, and is no total."""
+    filled = [bool(text.strip()) for text in sample]
+    first, values = filled.index(True), []
+    number = lru_cache(maxsize=4096)(lambda text: read_cell(text).value)
+    for _, texts in lines:
+        if list(map(bool, texts)) != filled:
+            return None
+        if first != position and (TOTAL.match(label := texts[first].strip()) or not label):
+            return None
+        try:
+            values.append(number(texts[position]))
+        except InputError:
+            return None
+    return values
 
 
 def _from_header(rows: list[Row], name: str) -> list[Row]:

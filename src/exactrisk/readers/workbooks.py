@@ -14,12 +14,13 @@ from typing import Any
 
 import openpyxl
 
-from exactrisk.exact.errors import InputError, LimitError, Place
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.errors import InputError, LimitError, Place, Undecided
 from exactrisk.exact.limits import FILE_BYTES
 from exactrisk.exact.printing import listed
 from exactrisk.exact.reading import FLOAT_DIGITS
 from exactrisk.readers.files import read_bytes
-from exactrisk.readers.sheets import Row, SheetCell
+from exactrisk.readers.sheets import Row, SheetCell, check_cells, padded
 
 UNPACKED_BYTES = 10 * FILE_BYTES
 
@@ -51,39 +52,40 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
             visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            return {sheet.title: _rows(sheet, path) for sheet in visible}
-    except InputError:
+            return {sheet.title: _rows(sheet, str(path)) for sheet in visible}
+    except (InputError, Undecided, MemoryError):
         raise
     except Exception as error:  # a damaged file can fail in any layer of the library
         raise InputError(f"this is not a readable XLSX workbook ({error})", place) from None
 
 
-def _rows(sheet: Any, path: Path) -> list[Row]:
+def _rows(sheet: Any, file: str) -> list[Row]:
     sheet.reset_dimensions()  # some programs store a wrong size
-    rows = [
-        [_cell(cell, Place(str(path), line, column)) for column, cell in enumerate(row, 1)]
-        for line, row in enumerate(sheet.iter_rows(), 1)
-        if row
-    ]
-    width = max(map(len, rows), default=0)
-    for row in rows:  # a spreadsheet has no short rows, only empty cells
-        line = row[0].place.line
-        row += [SheetCell("", Place(str(path), line, k + 1)) for k in range(len(row), width)]
-    return rows
+    rows: list[Row] = []
+    count, end = 0, deadline()
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        end.check()
+        check_cells(count := count + len(row), file)
+        if any(cell.value is not None for cell in row):
+            rows.append([_cell(cell, (file, line, column)) for column, cell in enumerate(row, 1)])
+    rows = [row for row in rows if any(cell.text for cell in row)]
+    return rows and padded(rows)  # a spreadsheet has no short rows, only empty cells
 
 
-def _cell(cell: Any, place: Place) -> SheetCell:
+def _cell(cell: Any, place: tuple[str, int, int]) -> SheetCell:
     value = cell.value
     if isinstance(value, datetime.date):
-        return SheetCell(f"the date {value:%Y-%m-%d} (was a fraction turned into it?)", place)
+        return SheetCell(f"the date {value:%Y-%m-%d} (was a fraction turned into it?)", *place)
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return SheetCell("" if value is None else str(value).strip(), place)
+        return SheetCell("" if value is None else str(value).strip(), *place)
+    if cell.number_format == "General":
+        return SheetCell(str(Decimal(f"{value:.{FLOAT_DIGITS}g}")), *place, value)
     style = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", cell.number_format).split(";")[0]
     if fraction := re.search(r"/(\?+)", style):
         shown = Fraction(value).limit_denominator(10 ** len(fraction[1]) - 1)
         is_exact = abs(shown - value) < 1e-14
-        return SheetCell(str(shown), place, None if is_exact else value)
-    return SheetCell(_shown(value, style), place, value)
+        return SheetCell(str(shown), *place, None if is_exact else value)
+    return SheetCell(_shown(value, style), *place, value)
 
 
 def _shown(value: float, style: str) -> str:

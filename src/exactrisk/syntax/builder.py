@@ -21,7 +21,7 @@ _OPS = {"+": "add", "/": "div", "÷": "div"} | dict.fromkeys("-−–", "sub")
 _WORDS = {"none": None, "true": True, "false": False}
 _KINDS = {"law": "laws", "sets": "set", "reals": "real", "integers": "integer", "tests": "test"}
 _RESERVED = {"not", "and", "or", *_WORDS}
-_PLAIN_NUMBER = re.compile(r"[0-9.]+")
+_PLAIN_NUMBER = re.compile(r"[-0-9./]+")
 _LEADING_ZERO = re.compile(r"0[0-9]")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from exactrisk.analysis.number import Number, brief_number, entries, integer, probability, tidied
 from exactrisk.exact.errors import InputError, LimitError
-from exactrisk.exact.limits import OUTCOMES
+from exactrisk.exact.limits import LAW_BYTES, OUTCOMES
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose
 from exactrisk.model.law import FiniteLaw
@@ -16,7 +16,6 @@ from exactrisk.model.markov import MarkovLaw
 from exactrisk.readers.laws import read_law
 from exactrisk.solve.finite.arithmetic import binomial_terms, powers
 
-_LAW_BYTES = 250_000_000
 _SYMBOLIC_TRIALS = 10_000
 
 
@@ -78,9 +77,9 @@ def _check_size(name: str, outcomes: int, bits: int, advice: str = "") -> None:
     has = f"{name} has {counted(outcomes, 'outcome')}"
     if outcomes > OUTCOMES:
         raise LimitError(f"{has}, more than the limit of 10 million{advice}")
-    if outcomes * bits > 8 * _LAW_BYTES:
+    if outcomes * bits > 8 * LAW_BYTES:
         raise LimitError(
-            f"{has}, whose exact masses would pass the limit of {_LAW_BYTES // 10**6} MB{advice}"
+            f"{has}, whose exact masses would pass the limit of {LAW_BYTES // 10**6} MB{advice}"
         )
 
 

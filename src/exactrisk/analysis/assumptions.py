@@ -10,15 +10,15 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactrisk.analysis.normal_form import algebra_in_force, closed_signs, keeping_variables
-from exactrisk.analysis.sign import truth_of
+from exactrisk.analysis.sign import sign, truth_of
 from exactrisk.analysis.signs import ANY, Signs, verdict
 from exactrisk.analysis.variables import Infinitesimal, declared_facts
 from exactrisk.exact.budget import setting
 from exactrisk.exact.errors import OutOfTime, Undecided, Undefined
-from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.terms.domains import SideCondition
-from exactrisk.terms.term import NEGATED, Expr, Term, node
+from exactrisk.terms.term import NEGATED, Expr, Term, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
 if TYPE_CHECKING:
@@ -98,10 +98,17 @@ def require(condition: Term, failure: str) -> None:
 
     A condition on the sample point is left to whoever puts in a point.
     """
-    if not condition.variables or _is_local(condition):
+    collected = _collected.get()
+    if not condition.variables and collected is not None and _is_of_square_roots(condition):
+        with Evidence(private=True):  # the collector proves it again, on its own basis
+            holds = is_true(condition)
+        if not holds:
+            raise Undefined(failure)
+        collected.append(SideCondition(condition, failure))
+    elif not condition.variables or _is_local(condition):
         if not is_true(condition):
             raise Undefined(failure)
-    elif (collected := _collected.get()) is not None:
+    elif collected is not None:
         collected.append(SideCondition(condition, failure))
     elif not _is_pointwise(condition):
         from exactrisk.analysis.prover.witnesses import witness_text
@@ -136,7 +143,10 @@ def with_known_values(expr: Term) -> Expr:
 
     facts = facts_in_force(expr)
     if facts and not _is_pointwise(expr) and len(regions := regions_of(facts)) == 1:
-        return regions[0].solved(expr)
+        solved = regions[0].solved(expr)
+        # The prover's own variables, such as one for a floor, mean nothing outside it.
+        if variables_of(solved) <= expr.variables.union(*(fact.variables for fact in facts)):
+            return solved
     return expr
 
 
@@ -144,6 +154,12 @@ def _decided(condition: Term, briefly: bool = False) -> Truth:
     from exactrisk.analysis.prover.decision import decide
 
     return decide(condition, facts_in_force(condition), briefly=briefly)
+
+
+def _is_of_square_roots(condition: Term) -> bool:
+    """Whether it compares numbers that are built by arithmetic and at least one square root."""
+    ops = {term.op for term in subterms(condition) if term is not condition}
+    return "sqrt" in ops and ops <= {"sqrt", "add", "sub", "mul", "div", "neg"}
 
 
 def _is_pointwise(term: Term) -> bool:
@@ -157,6 +173,8 @@ def _is_local(term: Term) -> bool:
 
 def settled_signs(expr: Expr) -> Signs:
     """The one sign of a term in the case at hand, which starts new cases if need be."""
+    if not variables_of(expr):
+        return frozenset([sign(expr)])
     if len(signs := possible_signs(expr)) == 1:
         return signs
     if isinstance(expr, Term) and _is_local(expr):

@@ -11,8 +11,9 @@ from threading import RLock
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from flint import arb, ctx
+from flint import acb, arb, ctx
 
+from exactrisk.exact.budget import deadline
 from exactrisk.exact.limits import check_bits
 from exactrisk.exact.rationals import from_flint, to_flint
 from exactrisk.terms.term import Expr, Term, Variable, fold
@@ -75,6 +76,29 @@ def normal_cdf(x: arb) -> arb:
     # Out here flint bounds the effect of the radius too coarsely, so we use the slope ourselves.
     spread = 2 * z.rad() * (-(z.lower() ** 2)).exp()
     return (z.mid().erfc() + spread.union(-spread)) / 2
+
+
+def quadrature(integrand: Callable[[acb, bool], acb], low: arb, high: arb, **options: Any) -> arb:
+    """flint's integral of a real function, which here observes the time limit and Ctrl-C."""
+    end = deadline()
+    stopped: list[BaseException] = []
+
+    def guarded(t: acb, analytic: bool) -> acb:
+        # flint garbles an exception from here, so it is kept, and zeros bring the work to an end.
+        try:
+            if stopped:
+                return acb(0)
+            if analytic:
+                end.check()
+            return integrand(t, analytic)
+        except BaseException as error:
+            stopped.append(error)
+            return acb(0)
+
+    result: arb = acb.integral(guarded, low, high, **options).real
+    if stopped:
+        raise stopped[0]
+    return result
 
 
 def _root(x: arb, degree: int = 2) -> arb:

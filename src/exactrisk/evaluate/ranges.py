@@ -15,7 +15,7 @@ from exactrisk.analysis.variables import fresh_variable
 from exactrisk.evaluate.comparisons import condition_of
 from exactrisk.evaluate.values import Condition, Statement
 from exactrisk.exact.budget import deadline, setting
-from exactrisk.exact.errors import EmptyRange, InputError, OutOfTime, Undecided
+from exactrisk.exact.errors import EmptyRange, InputError, LimitError, OutOfTime, Undecided
 from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
 from exactrisk.syntax import tree
@@ -134,6 +134,8 @@ class _Quantified:
             raise
         except Undecided as failure:
             return Truth(None, failure.reason)
+        except LimitError as error:  # the user did not ask for this point
+            return Truth(None, error.cause)
         except InputError as error:
             raise type(error)(f"{error.cause}, at {witness_text(point)}", error.place) from None
         return statement if isinstance(statement, Truth) else Truth(None, f"it needs {statement}")

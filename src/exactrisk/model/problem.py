@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from exactrisk.analysis.number import Number, brief_number
 from exactrisk.evaluate.values import Record
+from exactrisk.exact.errors import Undecided
 from exactrisk.model.law import Law
 
 LossTable = Sequence[Sequence[Number]]
@@ -37,6 +38,11 @@ class Problem(Record):
         return len(self.loss[0])
 
     @property
+    def is_single(self) -> bool:
+        """Whether there is one observation."""
+        return isinstance(self.n, int) and self.n == 1
+
+    @property
     def is_two_by_two(self) -> bool:
         return len(self.laws) == self.actions == 2
 
@@ -50,9 +56,22 @@ class Problem(Record):
 
     def __repr__(self) -> str:
         parts = [repr(law) for law in self.laws]
-        if self.n != 1:
+        if not self.is_single:
             parts.append(f"n={brief_number(self.n)}")
         if not self.has_zero_one_loss:
             rows = (f"[{', '.join(map(brief_number, row))}]" for row in self.loss)
             parts.append(f"loss=[{', '.join(rows)}]")
         return f"problem({', '.join(parts)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OpenProblem(Problem):
+    """A problem whose number of observations has free parameters. Few functions take one."""
+
+    n: Any
+
+    def refusal(self, function: str) -> Undecided:
+        return Undecided(
+            f"{function} needs a definite number of observations for these laws, "
+            f"but {self.n} is free"
+        )

@@ -9,7 +9,7 @@ from exactrisk.analysis.cases import by_cases, resolved
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.model.law import Space
-from exactrisk.model.problem import Problem
+from exactrisk.model.problem import OpenProblem, Problem
 
 # The first entry whose space some law has. Each module is loaded only when it is needed.
 _SOLVERS = {
@@ -31,4 +31,10 @@ def solved(function: str, problem: Problem, *args: Any) -> Any:
         raise Undecided(f"{function} is not available for {space} laws")
     if space is not Space.ABSTRACT:
         rests_on(Basis.EXACT)  # a certificate that uses this value rests on the solver too
+    if isinstance(problem, OpenProblem):
+        from exactrisk.solve.free_size import solver_for
+
+        return by_cases(
+            lambda: solver_for(function, problem, solver)(problem, *map(resolved, args))
+        )
     return by_cases(lambda: solver(problem, *map(resolved, args)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactrisk.analysis.cases import by_cases
-from exactrisk.analysis.number import Number, Quantity, probability
+from exactrisk.analysis.number import Number, Quantity, probability, term_of
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import notes
 from exactrisk.exact.reading import kind_of
@@ -27,7 +27,9 @@ from exactrisk.solve.problems import read_problem
 
 def risks(problem: Problem, rule: Any) -> list[Number]:
     """The risk of a rule under each law. A set is the rule that decides F1 on it."""
-    found: list[Number] = solved("risks", read_problem(problem, "risks"), read_rule(rule))
+    found: list[Number] = solved(
+        "risks", read_problem(problem, "risks", free_n=True), read_rule(rule)
+    )
     return found
 
 
@@ -36,7 +38,7 @@ def bayes(problem: Problem, prior: Any) -> Bayes:
 
     Ties go to the first action.
     """
-    laws = len(read_problem(problem, "bayes").laws)
+    laws = len(read_problem(problem, "bayes", free_n=True).laws)
     result: Bayes = solved("bayes", problem, read_prior(prior, laws))
     return result
 
@@ -47,7 +49,7 @@ def minimax(problem: Problem, rules: str = "randomised", method: str = "search")
     With `method="enumerate"`, every deterministic rule is visited.
     """
     rule_class = read_rule_class(rules)
-    read_problem(problem, "minimax")
+    read_problem(problem, "minimax", free_n=True)
     by_enumeration = read_option(method, "method", ["search", "enumerate"]) == "enumerate"
     if by_enumeration and rule_class is not RuleClass.DETERMINISTIC:
         raise InputError('method="enumerate" goes with rules="deterministic"')
@@ -64,7 +66,7 @@ def neyman_pearson(problem: Problem, size: Any, rules: str = "randomised") -> Ne
 
     Errors are never weighted, so the loss plays no part.
     """
-    read_problem(problem, "neyman_pearson", two_laws=True)
+    read_problem(problem, "neyman_pearson", two_laws=True, free_n=True)
     testing = replace(problem, loss=zero_one_loss(2))
     level = probability(size, "size")
     result: NeymanPearson = solved("neyman_pearson", testing, level, read_rule_class(rules))
@@ -84,7 +86,10 @@ def _is_as_good(result: Optimum, x: Any) -> bool:
     if _is_prior(x):
         if not isinstance(result, Minimax) or result.prior is None:
             raise InputError("only minimax over randomised rules has a prior to compare with")
-        return bayes(result.problem, x).risk >= result.risk
+        prior = read_prior(x, len(result.problem.laws))
+        # At a threshold that is a root, no identity shows the two risks equal.
+        is_own = list(map(term_of, prior)) == list(map(term_of, result.prior))
+        return is_own or bayes(result.problem, prior).risk >= result.risk
     its_risks = risks(result.problem, x)
     match result:
         case Bayes():
@@ -117,7 +122,7 @@ def admissible(problem: Problem, rule: Any, rules: str = "randomised") -> Truth:
 
     To beat is to be no worse under every law, and better under one.
     """
-    read_problem(problem, "admissible")
+    read_problem(problem, "admissible", free_n=True)
     answer: Truth = solved("admissible", problem, read_rule(rule), read_rule_class(rules))
     return answer
 
@@ -129,13 +134,13 @@ def admissible_rules(problem: Problem) -> Any:
 
 def affinity(problem: Problem) -> Number:
     """The integral of sqrt(f1*f2), for the joint laws of all n observations."""
-    rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True))
+    rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True, free_n=True))
     return rho
 
 
 def total_variation(problem: Problem) -> Number:
     """Half the integral of abs(f1 - f2), for the joint laws of all n observations."""
-    read_problem(problem, "total_variation", two_laws=True)
+    read_problem(problem, "total_variation", two_laws=True, free_n=True)
     distance: Number = solved("total_variation", problem)
     return distance
 
@@ -145,11 +150,15 @@ def chernoff(problem: Problem) -> Number | float:
 
     The densities are the joint ones of all n observations.
     """
-    found: Number | float = solved("chernoff", read_problem(problem, "chernoff", two_laws=True))
+    found: Number | float = solved(
+        "chernoff", read_problem(problem, "chernoff", two_laws=True, free_n=True)
+    )
     return found
 
 
 def kl(problem: Problem) -> Number | float:
     """The mean of log(f1/f2) under F1, for the joint laws of all n observations; it may be inf."""
-    divergence: Number | float = solved("kl", read_problem(problem, "kl", two_laws=True))
+    divergence: Number | float = solved(
+        "kl", read_problem(problem, "kl", two_laws=True, free_n=True)
+    )
     return divergence

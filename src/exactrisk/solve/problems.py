@@ -9,15 +9,18 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from exactrisk.analysis.number import entries, integer, number
+from exactrisk.analysis.number import Parametric, apply, entries, insist, integer, number, tidied
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import counted
 from exactrisk.exact.reading import kind_of
 from exactrisk.model.law import FiniteLaw, Law, Space
 from exactrisk.model.markov import MarkovLaw
-from exactrisk.model.problem import LossTable, Problem, zero_one_loss
+from exactrisk.model.problem import LossTable, OpenProblem, Problem, zero_one_loss
 from exactrisk.solve.laws import law_of
+from exactrisk.terms.domains import is_whole
+
+_COUNT = "a whole number, at least 1"
 
 
 def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
@@ -33,7 +36,12 @@ def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
     names = [f"F{position}" for position in range(1, len(laws) + 1)]
     table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, len(laws))
     read = [law_of(law, name) for law, name in zip(laws, names, strict=True)]
-    return Problem(aligned(read, names), integer(n, "n", least=1), table)
+    if isinstance(size := tidied(number(n, "n")), Parametric):
+        insist(size, ">=", 1, "n", _COUNT)
+        if not is_whole(size.term):
+            insist(size, "=", apply("floor", size), "n", _COUNT)
+        return OpenProblem(aligned(read, names), size, table)
+    return Problem(aligned(read, names), integer(size, "n", least=1), table)
 
 
 def _in_table(table: Any) -> tuple[Any, ...]:
@@ -45,11 +53,15 @@ def _in_table(table: Any) -> tuple[Any, ...]:
     return tuple(column for _, column in table.items()) if hasattr(table, "columns") else (table,)
 
 
-def read_problem(value: Any, function: str, *, two_laws: bool = False) -> Problem:
+def read_problem(
+    value: Any, function: str, *, two_laws: bool = False, free_n: bool = False
+) -> Problem:
     if not isinstance(value, Problem):
         raise InputError(f"{function} takes a problem(F1, F2, ...) first, not {kind_of(value)}")
     if two_laws and len(value.laws) != 2:
         raise InputError(f"{function} needs two laws, but this problem has {len(value.laws)}")
+    if isinstance(value, OpenProblem) and not free_n:
+        raise value.refusal(function)
     return value
 
 

@@ -42,8 +42,13 @@ def _power_condition(base: Expr, exponent: Expr) -> SideCondition | None:
     failure = "a fractional power of a negative number, or a negative power of zero"
     if isinstance(exponent, Fraction):
         return SideCondition(node(">=" if exponent > 0 else ">", base, 0), failure)
-    at_zero = node("and", node(">=", base, 0), node(">=", exponent, 0))
-    return SideCondition(node("or", node(">", base, 0), at_zero), failure)
+    whole = node("=", exponent, node("floor", exponent))  # as n*(n + 1)/2 is, but not by its form
+    if isinstance(base, Fraction) and base < 0:
+        return SideCondition(whole, failure)
+    allowed = [node(">", base, 0), node("and", node(">=", base, 0), node(">=", exponent, 0))]
+    if isinstance(base, Term):
+        allowed.append(node("and", node("<", base, 0), whole))
+    return SideCondition(node("or", *allowed), failure)
 
 
 def is_whole(expr: Expr) -> bool:

@@ -18,6 +18,8 @@ class Implicit(ABC):
 
     # A comparison gives up past this precision, unless the numbers in it are longer.
     affordable_bits: ClassVar[int] = 512
+    # The built-in function that this one undoes: that function of the value is the argument.
+    undoes: ClassVar[str | None] = None
 
     @abstractmethod
     def ball(self, args: Sequence[Any]) -> Any:

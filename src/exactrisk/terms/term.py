@@ -86,9 +86,10 @@ class Term:
         key = (op, data, *parts)
         term = _known.get(key)
         if term is None:
-            term = _known[key] = super().__new__(cls)
+            term = super().__new__(cls)
             term.op, term.args, term.data = op, args, data
             term._inherit()
+            term = _known.setdefault(key, term)  # only now may another thread find it
         return term
 
     def _inherit(self) -> None:

@@ -9,6 +9,7 @@
 | exp(a + r*log(b))   | exp(a) * b^r                    |                                    |
 | log(exp(a))         | a                               |                                    |
 | tanh, atanh, erf    | their forms in exp, log and Phi |                                    |
+| Phi(Phi_inverse(a)) | a                               |                                    |
 | Phi(a), atan(a)     | 1 - Phi(-a), -atan(-a)          |                                    |
 | atan(a)             | pi/2 - atan(1/a)                | a > 0                              |
 | atan(a)             | pi/4 - atan((1 - a)/(1 + a))    | a > 0                              |
@@ -328,6 +329,13 @@ class Algebra(Field):
         """The lower tail is the atom, since balls keep their relative accuracy there."""
         if not self.factored(argument):
             return constant(HALF)
+        match self.term(argument):
+            case Term(op="implicit", args=(chance,), data=inverse) if inverse.undoes == "Phi":
+                return self.form(chance)
+            case Term(op="neg", args=(Term(op="implicit", args=(chance,), data=inverse),)) if (
+                inverse.undoes == "Phi"
+            ):
+                return subtract(ONE, self.form(chance))
         if self._leans_positive(argument):
             return subtract(ONE, single(node("Phi", self.term(scaled(argument, -1)))))
         return single(node("Phi", self.term(argument)))

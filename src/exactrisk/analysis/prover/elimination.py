@@ -25,7 +25,7 @@ from exactrisk.analysis.signs import (
     ZERO,
     Signs,
 )
-from exactrisk.terms.term import Expr, Term, Variable, replaced, variables_of
+from exactrisk.terms.term import Expr, Term, Variable, replaced, subterms, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]
 
@@ -43,6 +43,7 @@ class Fibre:
         for low, high in pairs(self.choices[-1], self.choices[1]):
             room = POSITIVE if low.is_open or high.is_open else NOT_NEGATIVE
             self.base = self.base.given(high.value - low.value, room)
+        self.is_widened = len(self.ends) < sum(variable in c.variables for c in region.constraints)
         self.whole = self.base
         for bound in self.ends.values():
             self.whole = self.whole.given(term_for(variable) - bound.value, bound.signs)
@@ -167,7 +168,13 @@ class Elimination:
         yield self._concluded(Method.CONCAVE, move, *supports)
 
     def _is_smooth(self, move: Move) -> bool:
-        needs = provisos(move.function, move.fibre.variable)
+        x = move.fibre.variable
+        # No proviso states the domain of a root or a special function, so a wider one may leave it.
+        if move.fibre.is_widened and any(
+            term.op == "implicit" and x in term.variables for term in subterms(move.function)
+        ):
+            return False
+        needs = provisos(move.function, x)
         return all(move.fibre.whole.signs(argument) <= signs for argument, signs in needs)
 
     def _concluded(self, method: Method, move: Move, *supports: Finding) -> Finding:

@@ -22,6 +22,8 @@ from exactrisk.analysis.signs import ANY, Signs, product
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.terms.term import Expr, Kind, Term, Variable, replaced, subterms
 
+_NAMELESS = "the term is singular at a point that has no closed form"
+
 
 @dataclass(frozen=True, slots=True)
 class Relaxed(Variable):
@@ -92,8 +94,10 @@ class Line:
         self._factors = {term: self._factored(term) for term in (expr, *self._constraints)}
         self._atoms = list({atom: 0 for _, found in self._factors.values() for atom, _ in found})
         self._stretches: list[Stretch] = []
-        ends = (end_of(region.bounds_on(variable, side), side) for side in (-1, 1))
-        low, high = map(Point, ends)
+        bounds = {side: region.bounds_on(variable, side) for side in (-1, 1)}
+        low, high = ends = [Point(end_of(found, side)) for side, found in bounds.items()]
+        pairs = zip(ends, bounds.values(), strict=True)
+        self._open_ends = [end for end, found in pairs if not found or found[-1].is_open]
         self.cells = [cell for cell in self._cells(low, high) if self._is_admitted(cell)]
 
     def signs_in(self, cell: Cell, expr: Expr) -> Signs:
@@ -134,13 +138,15 @@ class Line:
         for argument in self._tail_arguments():
             smooth = [p for s in smooth for p in self._pieces(s, argument, ANY, singular)]
         for point in singular:
-            if isinstance(point.exact, Expr):
-                try:
-                    at = {self._variable: point.exact}
-                    values = {atom: substitute(atom, at) for atom in self._atoms}
-                except Undefined:
-                    continue
-                yield Cell(point, point, {atom: sign(value) for atom, value in values.items()})
+            if point in self._open_ends:
+                continue
+            if not isinstance(point.exact, Expr):
+                raise Undecided(_NAMELESS)
+            try:
+                values = {a: substitute(a, {self._variable: point.exact}) for a in self._atoms}
+            except Undefined:
+                continue
+            yield Cell(point, point, {atom: sign(value) for atom, value in values.items()})
         for stretch in smooth:
             yield from self._cells_within(stretch)
 
@@ -153,7 +159,7 @@ class Line:
 
     def _stretch(self, low: Point, high: Point) -> Stretch:
         if low.exact is None or high.exact is None:
-            raise Undecided("the term is singular at a point that has no closed form")
+            raise Undecided(_NAMELESS)
         ends: tuple[Extended, Extended] = low.exact, high.exact
         self._stretches.append(Stretch(self._variable, *ends, self._region))
         return self._stretches[-1]

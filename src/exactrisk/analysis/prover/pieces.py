@@ -26,8 +26,8 @@ Piece = tuple[Term, Expr]  # a condition, and the value where it holds
 
 
 @dataclass(frozen=True, slots=True)
-class Rounded(Variable):
-    """A whole variable that stands for a floor or a ceiling."""
+class StandIn(Variable):
+    """A variable that stands for a floor, a ceiling or the value of an inverse function."""
 
     term: Term | None = None
 
@@ -87,9 +87,12 @@ def _definition(term: Term, region: Region) -> list[Piece] | None:
             rest = Term("cases", term.args[2:]) if later else None
             return [(first, value)] + ([(node("not", first), rest)] if rest else [])
         case "floor" | "ceil", (x,):
-            k = term_for(Rounded(repr(term), Kind.INTEGER, 0, term))
+            k = term_for(StandIn(repr(term), Kind.INTEGER, 0, term))
             excess = x - k if term.op == "floor" else k - x
             return [(node("and", node(">=", excess, 0), node("<", excess, 1)), k)]
+        case "implicit", (x,) if term.data.undoes:
+            z = term_for(StandIn(repr(term), Kind.REAL, 0, term))
+            return [(node("=", x, node(term.data.undoes, z)), z)]
         case "pow", (-1, Term()):
             return [(TRUE, Fraction(1)), (TRUE, Fraction(-1))]
         case "pow", (x, Term() as y) if region.signs(x) != POSITIVE:

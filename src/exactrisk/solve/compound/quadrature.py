@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from flint import acb, arb
 
-from exactrisk.exact.budget import deadline
+from exactrisk.analysis.balls import quadrature
 
 
 def between(low: arb, high: arb) -> arb:
@@ -34,25 +34,8 @@ def integrate(
     `bound` bounds the modulus of the integrand over a complex ball on which it is analytic, and
     is nan on any other. It is all that flint needs off the real line, and is cheaper than a value.
     """
-    end = deadline()
-    stopped: list[BaseException] = []
 
     def integrand(t: acb, is_off_the_line: bool) -> acb:
-        # flint garbles an exception from here, so it is kept, and zeros bring the work to an end.
-        try:
-            if stopped:
-                return acb(0)
-            if not is_off_the_line:
-                return acb(value(t.real))
-            end.check()
-            return acb(arb(0, 1), arb(0, 1)) * bound(t)
-        except BaseException as error:
-            stopped.append(error)
-            return acb(0)
+        return acb(arb(0, 1), arb(0, 1)) * bound(t) if is_off_the_line else acb(value(t.real))
 
-    result: arb = acb.integral(
-        integrand, low, high, rel_tol=arb(2) ** -bits, abs_tol=tolerance
-    ).real
-    if stopped:
-        raise stopped[0]
-    return result
+    return quadrature(integrand, low, high, rel_tol=arb(2) ** -bits, abs_tol=tolerance)

@@ -39,8 +39,9 @@ MOST_SPANS = 2  # with more, the best s has no closed form that is worth a searc
 
 
 def affinity(problem: Problem) -> Number:
-    single = constant(_overlap(_common(problem), HALF))
-    if problem.n == 1 or single == 0:
+    common = _common(problem)
+    single = constant(_overlap(common, HALF))
+    if problem.n == 1 or not common:
         return single
     return constant(power(term_of(single), Fraction(problem.n)))
 

@@ -88,7 +88,7 @@ def one_observation(laws: Sequence[Law]) -> Experiment:
 def sufficient(problem: Problem) -> Experiment:
     """An experiment with the likelihood ratios of the problem's n observations."""
     laws, n = problem.laws, problem.n
-    if n == 1:
+    if problem.is_single:
         return one_observation(laws)
     match laws[0]:
         case _ if any(type(law) is not type(laws[0]) for law in laws):

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis.assumptions import is_true
-from exactrisk.analysis.number import Number, from_term, term_of
+from exactrisk.analysis.number import Number, brief_number, from_term, term_of
 from exactrisk.evaluate.values import TOTAL, Outcome, Region, density_of
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import counted
@@ -67,7 +67,9 @@ def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
     choices: list[Stretch[tuple[Number, ...]]] = []
     for span in experiment.spans:
         inside = (
-            _Reader(experiment, span, problem.n).indicator(condition) if any(span.value) else []
+            _Reader(experiment, span, problem.is_single).indicator(condition)
+            if any(span.value)
+            else []
         )
         chosen = mapped(inside, lambda holds: certainly(0 if holds else 1, 2))
         choices += chosen or [Stretch(span.low, span.high, certainly(0, 2))]
@@ -78,7 +80,7 @@ def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
     old = rule.problem
     if (old.n, old.actions) != (problem.n, problem.actions):
         raise InputError(
-            f"this rule is for {counted(old.n, 'observation')} and "
+            f"this rule is for {_observations(old)} and "
             f"{counted(old.actions, 'action')}, "
             f"but the problem has {problem.n} and {problem.actions}"
         )
@@ -97,13 +99,17 @@ def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
     return IntervalRule(problem, experiment, rule.intervals)
 
 
+def _observations(problem: Problem) -> str:
+    return "1 observation" if problem.is_single else f"{brief_number(problem.n)} observations"
+
+
 def _experiment_for(problem: Problem, condition: Term) -> Experiment:
     known = {density_of(number).data for number in range(1, len(problem.laws) + 1)}
     densities = {each for each in condition.variables if each.kind is Kind.DENSITY}
     if unknown := sorted(each.name for each in densities - known):
         raise InputError(f"the set speaks of {unknown[0]}, but there are {len(known)} laws")
     lists = [term.data for term in subterms(condition) if term.op == "among"]
-    if problem.n == 1:
+    if problem.is_single:
         experiment = one_observation(problem.laws)
         for outcome in (each for outcomes in lists for each in outcomes):
             _place(outcome, experiment)
@@ -136,7 +142,7 @@ class _Reader:
 
     experiment: Experiment
     span: Span
-    n: int
+    is_single: bool  # whether there is one observation
 
     def _on(self, stretch: Stretch[bool]) -> _Reader:
         return replace(self, span=Stretch(stretch.low, stretch.high, self.span.value))
@@ -186,7 +192,7 @@ class _Reader:
         present = [f for f in densities if f.data in variables_of(difference)]
         if present and len(present) <= 2 and is_scale_free:
             return self._by_ratio(difference, present, [densities[f] for f in present])
-        if present and self.n > 1:
+        if present and not self.is_single:
             raise Undecided(
                 "with several observations, a set may speak of the densities only through "
                 "the ratio of two, as in {f1 >= 2*f2}"

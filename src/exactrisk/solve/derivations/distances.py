@@ -40,11 +40,11 @@ def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
         yield from _chain_affinity(answer, problem)
     else:
         yield from single_affinity(problem, _of_one(fixed.affinity, problem, answer))
-        if problem.n > 1:
+        if not problem.is_single:
             yield Definition("rho_n", "affinity(P)")
             reason = "The joint densities are products, so the affinity of the sample is"
             yield Calculation(reason, "rho_n", [power("rho", problem.n), answer])
-    yield from _result("The affinity is", "rho" if problem.n == 1 else "affinity(P)", answer)
+    yield from _result("The affinity is", "rho" if problem.is_single else "affinity(P)", answer)
 
 
 def single_affinity(problem: Problem, rho: Number) -> Iterator[Step]:
@@ -56,7 +56,7 @@ def single_affinity(problem: Problem, rho: Number) -> Iterator[Step]:
 
 def _of_one(distance: Callable[[Problem], Any], problem: Problem, answer: Any) -> Any:
     """The distance for one observation, given the answer for all."""
-    return answer if problem.n == 1 else in_this_case(distance(replace(problem, n=1)))
+    return answer if problem.is_single else in_this_case(distance(replace(problem, n=1)))
 
 
 def _chain_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
@@ -156,7 +156,7 @@ def _least_overlap(problem: Problem, information: Any) -> Iterator[Step]:
 
 
 def _added_up(problem: Problem, name: str, answer: Formula) -> Iterator[Step]:
-    if problem.n > 1:
+    if not problem.is_single:
         reason = "It adds up over independent observations:"
         yield Calculation(reason, f"{name}_n", [product(problem.n, name), answer])
 
@@ -167,4 +167,4 @@ def _result(words: str, quantity: str, answer: Formula) -> Iterator[Step]:
 
 
 def _are_dependent(problem: Problem) -> bool:
-    return problem.n > 1 and any(isinstance(law, MarkovLaw) for law in problem.laws)
+    return not problem.is_single and any(isinstance(law, MarkovLaw) for law in problem.laws)

@@ -99,7 +99,7 @@ def _bayes_sets(regions: Regions, prior: Sequence[Number]) -> list[str]:
 
 
 def _bayes_reason(problem: Problem) -> str:
-    densities = "densities" if problem.n == 1 else "joint densities"
+    densities = "densities" if problem.is_single else "joint densities"
     words = f"With the {densities} `f1` and `f2`, it" if problem.is_two_by_two else "It"
     return f"{words} is therefore best to {action_words(problem, 0)} on"
 

@@ -94,7 +94,7 @@ def action_words(problem: Problem, action: int) -> str:
 
 def problem_text(problem: Problem, loss: LossTable | None = None, n: Any = None) -> str:
     parts = [f"law{number}" for number in range(1, len(problem.laws) + 1)]
-    parts += [f"n={written(n or problem.n)}"] * ((n or problem.n) != 1)
+    parts += [f"n={written(n or problem.n)}"] * (n != 1 if n else not problem.is_single)
     parts += [f"loss={written(loss)}"] if loss else []
     return f"problem({', '.join(parts)})"
 
@@ -112,7 +112,7 @@ def _notation(problem: Problem) -> Iterator[Step]:
 
 
 def sample_words(problem: Problem, count: str = "n") -> str:
-    if problem.n == 1:
+    if problem.is_single:
         return "one value `x`"
     if any(isinstance(law, MarkovLaw) for law in problem.laws):
         return f"the first `{count} = {written(problem.n)}` states of a chain"

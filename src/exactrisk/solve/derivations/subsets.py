@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
 def candidates(problem: Problem, most: int = LISTED_RULES) -> list[Candidate]:
     """Every deterministic rule if there are so few, the sets by size; otherwise none."""
     is_finite = all(law.space is Space.FINITE for law in problem.laws)
-    if not is_finite or problem.n > 1 or len(problem.laws) > NAMED_LAWS:
+    if not is_finite or not problem.is_single or len(problem.laws) > NAMED_LAWS:
         return []
     space = spaces.by_type(problem)
     if space.size > most or problem.actions**space.size > most or not spaces.is_rational(problem):

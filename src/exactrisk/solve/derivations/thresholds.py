@@ -84,7 +84,7 @@ def of_test(result: NeymanPearson, regions: Regions) -> Naming:
 
 
 def _lemma(problem: Problem) -> Remark:
-    densities = "densities" if problem.n == 1 else "joint densities"
+    densities = "densities" if problem.is_single else "joint densities"
     return Remark(
         "By the Neyman–Pearson lemma, it is enough to consider the rules that "
         f"{action_words(problem, 0)} where the ratio `f1/f2` of the {densities} is above a "

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
@@ -36,6 +36,7 @@ from exactrisk.solve.continuous.calculus.functions import (
     sign_of,
     sum_of,
     summands,
+    value_at,
     varies,
 )
 from exactrisk.solve.continuous.calculus.inverses import substitution
@@ -44,7 +45,6 @@ from exactrisk.solve.continuous.calculus.polynomials import Polynomial, as_polyn
 from exactrisk.solve.continuous.calculus.roots import root_term
 from exactrisk.solve.continuous.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
 from exactrisk.solve.continuous.calculus.subdivision import by_subdivision
-from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
 
@@ -86,10 +86,10 @@ def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIV
 
 
 def _refuse_free_parity(function: Term, low: End, high: End) -> None:
-    """A negative base may have an integer parameter as its power, whose parity is not known."""
+    """A negative base may have a whole number as its power, whose parity is not known."""
     for term in subterms(function):
         match term.op, term.args:
-            case "pow", (base, Term() as power) if is_whole(power) and varies(base):
+            case "pow", (base, Term() as power) if varies(base):
                 if any(sign < 0 for _, _, sign in sign_chart(base, low, high)):
                     raise NoChart(f"the sign of {term} depends on the parity of {power}")
 
@@ -282,6 +282,8 @@ class _Charter:
         if step % 2 == 0:
             inner = polynomials.written(coefficients[::2])
             squares = sign_chart(inner, ZERO, math.inf, self.derivatives)
+            if from_term(coefficients[0]) == 0:
+                return self._pulled_back_by_power(squares, inner, X**2, lambda point: point)
             return self._pulled_back(squares, X**2, lambda point: point)
         if step == len(coefficients) - 1:  # a*x^k + b, with k odd
             lead, ratio = from_term(coefficients[-1]), constant(-coefficients[0] / coefficients[-1])
@@ -316,7 +318,21 @@ class _Charter:
         if (found := substitution(function)) is None:
             return None
         outer = sign_chart(found.outer, *found.range, self.derivatives)
-        return self._pulled_back(outer, found.inner, found.inverse)
+        if not found.is_power:
+            return self._pulled_back(outer, found.inner, found.inverse)
+        return self._pulled_back_by_power(outer, found.outer, found.inner, found.inverse)
+
+    def _pulled_back_by_power(
+        self, outer: Chart, function: Expr, base: Expr, inverse: Callable[[Expr], Expr]
+    ) -> Chart:
+        """`outer` charts the function for u > 0, so the zeros of the base are cut out first."""
+        chart: Chart = []
+        for low, high, sign in self._chart(base):
+            if sign:
+                chart += replace(self, low=low, high=high)._pulled_back(outer, base, inverse)
+            else:
+                chart.append(Stretch(low, high, sign_of(value_at(function, ZERO))))
+        return chart
 
     def _pulled_back(self, outer: Chart, inner: Expr, inverse: Callable[[Expr], Expr]) -> Chart:
         crossings = [self._chart(inner - inverse(term_of(each.high))) for each in outer[:-1]]

@@ -20,6 +20,7 @@ from exactrisk.solve.continuous.calculus.functions import (
     kernels,
     lcm_of_denominators,
     raised,
+    sign_of,
     varies,
 )
 from exactrisk.solve.continuous.calculus.polynomials import as_polynomial, written
@@ -34,6 +35,7 @@ class Substitution(NamedTuple):
     inner: Expr
     inverse: Callable[[Expr], Expr]  # of K
     range: tuple[End, End]  # of K
+    is_power: bool = False  # then `inner` may be 0, where u is at the very end of its range
 
 
 def substitution(function: Term) -> Substitution | None:
@@ -43,11 +45,14 @@ def substitution(function: Term) -> Substitution | None:
         return _of_exponentials(function, parts)
     match parts:
         case [Term(op=op, args=(inner,)) as kernel] if op in _INVERSES:
-            return Substitution(replaced(function, {kernel: X}), inner, *_INVERSES[op])
+            outer = replaced(function, {kernel: X})
+            return Substitution(outer, inner, *_INVERSES[op], is_power=op == "sqrt")
         case [Term(op="pow", args=(inner, power)) as kernel] if not varies(power):
-            side = 1 if from_term(power) > 0 else -1
-            outer = replaced(function, {kernel: X**side})
-            return Substitution(outer, inner, lambda u: node("pow", u, side / power), _POSITIVE)
+            side = sign_of(from_term(power))
+            outer = replaced(function, {kernel: X**side if side else ONE})
+            return Substitution(
+                outer, inner, lambda u: node("pow", u, side / power), _POSITIVE, is_power=side > 0
+            )
     return _of_roots(function, parts)
 
 
@@ -63,7 +68,7 @@ def _of_roots(function: Term, parts: list[Term]) -> Substitution | None:
     in_u: dict[Term, Expr] = {
         part: raised(X, degree * power) for part, power in zip(parts, powers, strict=True)
     }
-    return Substitution(replaced(function, in_u), X, lambda u: u**degree, _POSITIVE)
+    return Substitution(replaced(function, in_u), X, lambda u: u**degree, _POSITIVE, True)
 
 
 def _of_exponentials(function: Term, parts: list[Term]) -> Substitution | None:

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from flint import acb, arb, ctx
 
-from exactrisk.analysis.balls import ball, precision
+from exactrisk.analysis.balls import ball, precision, quadrature
 from exactrisk.analysis.number import Number, term_of
-from exactrisk.exact.budget import deadline
 from exactrisk.model.families import End
 from exactrisk.solve.continuous.calculus.functions import varies, whole_exponent
 from exactrisk.solve.continuous.calculus.roots import OfFunction, closed_over, slot
@@ -62,11 +61,10 @@ class Integral(OfFunction):
         (left, left_rest), (right, right_rest) = (
             self._towards_end(side, tolerance, args, at) for side in (0, 1)
         )
-        integrand, end = complex_function(self.function, at), deadline()
+        integrand = complex_function(self.function, at)
         total = arb(0, (left_rest + right_rest).abs_upper())
         for start, stop in pairwise([*reversed(left), *right]):
-            end.check()
-            total += acb.integral(
+            total += quadrature(
                 integrand,
                 start,
                 stop,
@@ -74,7 +72,9 @@ class Integral(OfFunction):
                 abs_tol=tolerance,
                 eval_limit=MOST_EVALUATIONS,
                 depth_limit=4 * ctx.prec,
-            ).real
+            )
+            if not total.is_finite():
+                break
         return total
 
     def _towards_end(

@@ -36,6 +36,7 @@ def _sympy() -> Any:
 @dataclass(frozen=True)
 class NormalQuantile(Special):
     name = "Phi_inverse"
+    undoes = "Phi"
 
     def ball(self, args: Sequence[arb]) -> arb:
         return -arb(2).sqrt() * (2 * args[0]).erfcinv()

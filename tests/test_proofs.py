@@ -22,6 +22,12 @@ def test_every_claim_that_ships_comes_out_as_expected(name):
     assert [claim for claim in verdicts_of(name) if not claim.as_expected] == []
 
 
+def test_the_classics_have_certificates_and_each_inequality_a_false_neighbour():
+    assert sum(claim.basis == "certificate" for claim in verdicts_of("classics.claims")) >= 20
+    found = [claim.verdict for claim in verdicts_of("inequalities.claims")]
+    assert found.count("proved") == found.count("refuted") >= 40
+
+
 def test_the_page_on_the_papers_gives_the_verdicts_of_their_claims():
     text = (ROOT / "docs/papers.md").read_text(encoding="utf-8")
     claims = [*verdicts_of("matusita.claims"), *verdicts_of("sandved.claims")]

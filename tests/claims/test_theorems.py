@@ -1,6 +1,5 @@
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 
@@ -130,13 +129,6 @@ def test_true_theorems_are_proved(row):
 @pytest.mark.parametrize("row", FALSE.strip().splitlines())
 def test_false_theorems_are_refuted(row):
     assert verdict_of(row).verdict == "refuted"
-
-
-def test_the_classics_come_out_as_expected():
-    text = (Path(__file__).parents[2] / "proofs" / "classics.claims").read_text(encoding="utf-8")
-    found = verdicts(text)
-    assert [claim.label for claim in found if not claim.as_expected] == []
-    assert sum(claim.basis == "certificate" for claim in found) >= 20
 
 
 def test_a_counterexample_is_data_and_shows_both_sides():

@@ -1,18 +1,10 @@
-from pathlib import Path
 
 import pytest
 
 from exactrisk.exact.errors import InputError
-from tests.support import verdict, verdicts
+from tests.support import verdict
 
 LETS = "let h(p) = bayes(problem(Normal(1, 1), Normal(-1, 1)), p).risk"
-
-
-def test_textbook_inequalities_are_proved_and_their_false_neighbours_refuted():
-    text = (Path(__file__).parents[2] / "proofs" / "inequalities.claims").read_text("utf-8")
-    found = verdicts(text)
-    assert [each.line for each in found if not each.as_expected] == []
-    assert sum(each.verdict == "proved" for each in found) == len(found) / 2 >= 40
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,17 @@ def test_a_printed_table_from_a_file(tmp_path):
     assert table_verdicts(tmp_path, renamed) == ["refuted", "proved"]
 
 
+def test_spaces_after_commas_and_a_column_of_remarks_change_nothing(tmp_path):
+    written(tmp_path, "p, 1 - p, note\n0.5, 0.50, checked\n0.2, 0.70,\n")
+    assert table_verdicts(tmp_path, 'table from "file.csv"') == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize("text", ["NA\n1\n2\n", "x\n1\n2\n#DIV/0!\n"])
+def test_a_missing_observation_at_either_end_is_no_title_or_note(tmp_path, text):
+    with pytest.raises(InputError, match="not a number"):
+        read_data(written(tmp_path, text))
+
+
 def test_a_workbook_keeps_the_zeros_that_its_format_prints(tmp_path):
     book = openpyxl.Workbook()
     sheet = book.active

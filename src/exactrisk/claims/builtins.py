@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, wraps
@@ -15,7 +16,7 @@ from exactrisk.evaluate.values import Record
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, notes, rests_on
 from exactrisk.readers.files import reading_below
-from exactrisk.readers.sheets import read_rows, table_in
+from exactrisk.readers.sheets import Row, read_rows, table_in
 from exactrisk.solve.vocabulary import MODULES, look_up
 from exactrisk.syntax.program import TableFile, parse_program
 from exactrisk.syntax.tree import Program, Source
@@ -32,9 +33,23 @@ def parse(name: str, text: str) -> Program:
 
 def _table_file(name: str) -> TableFile:
     table = table_in(read_rows(name))
-    rows = [[(cell.text, cell.place) for cell in row] for row in table]
+    remarks = {column for column in range(1, len(table[0])) if _holds_remarks(table, column)}
+    rows = [
+        [(cell.text, cell.place) for column, cell in enumerate(row) if column not in remarks]
+        for row in table
+    ]
     has_header = not any(cell.is_numeric for cell in table[0])
     return TableFile(rows[0], rows[1:]) if has_header else TableFile([], rows)
+
+
+def _holds_remarks(table: list[Row], column: int) -> bool:
+    """Words only, under a header that is no formula and that no other header mentions."""
+    header = [cell.text for cell in table[0]]
+    title = header.pop(column)
+    cells = [row[column] for row in table[1:] if column < len(row)]
+    is_used = any(title in re.findall(r"\w+", other) for other in header)
+    is_plain = title.replace(" ", "").isalpha() and not is_used
+    return is_plain and not any(cell.is_numeric or cell.has_digit for cell in cells)
 
 
 def evaluator_for(program: Program) -> Evaluator:

@@ -169,7 +169,7 @@ def _lenient(cell: SheetCell) -> Fraction:
 def _outcome(cell: SheetCell) -> Outcome:
     if not cell.text:
         raise InputError("this outcome has no name", cell.place)
-    return cell.number() if cell.is_numeric else cell.text
+    return cell.number() if cell.is_numeric and cell.has_digit else cell.text
 
 
 def _transposed(rows: list[Row]) -> list[Row]:

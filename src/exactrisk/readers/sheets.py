@@ -25,7 +25,9 @@ SAMPLED_WIDTH = 2_000  # characters
 
 _NUMERIC = re.compile(
     rf"!?\s*\$?\(?[-+−–]?\s*(\\[a-z]*frac.*|[.,]?[0-9{VULGAR_FRACTIONS}][0-9{VULGAR_FRACTIONS}.,]*"
-    r"(\s*/\s*[0-9]+|[eE][-+−]?[0-9]+|\s*(×|\\times).*)?\s*\\?%?)\)?\$?"
+    r"(\s*/\s*[0-9]+|[eE][-+−]?[0-9]+|\s*(×|\\times).*)?\s*\\?%?)\)?\$?(?<!,)"
+    # A missing number is a fault in the table, and must not pass for a title or a note.
+    r"|(?i:n/?a|nan|#[a-z/0]+[!?]?)"
 )
 TOTAL = re.compile(r"(grand |column |row |sub-?)?(totals?|sums?|Σ|∑)\s*:?", re.IGNORECASE)
 _UNIT = re.compile(r"[-–—]*|\(-\)|\[-]")  # a rule, or "no unit", below the header

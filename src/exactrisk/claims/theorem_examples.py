@@ -37,6 +37,7 @@ class Values:
 
     given: Mapping[str, Number | list[Fraction] | frozenset[Outcome]]
     sets: Mapping[str, frozenset[Outcome]]
+    example: Example
 
     def __str__(self) -> str:
         given, sets = (
@@ -61,14 +62,14 @@ class Trial(Evaluator):
         self._question, self._example = question, example
         self._points = range(1, example.points + 1)
         self._space = _Space(example, question.outer_densities)
-        self._scope: Scope = dict(each for given in question.givens for each in self._bound(given))
+        self.scope: Scope = dict(each for given in question.givens for each in self._bound(given))
         self.faults: list[InputError] = []  # one for each line that has turned out undefined
         self._is_complete = True
         for let in question.lets:
             try:
-                self._scope = self.define(let, self._scope)
+                self.scope = self.define(let, self.scope)
             except (InputError, Undecided) as failure:
-                self._scope = {**self._scope, let.name.slot: failure}
+                self.scope = {**self.scope, let.name.slot: failure}
                 if isinstance(failure, InputError):
                     self.faults.append(failure)
                 else:
@@ -76,10 +77,11 @@ class Trial(Evaluator):
 
     @property
     def values(self) -> Values:
-        lets = ((let.name.name, self._scope[let.name.slot]) for let in self._question.lets)
+        lets = ((let.name.name, self.scope[let.name.slot]) for let in self._question.lets)
         return Values(
             {given.name.name: self._value_of(given.variable) for given in self._question.givens},
             {name: value for name, value in lets if isinstance(value, frozenset)},
+            self._example,
         )
 
     def is_admitted(self) -> bool:
@@ -93,7 +95,7 @@ class Trial(Evaluator):
     def truth(self, statement: tree.Node) -> Truth:
         """Undecided where the statement has no value; that adds to the faults."""
         try:
-            truth = self.statement(statement, self._scope)
+            truth = self.statement(statement, self.scope)
         except InputError as fault:
             self.faults.append(fault)
             return Truth(None, fault.cause)

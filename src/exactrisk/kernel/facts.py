@@ -137,12 +137,12 @@ class System:
             for passes in choices((True, False), repeat=len(tests)):
                 self.cells.append(Cell(sides, tuple(zip(tests, passes, strict=True))))
                 for part, form in zip(parts, forms, strict=True):
-                    part.append(self._integrated(form, len(self.cells) - 1))
+                    part.append(self.integrated(form, len(self.cells) - 1))
         for integral, part in zip(integrals, parts, strict=True):
             additivity = Constraint(self._atom(integral) - total(part), "=")
             self.facts.append(Fact((additivity,), Reason.ADDITIVITY, integral))
 
-    def _integrated(self, form: Polynomial, cell: int) -> Polynomial:
+    def integrated(self, form: Polynomial, cell: int) -> Polynomial:
         """A test is a factor at most once, and g(t) = t*g(1) + (1 - t)*g(0) for linear g."""
         failed = {test for test, passed in self.cells[cell].tests if not passed}
         return total(
@@ -183,7 +183,7 @@ class System:
         for side in self.cells[cell].sides:
             if side.constraint is None:
                 continue
-            integral = self._integrated(side.constraint.polynomial, cell)
+            integral = self.integrated(side.constraint.polynomial, cell)
             yield _at_least_0(integral, Reason.SIDE, side.condition, (cell,))
             if side.constraint.relation == ">":
                 either = Either(((Constraint(integral, ">"),), is_null))

@@ -64,6 +64,23 @@ def cited(certificate: Certificate) -> set[Clause]:
     return cited(certificate.then)
 
 
+def sums_in(certificate: Certificate) -> list[Sum]:
+    """The leaves of a certificate."""
+    match certificate:
+        case Sum():
+            return [certificate]
+        case Cases(_, branches):
+            return [leaf for branch in branches for leaf in sums_in(branch)]
+        case Split(_, fails, holds):
+            return sums_in(fails) + sums_in(holds)
+    return sums_in(certificate.then)
+
+
+def length(certificate: Certificate) -> int:
+    """The number of products in all its sums."""
+    return sum(len(leaf.products) for leaf in sums_in(certificate))
+
+
 @dataclass
 class _Search:
     at_once: int

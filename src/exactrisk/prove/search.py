@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
-from exactrisk.kernel.certificate import Line, Statement, Step
+from exactrisk.kernel.certificate import Certificate, Line, Statement, Step
 from exactrisk.kernel.check import (
     Proof,
     Rejected,
@@ -17,7 +17,7 @@ from exactrisk.kernel.check import (
 )
 from exactrisk.kernel.facts import Reason, System
 from exactrisk.kernel.language import Transcendental, side_conditions
-from exactrisk.prove.branching import BRIEF, STEADY, Effort, cited, contradiction
+from exactrisk.prove.branching import BRIEF, STEADY, Effort, cited, contradiction, length, sums_in
 from exactrisk.terms.term import RELATIONS, Term, subterms
 
 
@@ -190,4 +190,27 @@ def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effo
     # Without the idle premises there may be fewer cells, and so a shorter proof.
     if kept != premises and (step := _search(kept, claim, min(effort, STEADY))):
         return step
+    for padding in _possible_padding(system, certificate):
+        step = _search(tuple(each for each in kept if each[0] is not padding), claim, BRIEF)
+        if step and length(step.certificate) < length(certificate):
+            return step
     return Step(claim, tuple(premise for premise, _ in premises), certificate)
+
+
+def _possible_padding(system: System, certificate: Certificate) -> Iterator[Term]:
+    """Assumptions that only stand beside others as multipliers of one strict fact.
+
+    The linear programme favours strict products, so it may write 5*x as a*x + (5 - a)*x, and a
+    reader would then be told that the proof uses a < 5.
+    """
+    products = [each for leaf in sums_in(certificate) for each in leaf.products]
+    strict = [p for p in products if p.factors[1:] and all(f.relation == ">" for f in p.factors)]
+    plain = {factor for each in products if each not in strict for factor in each.factors}
+    multipliers = {factor for each in strict for factor in each.factors} - plain
+    for fact in system.facts if strict[1:] else ():
+        if (
+            fact.reason is Reason.ASSUMPTION
+            and fact.source
+            and multipliers.issuperset(fact.formula)
+        ):
+            yield fact.source

@@ -1,0 +1,157 @@
+"""A counterexample: its values, and what each side of each comparison comes to."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.analysis.digits import decimal_of
+from exactrisk.analysis.number import Real, closed_form_text, term_of, tidied
+from exactrisk.claims.builtins import evaluator_for
+from exactrisk.claims.theorem_examples import Trial, Values, written
+from exactrisk.claims.theorem_statement import Question
+from exactrisk.evaluate.evaluator import Evaluator, Scope
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.printing import brief_text, counted, decimal_text, is_short
+from exactrisk.exact.truth import Truth
+from exactrisk.explain.document import (
+    Block,
+    Inline,
+    Items,
+    Math,
+    Paragraph,
+    Row,
+    Styled,
+    Table,
+    joined,
+)
+from exactrisk.explain.notation.trees import Notation
+from exactrisk.syntax import tree
+
+LARGEST_DENOMINATOR = 64  # past this, a decimal that ends is easier to read
+
+_LEAD = Styled("Counterexample.", "emphasis")
+
+
+def theorem_example(question: Question, values: Values) -> list[Block]:
+    """The laws, tests and sets point by point, the reals, and the statement at these values."""
+    example = values.example
+    trial = Trial(question, example)
+    reals = [_equation(x.name, values.given[x.name]) for x in example.reals]
+    setting = [[f"a sample space of {counted(example.points, 'point')}"]] * bool(example.functions)
+    if not (reals or setting):
+        return []
+    blocks: list[Block] = [
+        Paragraph([_LEAD, " Take ", *joined([*reals, *setting]), ":" if setting else "."])
+    ]
+    if setting:
+        blocks.append(_table(values, example.points))
+    given = {each.name.slot for each in question.givens}
+    telling = [each for each in question.assumptions if not _is_a_bound(each, given)]
+    if met := [item for each in telling for item in _compared(trial, each, trial.scope, True)]:
+        blocks += [Paragraph(["The assumptions hold:"]), Items(met)]
+    elif question.assumptions:
+        blocks.append(Paragraph(["The assumptions hold."]))
+    return blocks + _failure(trial, question.line.statement, trial.scope)
+
+
+def point_blocks(
+    program: tree.Program, statement: tree.Node, point: Mapping[str, Any]
+) -> list[Block]:
+    """A `for all` at the point where it fails, if that point gives a value to each of its names."""
+    names = []
+    while isinstance(inner := tree.ungrouped(statement), tree.ForAll):
+        names += [bound.name for bound in inner.bounds]
+        statement = inner.body
+    if not names or sorted(name.name for name in names) != sorted(map(str, point)):
+        return []
+    scope = {name.slot: point[name.name] for name in names}
+    taken = joined([_equation(name.name, point[name.name]) for name in names])
+    failure = _failure(evaluator_for(program), statement, scope)
+    return [Paragraph([_LEAD, " Take ", *taken, "."]), *failure] if failure else []
+
+
+def _is_a_bound(assumption: tree.Node, reals: Collection[int]) -> bool:
+    """Such as 0 <= p <= 1, which needs no working."""
+    if isinstance(assumption, tree.Comparison | tree.Logic | tree.Group | tree.Negative):
+        return all(_is_a_bound(part, reals) for part in tree.children(assumption))
+    return isinstance(assumption, tree.Literal) or getattr(assumption, "slot", None) in reals
+
+
+def _equation(name: str, value: Any) -> Math:
+    return Math(f"{name} = {_exact(value) or written(value)}")
+
+
+def _table(values: Values, count: int) -> Table:
+    points = range(1, count + 1)
+    rows = []
+    for name, value in (*values.given.items(), *values.sets.items()):
+        if isinstance(value, list):
+            rows.append(Row([Math(name), *(Math(written(entry)) for entry in value)]))
+        elif isinstance(value, frozenset):
+            rows.append(Row([Math(name), *("in" if point in value else "out" for point in points)]))
+    return Table(["point", *map(str, points)], rows)
+
+
+def _failure(evaluator: Evaluator, statement: tree.Node, scope: Scope) -> list[Block]:
+    match list(_compared(evaluator, statement, scope, None)):
+        case []:
+            return []
+        case [only]:
+            return [Paragraph(["But ", *only])]
+        case several:
+            return [Paragraph(["But the statement fails:"]), Items(several)]
+
+
+def _compared(
+    evaluator: Evaluator, statement: tree.Node, scope: Scope, expected: bool | None
+) -> Iterator[list[Inline]]:
+    """Each comparison with numbers for its sides, and its truth unless that is as `expected`."""
+    match tree.ungrouped(statement):
+        case tree.Logic(operands=operands):
+            for operand in operands:
+                yield from _compared(evaluator, operand, scope, expected)
+        case tree.Comparison() as comparison:
+            with suppress(InputError, Undecided):
+                truth = evaluator.statement(comparison, scope)
+                sides = [evaluator.value(operand, scope) for operand in comparison.operands]
+                if isinstance(truth, Truth) and all(isinstance(x, Fraction | Real) for x in sides):
+                    program = evaluator.program
+                    stated = Math(Notation.of(program).formula(comparison, program.source))
+                    remark = f", which is {'true' if truth else 'false'}" * (
+                        bool(truth) != expected
+                    )
+                    yield [stated, " reads ", *_reading(sides, comparison.relations), f"{remark}."]
+
+
+def _reading(sides: Sequence[Any], relations: Sequence[str]) -> list[Inline]:
+    """The exact values where they are short, and decimals beside those that are not rational."""
+    sides = [tidied(side) for side in sides]
+
+    def chain(texts: Sequence[str]) -> Math:
+        links = (f" {relation} {text}" for relation, text in zip(relations, texts[1:], strict=True))
+        return Math(texts[0] + "".join(links))
+
+    exact = [_exact(side) for side in sides]
+    if all(exact) and all(isinstance(side, Fraction) for side in sides):
+        return [chain(exact)]
+    # As many digits as it takes to tell apart the sides that are written differently.
+    for digits in (6, 12, 24, 48):
+        decimals = [decimal_of(term_of(side), digits) for side in sides]
+        if len(set(decimals)) == len(set(map(term_of, sides))):
+            break
+    else:
+        decimals = [decimal_of(term_of(side)) for side in sides]
+    rounded: list[Inline] = [chain(decimals), " after rounding"]
+    return [chain(exact), " (", *rounded, ")"] if all(exact) else rounded
+
+
+def _exact(value: Fraction | Real) -> str:
+    if isinstance(value, Fraction):
+        decimal = decimal_text(value, 15)
+        if value.denominator > LARGEST_DENOMINATOR and Fraction(decimal) == value:
+            return decimal
+        return brief_text(value) if is_short(value) else ""
+    return closed_form_text(value, longest=40) or ""

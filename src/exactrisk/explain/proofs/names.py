@@ -1,0 +1,237 @@
+"""Terms in the user's words: S0 and B(p) for sets, F1(S0 - S) for a probability."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any
+
+from exactrisk.analysis.number import Parametric, term_of
+from exactrisk.claims.builtins import built_in
+from exactrisk.claims.theorem_statement import Question, statement_of
+from exactrisk.evaluate.comparisons import is_number
+from exactrisk.evaluate.evaluator import Evaluator, Scope
+from exactrisk.evaluate.values import Region
+from exactrisk.explain.document import Inline, Math, joined
+from exactrisk.explain.notation.boxes import Formula
+from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.kernel.language import is_variable
+from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
+from exactrisk.solve.abstract import AbstractLaw
+from exactrisk.syntax import tree
+from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, fold, replaced, variable
+from exactrisk.terms.text import term_text
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_NAMED_INTEGRALS = ("affinity", "total_variation")
+_EVENTS = {
+    Event.LOW: ("low", "stops at its lower threshold"),
+    Event.HIGH: ("high", "stops at its upper threshold"),
+    Event.LATE_ACCEPT: ("accepts", "accepts by its final rule"),
+    Event.LATE_REJECT: ("rejects", "rejects by its final rule"),
+    Event.UNDECIDED: ("undecided", "is left undecided"),
+}
+
+
+class Names:
+    """What terms are called. A set that has no name gets a letter when it is first shown."""
+
+    def __init__(self, question: Question | None = None) -> None:
+        self.sets: dict[Term, str] = {}
+        self._reals: dict[Term, str] = {}
+        self._laws: dict[Term, str] = {}
+        self._taken: set[str] = set()
+        self._letters: dict[Term, str] = {}
+        self._rules: list[StoppingRule] = []
+        self._chances: dict[Term, str] = {}
+        if question:
+            self._learn(question)
+
+    def _learn(self, question: Question) -> None:
+        recorder = _Recorder(question)
+        statement_of(question, recorder)
+        self.sets, self._reals = recorder.sets, recorder.reals
+        for given in question.givens:
+            if given.density:
+                self._laws[given.term] = given.name.name
+            elif given.variable.kind is Kind.SET:
+                self.sets[given.term] = given.name.name
+        nodes = [question.theorem, *question.lets_behind(question.theorem.lines)]
+        self._taken = {w for n in nodes for w in _WORD.findall(question.program.source.text_of(n))}
+
+    def math(self, expr: Expr, unfolded: bool = False) -> Math:
+        """A real or a comparison; if `unfolded`, with integrals in place of their names."""
+        return self._laid_out(self.text(expr, unfolded))
+
+    def sum_math(self, terms: Sequence[Expr], unfolded: bool) -> Math:
+        """A sum in which each term stays apart, in square brackets if it is a sum itself."""
+        texts = [self.text(term, unfolded) for term in terms]
+        is_sum = [isinstance(term, Term) and term.op in ("add", "sub", "neg") for term in terms]
+        kept = [
+            f"[{text}]" if fenced and texts[1:] else text
+            for text, fenced in zip(texts, is_sum, strict=True)
+        ]
+        return self._laid_out(" + ".join(kept) or "0")
+
+    def set_math(self, condition: Term) -> Math:
+        return self._laid_out(self._set(condition))
+
+    def text(self, expr: Expr, unfolded: bool = False) -> str:
+        def spelt(term: Term, args: list[Expr]) -> Expr:
+            name = self._reals.get(term)
+            if name and (not unfolded or (name.isidentifier() and term.op == "integral")):
+                return variable(name)
+            if term.op == "integral":
+                return variable(self._integral(term, term_text(args[0])))
+            return (
+                variable(self._chance(term)) if is_chance(term) else Term(term.op, args, term.data)
+            )
+
+        # What stands inside a name is not shown, so it must not be given a letter.
+        hidden = {term: variable(name) for term, name in self._reals.items()}
+        return term_text(fold(expr if unfolded else replaced(expr, hidden), lambda c: c, spelt))
+
+    def definitions(self) -> Iterator[list[Inline]]:
+        """A phrase for each name that was made up, in the order of their first use."""
+        for condition, letter in list(self._letters.items()):
+            yield [self._laid_out(f"{letter} = {{{self.text(condition)}}}")]
+        laws = {term.data.law: name.partition("(")[0] for term, name in self._chances.items()}
+        for law, name in sorted(laws.items(), key=lambda pair: pair[1]):
+            under = Math(self._laws.get(law, str(law)))
+            yield [Math(name), " for probability when the observations have the law ", under]
+        for number, rule in enumerate(self._rules, 1):
+            subject = Math(self._call(rule)) if self._rules[1:] else "the rule"
+            events: list[list[Inline]] = [
+                [
+                    Math(_event_name(event, number)),
+                    " for the event that ",
+                    subject if event is Event.LOW else "it",
+                    f" {_EVENTS[event][1]}",
+                ]
+                for event in rule.events
+            ]
+            yield joined(events)
+
+    def _laid_out(self, text: str) -> Math:
+        node = parsed(text)
+        if node is None:
+            return Math(text)
+        sets = [name.partition("(")[0] for name in (*self.sets.values(), *self._letters.values())]
+        return Math(Formula(Notation(sets, self._laws.values()).piece(node).boxes, text))
+
+    def _integral(self, integral: Term, integrand: str) -> str:
+        function, region = integral.args
+        if region is TRUE:
+            return f"integral({integrand})"
+        if isinstance(function, Term) and function in self._laws:
+            return f"{self._laws[function]}({self._set(region)})"
+        return f"integral({integrand}, {self._set(region)})"
+
+    def _set(self, condition: Any) -> str:
+        if name := self.sets.get(condition):
+            return name
+        if condition is FALSE or condition is TRUE:
+            return "{}" if condition is FALSE else "not {}"
+        match condition.op, condition.args:
+            case "not", (inner,):
+                return f"not {self._operand(inner)}"
+            case "and", (first, Term(op="not", args=(inner,)) as second) if (
+                second not in self.sets and (first.op != "not" or first in self.sets)
+            ):
+                return f"{self._operand(first)} - {self._operand(inner)}"
+            case "and" | "or", parts:
+                return f" {condition.op} ".join(map(self._operand, parts))
+        if is_variable(condition, Kind.SET):
+            return str(condition)
+        if condition not in self._letters:
+            self._letters[condition] = self._fresh(_set_letters())
+        return self._letters[condition]
+
+    def _operand(self, condition: Any) -> str:
+        is_bare = condition in self.sets or condition.op not in ("and", "or")
+        return self._set(condition) if is_bare else f"({self._set(condition)})"
+
+    def _chance(self, term: Term) -> str:
+        if term not in self._chances:
+            if (rule := term.data.rule(term.args)) not in self._rules:
+                self._rules.append(rule)
+            law, number = self._laws.get(term.data.law, "F"), self._rules.index(rule) + 1
+            event = _event_name(term.data.event, number)
+            self._chances[term] = (
+                f"P{law[1:] if re.fullmatch('F[0-9]+', law) else f'_{law}'}({event})"
+            )
+        return self._chances[term]
+
+    def _call(self, rule: StoppingRule) -> str:
+        laws = ", ".join(self._laws.get(f, str(f)) for f in (rule.f1, rule.f2))
+        counts = {name: n for name, n in rule.counts.items() if n != 1 or name == "horizon"}
+        settings = {"lower": rule.lower, "upper": rule.upper, **counts}
+        shown = [f"{name}={self.text(value)}" for name, value in settings.items()]
+        if rule.horizon is not None and rule.final != "ratio":
+            shown.append(f'final="{rule.final}"' if rule.final else "final=none")
+        return f"sprt(problem({laws}), {', '.join(shown)})"
+
+    def _fresh(self, candidates: Iterable[str]) -> str:
+        name = next(name for name in candidates if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+
+def _event_name(event: Event, rule: int) -> str:
+    return _EVENTS[event][0] + (str(rule) if rule > 1 else "")
+
+
+def _set_letters() -> Iterator[str]:
+    yield from "ABCDEGH"
+    yield from (f"A{number}" for number in count(1))
+
+
+class _Recorder(Evaluator):
+    """An evaluator that notes the shortest spelling of each set and real that has a name."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question.program, built_in)
+        self.sets: dict[Term, str] = {}
+        self.reals: dict[Term, str] = {}
+        self._question = question
+        lets = question.program.all_lets.values()
+        self._parameters = {name.slot for let in lets for name in let.parameters or ()}
+
+    def value(self, node: tree.Node, scope: Scope) -> Any:
+        value = super().value(node, scope)
+        if isinstance(value, Region | Parametric) and (name := self._spelling(node, scope)):
+            is_set = isinstance(value, Region)
+            term = value.condition if isinstance(value, Region) else value.term
+            own = replaced(term, self._question.outer_densities)
+            if isinstance(own, Term) and own.op != "variable" and own.is_pointwise == is_set:
+                known = self.sets if is_set else self.reals
+                known[own] = min(known.get(own, name), name, key=len)
+        return value
+
+    def _spelling(self, node: tree.Node, scope: Scope) -> str | None:
+        lets = self.program.all_lets
+        match node:
+            case tree.Name() if node.slot in lets:
+                return node.name
+            case tree.Call(function=tree.Name() as function, keywords=[]) if function.slot in lets:
+                args = [self._source(arg) or self._argument(arg, scope) for arg in node.args]
+                return f"{function.name}({', '.join(args)})" if all(args) else None
+            case tree.Call(function=tree.Name(name=name)) if name in _NAMED_INTEGRALS:
+                return self._source(node) or None
+            case tree.Field():
+                return self._source(node) or None
+        return None
+
+    def _source(self, node: tree.Node) -> str:
+        """Nothing, if its meaning depends on the call that it is in."""
+        if any(name.slot in self._parameters for name in tree.names_in(node)):
+            return ""
+        text = self.program.source.text_of(node)
+        return "" if "#" in text else " ".join(text.split())
+
+    def _argument(self, node: tree.Node, scope: Scope) -> str:
+        value = self.value(node, scope)
+        if isinstance(value, AbstractLaw):
+            return value.name
+        return term_text(term_of(value)) if is_number(value) else ""

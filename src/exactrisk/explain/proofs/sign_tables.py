@@ -1,0 +1,188 @@
+"""A step in one variable: where each factor is positive, and the derivatives that show it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cmp_to_key
+from itertools import pairwise
+from typing import NamedTuple
+
+from exactrisk.analysis.differentiation import derivative
+from exactrisk.analysis.digits import decimal_of
+from exactrisk.analysis.limits import limit
+from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.prover.decision import FULL_STEPS, regions_of
+from exactrisk.analysis.prover.effort import attempt, spending
+from exactrisk.analysis.prover.findings import Finding
+from exactrisk.analysis.prover.line import Cell, Line, SignTable, relaxed
+from exactrisk.analysis.prover.points import MOST_REFINEMENTS, Point, order
+from exactrisk.analysis.prover.region import term_for
+from exactrisk.analysis.signs import NEGATIVE, POSITIVE
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.printing import counted, decimal_text
+from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
+from exactrisk.terms.term import MIRRORED, Expr, Term, Variable, node, replaced, variables_of
+from exactrisk.terms.text import term_text
+
+MOST_DERIVATIVES = 6
+LONGEST_FORMULA = 420
+LONGEST_VALUE = 60
+
+_SIGNS = {-1: "negative", 0: "zero", 1: "positive"}
+
+
+class _Run(NamedTuple):
+    """Cells that touch, with one sign."""
+
+    first: Cell
+    last: Cell
+    sign: int
+
+
+def is_long(expr: Expr, longest: int = LONGEST_FORMULA) -> bool:
+    return len(term_text(expr, 2 * longest)) > longest
+
+
+def by_zeros(step: Finding, table: SignTable) -> Iterator[Block]:
+    """The sign of each factor between its zeros, and how Rolle's theorem found them all."""
+    quotients = dict.fromkeys((each.function, each.divisor) for each in table.quotients)
+    is_short = len(quotients) <= MOST_DERIVATIVES
+    courses = [_course(f, g, step.where) for f, g in quotients] if is_short else [None]
+    if None in courses:
+        count = counted(len(quotients), "derivative")
+        yield Paragraph([f"Rolle's theorem finds the zeros, with {count} too long to show."])
+    else:
+        yield from (block for course in courses for block in course or ())
+    bounds = {str(condition.args[0]) for condition in step.where}
+    atoms = [atom for cell in table.cells[:1] for atom in cell.signs if atom.variables]
+    atoms = [atom for atom in atoms if atom.op != "exp" and str(atom) not in bounds]
+    if not atoms:
+        yield Paragraph(["When it is factorised, the sign of each factor is plain from the range."])
+        return
+    parts: list[Inline] = []
+    for atom in atoms:
+        runs = _runs([(cell, cell.signs[atom]) for cell in table.cells])
+        parts += ["; ", Math(atom), " is ", *_described(runs, *atom.variables)]
+    is_whole = len(atoms) == 1 and simplified(node("sub", atoms[0], step.expr)) == 0
+    closing = "" if is_whole else " The other factors of the left side have plain signs."
+    opening = "Hence " if quotients else "All the zeros are found exactly: "
+    yield Paragraph([opening, *parts[1:], f".{closing}"])
+
+
+def _course(f: Expr, g: Expr, where: Sequence[Term]) -> list[Block] | None:
+    """Where f/g rises and falls; nothing if that is plain, and None if it cannot be shown.
+
+    The prover may have gone piece by piece, so it is asked again, for the whole range.
+    """
+    (x,) = variables_of(f)
+    real: dict[Term, Expr] = {term_for(y): term_for(relaxed(y)) for c in where for y in c.variables}
+    facts = (replaced(condition, real) for condition in where)
+    with spending(FULL_STEPS), attempt():
+        regions = regions_of(tuple(fact for fact in facts if isinstance(fact, Term)))
+        if len(regions) != 1:
+            return None
+        slope = regions[0].algebra.reduced(derivative(f, x) * g - f * derivative(g, x))
+        if not variables_of(slope):
+            return []
+        line = Line(slope, x, regions[0])
+        signs = [(cell, line.signs_in(cell, slope)) for cell in line.cells]
+        if is_long(f) or is_long(slope) or not signs or any(len(each) > 1 for _, each in signs):
+            return None
+        # A derivative says nothing at a point where it has no value.
+        runs = _runs([(cell, min(each)) for cell, each in signs if each])
+        function = f if g == 1 else node("div", f, g)
+        poles = "" if regions[0].signs(g) in (POSITIVE, NEGATIVE) else ", except at its poles"
+        where_it_is = "on each of these stretches" if runs[1:] else "there"
+        course = f". So the function is monotone {where_it_is}{poles}."
+        values = joined(list(_values(function, x, runs)))
+        limits = [" Its value or limit is ", *values, "."] if values else []
+        return [
+            Paragraph(
+                ["The derivative of ", Math(function), " is" if g == 1 else " has the sign of"]
+            ),
+            Display(Math(slope)),
+            Paragraph(["which is ", *_described(runs, x), course, *limits]),
+        ]
+    return None
+
+
+def _runs(signs: Sequence[tuple[Cell, int]]) -> list[_Run]:
+    """From left to right. A point that is left out ends a run."""
+
+    def along(one: tuple[Cell, int], other: tuple[Cell, int]) -> int:
+        return order(one[0].left, other[0].left) or order(one[0].right, other[0].right)
+
+    runs: list[_Run] = []
+    for cell, sign in sorted(signs, key=cmp_to_key(along)):
+        last = runs[-1].last if runs and runs[-1].sign == sign else None
+        if last and not order(last.right, cell.left) and (_is_point(last) or _is_point(cell)):
+            runs[-1] = runs[-1]._replace(last=cell)
+        else:
+            runs.append(_Run(cell, cell, sign))
+    return runs
+
+
+def _is_point(cell: Cell) -> bool:
+    return cell.left is cell.right
+
+
+def _described(runs: Sequence[_Run], x: Variable) -> list[Inline]:
+    return joined([[_SIGNS[run.sign], *_where(run, x)] for run in runs])
+
+
+def _where(run: _Run, x: Variable) -> list[Inline]:
+    low, high = run.first.left, run.last.right
+    if low is high:
+        return [" at ", Math(f"{x.name} {'=' if _is_exact(low) else '~'} {_place(low)}")]
+    below, above = ("<=" if _is_point(cell) else "<" for cell in (run.first, run.last))
+    ends = [end for end in (low, high) if not isinstance(end.exact, float)]
+    if not ends:
+        return [" everywhere"]
+    if high in ends:
+        text = f"{_place(low)} {below} " * (low in ends) + f"{x.name} {above} {_place(high)}"
+    else:
+        text = f"{x.name} {MIRRORED[below]} {_place(low)}"
+    return [" for ", Math(text), " (rounded)" * (not all(map(_is_exact, ends)))]
+
+
+def _values(function: Expr, x: Variable, runs: Sequence[_Run]) -> Iterator[list[Inline]]:
+    """Those at the ends of the runs, where they have a short closed form and there is no jump."""
+    gaps = [run for run in runs if run.first.left is not run.last.right]
+    ends = [end for run in gaps for end in ((run.first.left, 1), (run.last.right, -1))]
+    found: list[tuple[str, Math]] = []
+    for point, side in ends:
+        with suppress(Undecided, InputError):
+            if point.exact is not None and _is_exact(point):
+                value = limit(function, x, point.exact, side)
+                if isinstance(value, float) or not is_long(value, LONGEST_VALUE):
+                    found.append(
+                        (_place(point), Math(str(value) if isinstance(value, float) else value))
+                    )
+    jumps = {
+        place
+        for (place, one), (next_place, other) in pairwise(found)
+        if place == next_place and one != other
+    }
+    for place, shown in dict(found).items():
+        if place not in jumps:
+            yield [shown, " at ", Math(place)]
+
+
+def _is_exact(point: Point) -> bool:
+    if point.exact is None or isinstance(point.exact, float):
+        return point.exact is not None
+    return not is_long(point.exact, LONGEST_VALUE)
+
+
+def _place(point: Point) -> str:
+    """Exactly if it has a short closed form; else to a few digits."""
+    if isinstance(point.exact, float):
+        return str(point.exact)
+    if point.exact is not None:
+        return term_text(point.exact) if _is_exact(point) else decimal_of(point.exact)
+    for _ in range(MOST_REFINEMENTS):
+        if len({decimal_text(Fraction(end)) for end in (point.low, point.high)}) > 1:
+            point.refine()
+    return decimal_text(Fraction(point.low))

@@ -11,7 +11,7 @@ from typing import Any
 from exactrisk.solve.vocabulary import MODULES as _VOCABULARY
 
 _MODULES = _VOCABULARY | {
-    "check": "exactrisk.claims.checking",
+    "check": "exactrisk.explain.checking",
     "derive": "exactrisk.render.derivation",
     "exercise": "exactrisk.render.exercise",
     "plot": "exactrisk.render.plots",

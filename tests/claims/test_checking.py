@@ -49,7 +49,7 @@ def test_a_broken_file_does_not_stop_the_rest(tmp_path):
     assert [claim.verdict for claim in report] == ["refuted"]
     assert report.exit_code == 2
     with pytest.raises(er.InputError, match=r"a\.claims:1"):
-        er.check(tmp_path)
+        er.check(tmp_path / "a.claims")
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

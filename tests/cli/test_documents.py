@@ -48,7 +48,7 @@ def test_a_report_has_each_claim_with_its_definitions_and_corrections(run, claim
     assert "| $2$ | ~~1.4143~~ $1.4142$ | ~~1/3~~ $2/3$ |" in report
     assert "Let $F_1$ be a law with density $f_1$; let $S$ be a set. Then" in report
     assert r"F_1(S^c) \ge 0" in report
-    assert "Fails at $F_1 = [" in report
+    assert "*Counterexample.*" in report and "| $F_1$ | $0$ | $1$ |" in report
 
 
 def test_a_report_shows_what_was_checked_though_the_files_change(tmp_path):

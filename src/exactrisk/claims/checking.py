@@ -5,28 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
+from exactrisk.claims.feedback import CheckedFile
 from exactrisk.claims.schedule import FileRun, Schedule
-from exactrisk.claims.verdict import CheckedText, Explainer, Report, Verdict
+from exactrisk.claims.verdict import Explainer, Report, Verdict
 from exactrisk.claims.workers import Load
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.limits import CLAIM_SECONDS
 from exactrisk.readers.files import read_text
 
 LONGEST_TIME_LIMIT = 1e6
-
-
-def check(
-    *paths: str | os.PathLike[str], jobs: int | None = None, time_limit: float = CLAIM_SECONDS
-) -> Report:
-    """Check claims files, or every .claims file below a folder.
-
-    The result lists the verdicts in file order, and `.ok` says whether each came out as
-    expected. Each claim gets `time_limit` seconds. Bad input raises InputError.
-    """
-    return finished(check_all(paths, jobs, time_limit))
+TYPED = "<text>"  # the name of claims that come from no file
 
 
 def finished(report: Report) -> Report:
@@ -44,13 +34,20 @@ def check_all(
     seconds: float = CLAIM_SECONDS,
     saves_proofs: bool = False,
     explain: Explainer | None = None,
+    needed: bool = False,
+    text: str | None = None,
 ) -> Report:
-    """Check all that can be checked: neither bad input nor Ctrl-C costs a finished verdict."""
+    """Check all that can be checked: neither bad input nor Ctrl-C costs a finished verdict.
+
+    `text` is checked as one more file.
+    """
     if not seconds > 0:
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    files = [_opened(Load(str(path), "", saves_proofs, explain)) for path in _files(paths)]
+    load = Load(TYPED, text or "", saves_proofs, explain, needed)
+    files = [_opened(load._replace(name=str(path))) for path in _files(paths)]
+    files += [FileRun(load)] * (text is not None)
     if not files:
         raise InputError("name a claims file or a folder to check")
     readable = [file for file in files if not file.error]
@@ -59,18 +56,22 @@ def check_all(
         Schedule(readable, jobs or _cores(), min(seconds, LONGEST_TIME_LIMIT)).run()
     except KeyboardInterrupt:
         interrupted = True
-    outcomes = {file: list(_outcomes(file)) for file in files}
+    checked = [_checked(file) for file in files]
+    claims = [claim for file in checked for claim in file.claims]
+    return Report(
+        claims, [error for file in checked for error in file.errors], interrupted, checked
+    )
+
+
+def _checked(file: FileRun) -> CheckedFile:
+    outcomes = list(_outcomes(file))
     # A faulty `let` fails each claim that uses it, but it is one fault.
     errors: dict[Place | None, InputError] = {}
-    for error in chain.from_iterable(outcomes.values()):
+    for error in outcomes:
         if isinstance(error, InputError):
             errors.setdefault(error.place, error)
-    sources = [
-        CheckedText(file.load.name, file.load.text, [at for at in its if isinstance(at, Verdict)])
-        for file, its in outcomes.items()
-    ]
-    claims = [claim for source in sources for claim in source.claims]
-    return Report(claims, list(errors.values()), interrupted, sources)
+    claims = [outcome for outcome in outcomes if isinstance(outcome, Verdict)]
+    return CheckedFile(file.load.name, file.load.text, claims, list(errors.values()))
 
 
 def _cores() -> int:

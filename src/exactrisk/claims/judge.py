@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,6 +12,7 @@ from typing import Any
 
 from exactrisk.analysis.number import Real, brief_number, is_infinite
 from exactrisk.claims.builtins import built_in, evaluator_for
+from exactrisk.claims.feedback import Assumption
 from exactrisk.claims.tasks import Task, tasks_of
 from exactrisk.claims.verdict import Explainer, Verdict
 from exactrisk.evaluate.evaluator import Evaluator
@@ -33,9 +34,14 @@ HINT_SECONDS = 1.0
 
 class Judge:
     def __init__(
-        self, program: Program, saves_proofs: bool = False, explain: Explainer | None = None
+        self,
+        program: Program,
+        saves_proofs: bool = False,
+        explain: Explainer | None = None,
+        needed: bool = False,
     ) -> None:
-        self._explain = explain
+        self._explain, self._needed = explain, needed
+        self._witnesses: dict[tree.Node, Any] = {}  # of the theorem at hand, for its feedback
         self.tasks = tasks_of(program)
         self._program = program
         self._folder = Path(program.source.name).parent
@@ -61,8 +67,41 @@ class Judge:
                 detail=self._detail(task, truth, evidence),
                 certificate=self._saved_proof(task, truth),
                 correction=_correction(task, truth),
-                explanation=self._explain(self._program, task, truth) if self._explain else (),
+                explanation=self._explanation(task, truth),
+                assumptions=list(self._assumptions(task, truth, proved)),
             )
+
+    def _explanation(self, task: Task, truth: Truth) -> Sequence[Any]:
+        return self._explain(self._program, task, truth) if self._explain else ()
+
+    def _assumptions(
+        self, task: Task, truth: Truth, proved: Collection[int]
+    ) -> Iterator[Assumption]:
+        """For the conclusion of a theorem, once it is proved."""
+        theorem, source = task.item, self._program.source
+        if not (truth.holds and isinstance(theorem, tree.Theorem)):
+            return
+        self._witnesses[task.node] = truth.witness
+        if not isinstance(task.node, tree.Show):
+            return
+        from exactrisk.claims.theorem_assumptions import Assumptions
+
+        lines = [*self._steps(theorem, proved), task.node]
+        witnesses, self._witnesses = {line: self._witnesses.get(line) for line in lines}, {}
+        assumptions = Assumptions(self._evaluator, theorem, witnesses)
+        unused = assumptions.unused()
+        for part in assumptions.parts:
+            text, line = " ".join(source.text_of(part).split()), source.place(part.start).line
+            if part in unused:
+                yield Assumption(text, line, "unused")
+            elif self._needed:
+                role, weaker, found = assumptions.without(part)
+                explanation = self._explanation(replace(task, item=weaker), found)
+                yield Assumption(text, line, role, found.detail, explanation)
+
+    def _steps(self, theorem: tree.Theorem, proved: Collection[int]) -> list[Any]:
+        earlier = (self.tasks[index] for index in sorted(proved))
+        return [step.node for step in earlier if step.item is theorem]
 
     @contextmanager
     def _blaming(self, task: Task) -> Iterator[None]:
@@ -104,10 +143,8 @@ class Judge:
     def _theorem_step(self, theorem: tree.Theorem, task: Task, proved: Collection[int]) -> Truth:
         from exactrisk.claims import theorems
 
-        earlier = [self.tasks[index] for index in sorted(proved)]
-        steps: list[Any] = [step.node for step in earlier if step.item is theorem]
         line: Any = task.node
-        truth: Truth = theorems.judge(self._evaluator, theorem, line, steps)
+        truth: Truth = theorems.judge(self._evaluator, theorem, line, self._steps(theorem, proved))
         return truth
 
     def _saved_proof(self, task: Task, truth: Truth) -> str | None:
@@ -160,5 +197,6 @@ def _correction(task: Task, truth: Truth) -> str | None:
         if last_place is None:
             return brief_number(value)
         unit = power(10, last_place)
-        return printed_text(round(value / unit) * unit, last_place)
+        units: Any = value / unit
+        return printed_text(round(units) * unit, last_place)
     return None

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from exactrisk.claims.feedback import Position
 from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.syntax import tree
@@ -75,11 +76,14 @@ def _cells(source: Source, table: tree.Table) -> list[Task]:
 
 def _steps(source: Source, theorem: tree.Theorem) -> Iterator[Task]:
     steps = [line for line in theorem.lines if isinstance(line, tree.Have | tree.Show)]
-    for position, step in enumerate(steps, 1):
+    start = source.place(theorem.start).line
+    for number, step in enumerate(steps, 1):
         text = source.text_of(step.statement)
         if isinstance(step, tree.Have):
-            label = f"{theorem.label or 'theorem'}, step {position}"
-            yield Task(theorem, step, _pending(source, step, label, text, False))
+            pending = _pending(
+                source, step, f"{theorem.label or 'theorem'}, step {number}", text, False
+            )
         else:
             pending = _pending(source, step, theorem.label, text, theorem.expect_false)
-            yield Task(theorem, step, pending)
+        position = Position(start, theorem.label, number, len(steps) - 1)
+        yield Task(theorem, step, replace(pending, position=position))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
+from exactrisk.claims.feedback import Assumption, CheckedFile, Feedback, Position, feedback_on
 from exactrisk.exact.errors import InputError
 
 Answer = Literal["proved", "refuted", "undecided"]
@@ -31,6 +32,8 @@ class Verdict:
     offset: int = field(default=0, repr=False)  # where it starts in the text that was checked
     correction: str | None = field(default=None, repr=False)  # what a wrong cell should hold
     explanation: Sequence[Any] = field(default=(), repr=False)  # blocks of a report, if asked for
+    position: Position | None = field(default=None, repr=False)  # for a line of a theorem
+    assumptions: Sequence[Assumption] = field(default=(), repr=False)  # for a proved `show`
 
     @property
     def as_expected(self) -> bool:
@@ -45,14 +48,6 @@ class Verdict:
         return {key: getattr(self, key) for key in keys}
 
 
-class CheckedText(NamedTuple):
-    """A claims file as it was when it was checked, and the verdicts that it got."""
-
-    name: str
-    text: str
-    claims: Sequence[Verdict]
-
-
 @dataclass(frozen=True)
 class Report:
     """The verdicts of a run in file order, and the faults of its input."""
@@ -60,7 +55,12 @@ class Report:
     claims: Sequence[Verdict]
     errors: Sequence[InputError] = ()
     interrupted: bool = False
-    sources: Sequence[CheckedText] = ()
+    files: Sequence[CheckedFile] = ()
+
+    @property
+    def feedback(self) -> list[Feedback]:
+        """For each theorem: the line at which its proof first fails, and its unused assumptions."""
+        return feedback_on(self.claims)
 
     @property
     def ok(self) -> bool:

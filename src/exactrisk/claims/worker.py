@@ -37,7 +37,8 @@ def main() -> None:
 
     def load(request: Load) -> list[Planned]:
         nonlocal judge
-        judge = Judge(parse(request.name, request.text), request.saves_proofs, request.explain)
+        program = parse(request.name, request.text)
+        judge = Judge(program, request.saves_proofs, request.explain, request.needed)
         return list(_plan(judge))
 
     with reporting_to(lambda text: reply(Progress(text))):

@@ -22,6 +22,7 @@ class Load(NamedTuple):
     text: str
     saves_proofs: bool
     explain: Explainer | None
+    needed: bool  # whether to try each proved theorem without each of its assumptions
 
 
 class Planned(NamedTuple):

@@ -6,15 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
 from exactrisk.claims.checking import check_all
-from exactrisk.claims.verdict import Explainer, Report
+from exactrisk.claims.verdict import Report
 from exactrisk.cli import output
-from exactrisk.explain.verdicts import verdict_listing
+from exactrisk.explain.checking import loaded_explainer
+from exactrisk.explain.verdicts import conclusion, verdict_listing
 from exactrisk.render.files import write_file
-from exactrisk.render.text import harmless
+from exactrisk.render.text import harmless, text_lines
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -22,6 +24,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="FILE|DIR ...")
 @output.json_option
+@click.option("--explain", is_flag=True, help="Write out each proof and each counterexample.")
+@click.option("--needed", is_flag=True, help="Try each theorem without each of its assumptions.")
 @click.option("--report", "out", metavar="OUT", help="Write a report: .tex, .pdf, .html or .md.")
 @click.option("--fragment", is_flag=True, help="Make the report a part to put into a larger file.")
 @click.option("--certificates", type=_FOLDER, metavar="DIR", help="Save each theorem's proof.")
@@ -33,6 +37,8 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 def check(
     paths: tuple[str, ...],
     as_json: bool,
+    explain: bool,
+    needed: bool,
     out: str | None,
     fragment: bool,
     certificates: Path | None,
@@ -45,17 +51,28 @@ def check(
     """Give each claim in some files its verdict: proved, refuted or undecided."""
     if fragment and out is None:
         raise click.UsageError("--fragment goes with --report OUT")
-    explain, save_report = (None, None) if out is None else _reporting(out, fragment)
+    save_report = None if out is None else _reporting(out, fragment)
+    explainer = loaded_explainer() if explain or save_report else None
     with output.showing_progress():
-        report = check_all(paths, jobs, seconds, bool(certificates or coq), explain)
+        report = check_all(paths, jobs, seconds, bool(certificates or coq), explainer, needed)
+    # For a folder of submissions, the table of files stands in for all that went well.
+    is_folder = len(report.files) > len(paths) and not (verbose or explain)
+    listing = verdict_listing(
+        report,
+        all_details=verbose,
+        quiet=quiet or is_folder,
+        explains=explain,
+        advises=needed or not quiet,
+    )
     if as_json:
-        claims = [claim.to_json() for claim in report]
-        errors = [output.error_json(error) for error in report.errors]
-        output.show_json({"ok": report.ok, "claims": claims, "errors": errors})
+        output.show_json(_as_json(report, explain))
     else:
-        output.show(verdict_listing(report, all_details=verbose, quiet=quiet))
+        output.show(listing)
     for error in report.errors:
         output.complain(error)
+    if not as_json and (ending := conclusion(report)):
+        click.echo("\n" * bool(listing), nl=False)
+        output.show(ending)
     for stem, proof in _saved_proofs(report):
         if certificates:
             write_file(certificates / f"{stem}.json", proof)
@@ -68,9 +85,22 @@ def check(
     return output.INTERRUPTED if report.interrupted else report.exit_code
 
 
-def _reporting(out: str, fragment: bool) -> tuple[Explainer, Callable[[Report], None]]:
-    """What the workers add for a report, and what saves it. Only now is any of this loaded."""
-    from exactrisk.explain.report import explanation, report_document
+def _as_json(report: Report, explain: bool) -> dict[str, Any]:
+    claims = [claim.to_json() for claim in report]
+    for claim, entry in zip(report, claims, strict=True) if explain else ():
+        entry["explanation"] = "\n".join(text_lines(claim.explanation))
+    return {
+        "ok": report.ok,
+        "claims": claims,
+        "errors": [output.error_json(error) for error in report.errors],
+        "feedback": [each.to_json() for each in report.feedback],
+        "files": [file.to_json() for file in report.files],
+    }
+
+
+def _reporting(out: str, fragment: bool) -> Callable[[Report], None]:
+    """What saves a report. Only now is any of this loaded."""
+    from exactrisk.explain.report import report_document
     from exactrisk.render.formats import writer
 
     save = writer(out, fragment)
@@ -81,7 +111,7 @@ def _reporting(out: str, fragment: bool) -> tuple[Explainer, Callable[[Report], 
         else:
             save(report_document(report))
 
-    return explanation, save_report
+    return save_report
 
 
 def _saved_proofs(report: Report) -> Iterator[tuple[str, str]]:

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from exactrisk.claims.builtins import parse
+from exactrisk.claims.checking import TYPED
+from exactrisk.claims.feedback import CheckedFile
 from exactrisk.claims.tasks import Task
-from exactrisk.claims.verdict import CheckedText, Report, Verdict
+from exactrisk.claims.verdict import Report, Verdict
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import counted, shortened
@@ -26,6 +28,7 @@ from exactrisk.explain.document import (
     Table,
     Title,
 )
+from exactrisk.explain.feedback import file_table
 from exactrisk.explain.notation.formulas import portable
 from exactrisk.explain.report_items import FileReport, claim_passage, outcome
 from exactrisk.syntax.tree import Program
@@ -43,10 +46,12 @@ _BASES = {
 
 
 def report_document(report: Report) -> Document:
-    names = [Path(source.name).name for source in report.sources]
+    names = [Path(source.name).name for source in report.files]
+    if names == [TYPED]:
+        return _claims(report.files[0])
     subject = names[0] if len(names) == 1 else counted(len(names), "claims file")
     blocks = [Title(f"Report on {subject}"), *_summary(report)]
-    for source in report.sources:
+    for source in report.files:
         if source.claims:
             blocks += [Heading(source.name if names[1:] else "The claims"), *_claims(source)]
     return blocks
@@ -55,6 +60,8 @@ def report_document(report: Report) -> Document:
 def _summary(report: Report) -> Iterator[Block]:
     yield Heading("Summary")
     yield Paragraph([f"{counted(len(report), 'claim')}: {report.summary()}."])
+    if len(report.files) > 1:
+        yield file_table(report.files)
     yield from _findings(report)
     if bases := [basis for basis in _BASES if any(claim.basis == basis for claim in report)]:
         yield Paragraph(["Each verdict names its basis:"])
@@ -80,7 +87,7 @@ def _findings(report: Report) -> Iterator[Block]:
         yield Table(["line", "claim", "verdict"], rows, f"{rest:,} more follow." if rest else "")
 
 
-def _claims(source: CheckedText) -> Sequence[Block]:
+def _claims(source: CheckedFile) -> Sequence[Block]:
     try:
         program = parse(source.name, source.text)
     except InputError:  # a table's file has gone since the check
@@ -103,4 +110,5 @@ def explanation(program: Program, task: Task, truth: Truth) -> list[Block]:
         cause = str(obstacle)
     except Exception as fault:  # asking for a report must never cost a claim its verdict
         cause = f"exactrisk failed at that, which is its own fault: {fault!r:.200}"
-    return [Paragraph([Styled(f"The argument is not written out: {cause}.", "faint")])]
+    apology = Styled(f"The argument is not written out: {cause}.", "faint")
+    return [Paragraph([apology]), *[Paragraph([Prose(truth.detail)])] * bool(truth.detail)]

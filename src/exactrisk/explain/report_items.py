@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from exactrisk.claims.feedback import feedback_on
 from exactrisk.claims.tasks import tasks_of
 from exactrisk.claims.verdict import Report, Verdict
 from exactrisk.exact.printing import counted, listed, shortened
@@ -27,6 +28,7 @@ from exactrisk.explain.document import (
     Tone,
     joined,
 )
+from exactrisk.explain.feedback import remarks
 from exactrisk.explain.notation.trees import Notation
 from exactrisk.explain.verdicts import verdict_word
 from exactrisk.syntax import tree
@@ -67,8 +69,9 @@ def _sentence(detail: str) -> Prose:
 
 
 def _grounds(claim: Verdict) -> list[Block]:
-    """The true values or the counterexample, and then the argument if there is one."""
-    details = [Paragraph([_sentence(claim.detail)])] if claim.detail else []
+    """The true values, and then the argument; a proof, or a theorem's example, says it all."""
+    is_superseded = claim.explanation and (claim.position or claim.verdict == "proved")
+    details = [Paragraph([_sentence(claim.detail)])] if claim.detail and not is_superseded else []
     return [*details, *claim.explanation]
 
 
@@ -174,7 +177,7 @@ class FileReport:
         return [printed, " ", outcome(claim) if claim else Marked("not checked", "open")]
 
     def _cell_notes(self, table: tree.Table, row: Sequence[tree.Cell | None]) -> Iterator[Phrase]:
-        inputs = [
+        inputs: list[Phrase] = [
             [self._math(heading), " = ", self._math(cell.value)]
             for heading, cell in zip(table.header, row, strict=True)
             if cell and isinstance(heading, tree.Name)
@@ -204,6 +207,7 @@ class FileReport:
         if whole and steps:
             blocks.append(Paragraph([Styled("Conclusion", "emphasis"), ": ", *_judged(whole)]))
         blocks += _grounds(whole) if whole else []
+        blocks += [block for each in feedback_on(claims) for block in remarks(each)]
         return Passage([*lead, *lets.cited], blocks, _tone(claims))
 
     def _setting(self, theorem: tree.Theorem) -> Iterator[Inline]:
@@ -232,7 +236,7 @@ class FileReport:
             ]
         return parts
 
-    def _names(self, names: Sequence[tree.Name]) -> list[Inline]:
+    def _names(self, names: Sequence[tree.Name]) -> Sequence[Inline]:
         return [part for name in names for part in (", ", Math(name.name))][1:]
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from exactrisk.claims.feedback import feedback_on
 from exactrisk.claims.verdict import Report, Verdict
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.explain.document import (
@@ -13,22 +15,61 @@ from exactrisk.explain.document import (
     Inline,
     Marked,
     Paragraph,
+    Passage,
     Row,
     Table,
 )
+from exactrisk.explain.feedback import file_table, remarks
 
 
-def verdict_listing(report: Report, *, all_details: bool = False, quiet: bool = False) -> Document:
-    """A table for each file. If `quiet`, only the claims that did not come out as expected."""
-    shown = [claim for claim in report if not (quiet and claim.as_expected)]
+def verdict_listing(
+    report: Report,
+    *,
+    all_details: bool = False,
+    quiet: bool = False,
+    explains: bool = False,
+    advises: bool = True,
+) -> Document:
+    """A table for each file, and below it the arguments that were asked for, and the feedback.
+
+    If `quiet`, the table has only the claims that did not come out as expected. Unless it
+    `advises`, there is feedback only on proofs that fail.
+    """
     blocks: list[Block] = []
-    for file, claims in groupby(shown, key=lambda claim: claim.file):
-        rows = [_row(claim, all_details) for claim in claims]
-        blocks += [Heading(file), Table(["line", "verdict", "basis", "claim"], rows)]
-    if report.claims:
-        faults = f"; {counted(len(report.errors), 'error')} in the input" if report.errors else ""
-        blocks.append(Paragraph([f"{counted(len(report), 'claim')}: {report.summary()}{faults}"]))
+    for file, group in groupby(report, key=lambda claim: claim.file):
+        claims = list(group)
+        shown = [claim for claim in claims if not (quiet and claim.as_expected)]
+        rows = [_row(claim, all_details) for claim in shown]
+        parts = [
+            *[Table(["line", "verdict", "basis", "claim"], rows)] * bool(rows),
+            *_arguments(shown if explains else ()),
+            *_feedback(claims, advises),
+        ]
+        blocks += [Heading(file), *parts] if parts else []
     return blocks
+
+
+def conclusion(report: Report) -> Document:
+    """The count of the verdicts; below a row for each file, if there are several."""
+    faults = f"; {counted(len(report.errors), 'error')} in the input" if report.errors else ""
+    total = f"{counted(len(report), 'claim')}: {report.summary()}{faults}"
+    if len(report.files) > 1:
+        return [file_table(report.files, total)]
+    return [Paragraph([total])] if report.claims else []
+
+
+def _arguments(claims: Sequence[Verdict]) -> Iterator[Block]:
+    for claim in claims:
+        if claim.explanation:
+            name = f"Line {claim.line}" + (f", {claim.label}" if claim.label else "")
+            yield Passage(f"{name}: {claim.statement}", claim.explanation)
+
+
+def _feedback(claims: Sequence[Verdict], advises: bool) -> Iterator[Block]:
+    for each in feedback_on(claims):
+        if (advises or each.first_failure) and (blocks := remarks(each)):
+            name = f'"{each.label}"' if each.label else "the theorem"
+            yield Passage(f"On {name}, line {each.line}:", blocks)
 
 
 def verdict_word(claim: Verdict) -> Marked:

@@ -14,6 +14,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.limits import check_bits
 from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, decimal_text
+from exactrisk.exact.rationals import power
 from exactrisk.terms.term import Expr
 
 BITS_PER_DIGIT = math.log2(10)
@@ -29,7 +30,8 @@ def _accurate_ball(expr: Expr, bits: int) -> arb | Fraction:
         if enclosure.is_finite() and enclosure.rel_accuracy_bits() >= bits:
             rests_on(Basis.ENCLOSURE)
             return enclosure
-        expr = simplified(expr)  # digits were lost to cancellation, which algebra may undo
+        if not (enclosure > 0 or enclosure < 0):
+            expr = simplified(expr)  # every digit was lost to cancellation, which algebra may undo
     if isinstance(expr, Fraction):
         return expr
     rests_on(Basis.ENCLOSURE)
@@ -51,7 +53,7 @@ def enclose(expr: Expr, digits: int) -> tuple[Fraction, Fraction]:
     For a value that cannot be told from zero, they agree to that many decimals.
     """
     check_bits(digits)
-    return enclose_within(expr, Fraction(1, 10**digits), math.ceil(digits * BITS_PER_DIGIT) + 2)
+    return enclose_within(expr, power(10, -digits), math.ceil(digits * BITS_PER_DIGIT) + 2)
 
 
 def enclose_within(expr: Expr, width: Fraction, bits: int = 8) -> tuple[Fraction, Fraction]:

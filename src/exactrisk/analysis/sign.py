@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from time import process_time
 
 from flint import arb
 
@@ -16,8 +17,8 @@ from exactrisk.analysis.balls import ball, precision
 from exactrisk.analysis.bounded import bounded
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.separation import algebraic_sign
-from exactrisk.exact.budget import deadline
-from exactrisk.exact.errors import Undecided
+from exactrisk.exact.budget import Deadline, deadline
+from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.truth import Truth, all_of, any_of
@@ -25,6 +26,7 @@ from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 
 FIRST_BITS = 64
 CLOSED_FORM_BITS = 2**14
+RISKY_BITS = 2**17
 
 
 def tightening(expr: Expr, bits: int = FIRST_BITS) -> Iterator[arb]:
@@ -32,11 +34,28 @@ def tightening(expr: Expr, bits: int = FIRST_BITS) -> Iterator[arb]:
     end, most = deadline(), None
     while most is None or bits <= most:
         end.check()
+        if bits > RISKY_BITS:
+            _check_pace(expr, bits, end)
         with precision(bits):
             enclosure = ball(expr)
         yield enclosure
         most = most or 2 * bits + _affordable_bits(expr)
         bits *= 2
+
+
+def _check_pace(expr: Expr, bits: int, end: Deadline) -> None:
+    """Nothing can interrupt flint, so trials with fewer bits foretell if it would end in time."""
+    before = math.inf
+    for quarterings in range((bits // RISKY_BITS).bit_length() // 2 + 1, 0, -1):
+        start = process_time()
+        with precision(bits >> 2 * quarterings):
+            ball(expr)
+        took = process_time() - start
+        growth = min(16, max(4, took / max(before, 1e-3)))
+        if took * growth * 4 ** (quarterings - 1) > end.remaining():
+            digits = round(bits * math.log10(2))
+            raise OutOfTime(f"about {digits:,} digits of this would pass the time limit")
+        before = took
 
 
 def _affordable_bits(expr: Expr) -> int:

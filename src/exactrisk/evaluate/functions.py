@@ -21,7 +21,7 @@ from exactrisk.analysis.number import (
 )
 from exactrisk.analysis.operations import at_infinity, operate, substitute
 from exactrisk.exact import rationals
-from exactrisk.exact.errors import InputError, Undefined
+from exactrisk.exact.errors import InputError, LimitError, Undefined
 from exactrisk.exact.reading import kind_of
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import FUNCTIONS, PI
@@ -29,6 +29,7 @@ from exactrisk.terms.term import FUNCTIONS, PI
 NAMES = (*FUNCTIONS, "pi", "e", "inf", "min", "max", "sum", "len", "choose", "diff")
 
 _MOST_FACTORS = 50  # of a binomial coefficient that is written as a polynomial
+HIGHEST_ORDER = 1_000  # of a derivative
 
 pi = Real(PI)
 e = numbers.apply("exp", 1)
@@ -132,4 +133,6 @@ def diff(expression: Any, x: Any, order: Any = 1) -> Any:
 def derivative(function: Callable[[Any], Any], point: Any, order: Any) -> Any:
     from exactrisk.analysis.derivative import derivative_at
 
-    return derivative_at(function, numbers.number(point, "x"), integer(order, "order", least=0))
+    if (order := integer(order, "order", least=0)) > HIGHEST_ORDER:
+        raise LimitError(f"the order of this derivative is past the limit of {HIGHEST_ORDER:,}")
+    return derivative_at(function, numbers.number(point, "x"), order)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -51,6 +51,14 @@ def deadline() -> Deadline:
     """The deadline of a computation that starts now: the one in force, or else the default."""
     end = _end.get()
     return Deadline(monotonic() + CLAIM_SECONDS if end is None else end)
+
+
+def in_time(items: Iterable[T]) -> Iterator[T]:
+    """The items, for a loop that must observe the deadline."""
+    end = deadline()
+    for item in items:
+        end.check()
+        yield item
 
 
 def search_deadline() -> Deadline:

@@ -9,7 +9,7 @@ from typing import Any
 from exactrisk.analysis.digits import decimal_of
 from exactrisk.analysis.number import Parametric, Real, closed_form_text, number_text, tidied
 from exactrisk.evaluate.values import Record, value_text
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, exact_text, is_short
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.document import Document, Paragraph, Row, Table
@@ -42,6 +42,10 @@ def fields_of(record: Record) -> Iterator[tuple[str, Any]]:
     for name in record.fields:
         try:
             yield name, record.field(name)
+        except LimitError as refusal:
+            if name == record.fields[0]:
+                raise
+            yield name, Truth(None, refusal.cause)
         except InputError:
             continue
         except Undecided as open_question:

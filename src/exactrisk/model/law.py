@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from exactrisk.analysis.number import Number, brief_number
 from exactrisk.evaluate.values import Outcome, Record
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import quotient
 from exactrisk.terms.text import outcome_text
@@ -57,7 +58,7 @@ class FiniteLaw(Law):
     @cached_property
     def masses(self) -> list[Number]:
         if self.is_rational:
-            return [quotient(weight, self.total) for weight in self.weights]
+            return [quotient(weight, self.total) for weight in in_time(self.weights)]
         return list(self.weights)
 
     def __repr__(self) -> str:

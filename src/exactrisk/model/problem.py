@@ -9,14 +9,19 @@ from typing import Any, ClassVar
 
 from exactrisk.analysis.number import Number, brief_number
 from exactrisk.evaluate.values import Record
-from exactrisk.exact.errors import Undecided
+from exactrisk.exact.errors import LimitError, Undecided
 from exactrisk.model.law import Law
 
 LossTable = Sequence[Sequence[Number]]
 
+MOST_LAWS = 3_000
+_RIGHT, _WRONG = (Fraction(0),), (Fraction(1),)
+
 
 def zero_one_loss(laws: int) -> LossTable:
-    return tuple(tuple(Fraction(i != j) for j in range(laws)) for i in range(laws))
+    if laws > MOST_LAWS:
+        raise LimitError(f"this problem has more laws than the limit of {MOST_LAWS:,}")
+    return tuple(_WRONG * i + _RIGHT + _WRONG * (laws - i - 1) for i in range(laws))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

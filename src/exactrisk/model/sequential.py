@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from exactrisk.analysis.number import Number, Real, brief_number, is_infinite, number_text
+from flint import arb
+
+from exactrisk.analysis.balls import ball
+from exactrisk.analysis.number import Number, Real, brief_number, is_infinite, number_text, term_of
 from exactrisk.evaluate.values import Record
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import counted
 from exactrisk.model.steps import Step, steps_to
 
@@ -49,6 +54,22 @@ class Zones:
 
     def action(self, value: Number | float) -> Action:
         return self.actions[sum(cut.is_passed_by(value) for cut in self.cuts)]
+
+    def evident_action(self, value: arb) -> Action | None:
+        """The action on the whole of a ball, or None if it touches a cut. The cuts are definite."""
+        passed = 0
+        for cut, rough in zip(self.cuts, self._rough_cuts, strict=True):
+            if value > rough:
+                passed += 1
+            elif not value < rough:
+                return None
+            if type(cut.at) is Real:
+                rests_on(Basis.ENCLOSURE)
+        return self.actions[passed]
+
+    @cached_property
+    def _rough_cuts(self) -> list[arb]:
+        return [arb(at) if isinstance(at, float) else ball(term_of(at)) for at, _ in self.cuts]
 
     def reflected(self) -> Zones:
         """The same zones, for the statistic with its sign changed."""
@@ -165,8 +186,13 @@ class Look(NamedTuple):
     """What a rule saw in data after n observations, and what it did."""
 
     n: int
-    statistic: Number | float | None  # None for the ratio 0/0
     action: Action
+    computed: Callable[[], Number | float | None]  # on request, as an exact ratio grows with n
+
+    @property
+    def statistic(self) -> Number | float | None:
+        """None for the ratio 0/0."""
+        return self.computed()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

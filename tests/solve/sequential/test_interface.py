@@ -108,4 +108,4 @@ def test_bad_input_is_named(call, message):
 
 def test_a_long_run_observes_the_time_limit():
     with pytest.raises(er.Undecided), er.time_limit(0.05):
-        _ = er.sprt(COINS, eps=0.01, horizon=10**9).error1
+        _ = er.sprt(COINS, eps=0.01, horizon=10**6).error1

@@ -22,6 +22,7 @@ Monomial: TypeAlias = frozenset[tuple[Atom, Exponent]]
 Polynomial: TypeAlias = dict[Monomial, fmpq]
 
 POWER_BITS = 2**21  # a longer power of a rational stays a power
+FACTOR_BITS = 2**16  # two sums with longer coefficients are not multiplied out
 
 UNIT: Monomial = frozenset()
 ONE: Polynomial = {UNIT: fmpq(1)}
@@ -93,6 +94,8 @@ def subtract(left: Polynomial, right: Polynomial) -> Polynomial:
 def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
     if len(left) > len(right):
         left, right = right, left
+    if len(left) > 1 and min(_height(left), _height(right)) > FACTOR_BITS:
+        raise NoForm
     total: Polynomial = {}
     for powers, coefficient in left.items():
         if not powers:
@@ -104,6 +107,10 @@ def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
                 merged[atom] = merged.get(atom, 0) + exponent
             add_into(total, monomial(merged.items(), coefficient * other_coefficient))
     return total
+
+
+def _height(polynomial: Polynomial) -> int:
+    return max(map(fmpq.height_bits, polynomial.values()))
 
 
 def monomial_power(base: Polynomial, exponent: int) -> Polynomial:

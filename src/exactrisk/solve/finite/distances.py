@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis.number import Number, Quantity, apply, tidied
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.limits import BITS, check_bits
 from exactrisk.model.law import FiniteLaw
 from exactrisk.model.markov import MarkovLaw
@@ -39,7 +40,8 @@ def affinity(problem: Problem) -> Number:
         products = Counter(x * y for x, y in zip(first.weights, second.weights, strict=True))
         whole = first.total * second.total
         roots = [
-            _product(Fraction(k), apply("sqrt", share(xy, whole))) for xy, k in products.items()
+            _product(Fraction(k), apply("sqrt", share(xy, whole)))
+            for xy, k in in_time(products.items())
         ]
     else:
         roots = _roots(first, second)
@@ -96,7 +98,7 @@ def _weighted_kl(parts: Iterable[tuple[Number, FiniteLaw, FiniteLaw]]) -> Number
         pairs = [(x, y) for x, y in zip(first.masses, second.masses, strict=True) if x != 0]
         if any(y == 0 for _, y in pairs):
             return math.inf
-        logs = [_product(x, apply("log", share(x, y))) for x, y in pairs]
+        logs = [_product(x, apply("log", share(x, y))) for x, y in in_time(pairs)]
         terms.append(_product(weight, _sum(logs)))
         logarithms += len(logs)
     return tidied(_sum(terms)) if logarithms <= _TIDIED_TERMS else _sum(terms)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis.number import Number, brief_number, entries, integer, probability, tidied
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import LAW_BYTES, OUTCOMES
 from exactrisk.exact.printing import counted
@@ -44,7 +45,8 @@ def _binomial(trials: int, p: Number, name: str) -> FiniteLaw:
         )
     factors = binomial_terms(trials, 1, 1), powers(p, trials), powers(1 - p, trials)[::-1]
     masses = [
-        tidied(Fraction(ways) * ups * downs) for ways, ups, downs in zip(*factors, strict=True)
+        tidied(Fraction(ways) * ups * downs)
+        for ways, ups, downs in in_time(zip(*factors, strict=True))
     ]
     return FiniteLaw(range(trials + 1), masses, 1, name=name)
 

@@ -163,8 +163,10 @@ class _Walk:
         """Walk along edge j, changing keys, and return the condition at which the climb ends."""
         prior, edge, det = self._prior(True), self.edges[j], self.det
         losses, rates = self._losses(prior), self._losses(edge)
+        # Fractions over at most g differ by 1/g^2, so this many binary places keep their order.
+        places = 2 * max(rate.bit_length() for row in (*rates, edge) for rate in row) + 2
 
-        def next_tie(x: int) -> tuple[fmpq, int, int] | None:
+        def next_tie(x: int) -> tuple[fmpz, int, int] | None:
             """The distance at which another action catches up with the key of pile x."""
             loss, rate, noise, key = losses[x], rates[x], self.noise[x], self.keys[x]
             nearest = None
@@ -173,11 +175,11 @@ class _Walk:
                     gap = loss[a] - loss[key] + det * (noise[a] - noise[key])
                     if nearest is None or gap * nearest[1] < nearest[0] * gain:
                         nearest = gap, gain, a
-            return nearest and (fmpq(nearest[0], nearest[1]), x, nearest[2])
+            return nearest and ((nearest[0] << places) // nearest[1], x, nearest[2])
 
         ahead = list(filter(None, map(next_tie, range(len(self.piles)))))
         ahead += [
-            (fmpq(mass - det * self.floor, -step), _NO_PILE, law)
+            ((mass - det * self.floor << places) // -step, _NO_PILE, law)
             for law, (mass, step) in enumerate(zip(prior, edge, strict=True))
             if step < 0
         ]

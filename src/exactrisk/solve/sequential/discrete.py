@@ -109,7 +109,7 @@ class DiscreteRecursion:
     def _observe(self, count: int) -> None:
         self._n += count
         mass_bits, held_bits = self.ring.bits(self._n), self._given_bits
-        self._pace.check(self._n - count, held_bits + mass_bits * count)
+        self._pace.check(self._n, held_bits + mass_bits * count)
         reached: Rows = {}
         for context, rows in self._rows.items():
             for target, key_gain, offset_gain, weights in self._sampling.moves(context, count):

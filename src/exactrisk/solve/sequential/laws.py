@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
-from exactrisk.analysis.number import Number, Parametric, from_term, number, rational, term_of
+from flint import arb
+
+from exactrisk.analysis.balls import ball
+from exactrisk.analysis.number import (
+    Number,
+    Parametric,
+    apply,
+    from_term,
+    number,
+    rational,
+    term_of,
+)
 from exactrisk.analysis.operations import substitute
 from exactrisk.evaluate.values import OBSERVATION, Outcome
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import shortened
 from exactrisk.model.families import Geometric, Normal, Poisson
 from exactrisk.model.law import FiniteLaw, Law
@@ -100,24 +112,45 @@ def beside(problem: Problem, law: Law, name: str = "the law") -> Tabulated:
 
 def likelihood_ratios(
     problem: Problem, data: Iterable[Any]
-) -> Iterator[tuple[Outcome, Number | float | None]]:
-    """Each observation of a finite or Markov problem, with L1/L2 so far; None for 0/0."""
+) -> Iterator[tuple[Outcome, arb, Callable[[], Number | float | None]]]:
+    """Each observation of a finite or Markov problem, with L1/L2 so far.
+
+    The ratio comes as a ball, and as a function that gives it exactly, or None for 0/0.
+    """
     outcomes = {outcome: outcome for outcome in outcomes_of(problem)}
-    masses = cache(lambda previous: [masses_after(law, previous) for law in problem.laws])
-    first: Number = Fraction(1)
-    second: Number = Fraction(1)  # only 1 or 0: the two likelihoods are scaled alike
-    previous, end = None, deadline()
-    for position, value in enumerate(data, 1):
-        end.check()
-        outcome = _known_outcome(value, outcomes, f"observation {position}")
-        f1, f2 = (table[outcome] for table in masses(previous))
-        first, second = (first * (f1 / f2), second) if f2 else (first * f1, Fraction(0))
-        yield outcome, first if second else math.inf if first else None
-        previous = outcome
+    tables_after = cache(lambda previous: [masses_after(law, previous) for law in problem.laws])
+    remembered = set(histories(*problem.laws))
+    steps: list[tuple[Outcome | None, Outcome]] = []
+
+    def masses(previous: Outcome | None, outcome: Outcome) -> list[Number]:
+        return [table[outcome] for table in tables_after(previous)]
+
+    @cache
+    def factor(*step: Any) -> arb:
+        f1, f2 = masses(*step)
+        if not (isinstance(f1, Fraction) and isinstance(f2, Fraction)):
+            rests_on(Basis.ENCLOSURE)
+        return ball(term_of(f1 / f2)) if f2 else arb.nan()
+
+    def exactly(n: int) -> Number | float | None:
+        seen = [(*masses(*step), times) for step, times in Counter(steps[:n]).items()]
+        if not all(f2 for _, f2, _ in seen):
+            return math.inf if all(f1 for f1, _, _ in seen) else None
+        return apply("mul", *(apply("pow", f1 / f2, times) for f1, f2, times in seen))
+
+    previous, rough = None, arb(1)
+    for position, value in enumerate(in_time(data), 1):
+        is_plain = type(value) in (int, Fraction) and value in outcomes
+        outcome = outcomes[value] if is_plain else _known_outcome(value, outcomes, position)
+        steps.append((previous, outcome))
+        rough *= factor(previous, outcome)
+        yield outcome, rough, partial(exactly, position)
+        previous = outcome if outcome in remembered else None
 
 
-def _known_outcome(value: Any, outcomes: Mapping[Outcome, Outcome], name: str) -> Outcome:
+def _known_outcome(value: Any, outcomes: Mapping[Outcome, Outcome], position: int) -> Outcome:
     """Text from a file may stand for a number."""
+    name = f"observation {position}"
     is_label = isinstance(value, str) and (
         value in outcomes or all(isinstance(outcome, str) for outcome in outcomes)
     )

@@ -9,12 +9,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from flint import arb
+
+from exactrisk.analysis.balls import ball, rational_ball
 from exactrisk.analysis.digits import enclose_within
 from exactrisk.analysis.number import Number, apply, integer, term_of, tidied
 from exactrisk.exact.errors import InputError
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.model.families import Geometric, Normal, Poisson
 from exactrisk.model.law import FiniteLaw, Law
-from exactrisk.model.sequential import Boundary, Cut, Zones
+from exactrisk.model.sequential import Action, Boundary, Cut, Zones
 from exactrisk.solve.problems import aligned
 from exactrisk.solve.sequential.boundaries import count_spans
 from exactrisk.solve.sequential.laws import check_numeric
@@ -38,6 +42,18 @@ class LinearTest(RatioTest, TotalRule):
 
     def zones(self, n: int) -> Zones:
         return self._last if n == self.horizon else self._inner
+
+    def action_at(self, n: int, total: Number) -> Action:
+        if isinstance(total, Fraction):
+            rests_on(Basis.EXACT if isinstance(self.slope, Fraction) else Basis.ENCLOSURE)
+            rough = rational_ball(total) - n * self._rough_slope
+            if action := self.zones(n).evident_action(rough):
+                return action
+        return super().action_at(n, total)
+
+    @cached_property
+    def _rough_slope(self) -> arb:
+        return ball(term_of(self.slope))
 
     def admit(self, law: Law) -> Law:
         aligned([*self.problem.laws, law], ["F1", "F2", "the law"])

@@ -38,6 +38,7 @@ _enclosures: WeakValueDictionary[Hashable, Enclosures] = WeakValueDictionary()
 
 def totals_of(rule: Any, law: Law) -> Totals:
     """Exact where that can be had, and otherwise enclosed."""
+    rule.check_looks()
     if exact := _exactly(rule, law):
         return exact
     check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")

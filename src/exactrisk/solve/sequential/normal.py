@@ -127,7 +127,7 @@ class NormalRecursion:
 
     def _step(self, count: int) -> Kernel:
         first, end = self._likely_nodes(count)
-        self._pace.check(self._n, (end - first) * NODE_BITS)
+        self._pace.check(self._n + count, (end - first) * NODE_BITS)
         sd = arb(count).sqrt()
         scores = [(node * self._h - self._drift * count) / sd for node in range(first, end)]
         peak = self._h / (sd * (2 * arb.pi()).sqrt())

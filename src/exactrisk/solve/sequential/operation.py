@@ -21,6 +21,7 @@ from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.laws import check_definite, check_supported, has_parameter, identity
 from exactrisk.solve.sequential.methods import totals_of
 from exactrisk.solve.sequential.rules import SequentialRule, read_sequential_rule
+from exactrisk.solve.sequential.tally import Tally
 
 LOOKS_SEARCHED_FOR_AN_END = 256
 LAWS_REMEMBERED = 4
@@ -143,6 +144,8 @@ class Operating(Record):
 
     def _by_look(self, action: Action) -> list[Number]:
         looks = len(self.looks)
+        if isinstance(self.totals, Tally):
+            self.totals.check_listable()
         masses = [self.totals.at_look(action, look) for look in range(len(self.totals.sizes))]
         masses += [Fraction(0)] * (looks - len(masses))
         return [*masses[:-1], self._with_toss(masses[-1], action)]

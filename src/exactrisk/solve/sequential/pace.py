@@ -6,6 +6,7 @@ from time import monotonic
 
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.printing import counted
 
 MOST_BITS = 6 * 10**9  # of the numbers held at once: 750 MB
 REPORT_SECONDS = 0.5
@@ -17,11 +18,11 @@ class Pace:
         self._next_check = 0.0
 
     def check(self, n: int, held_bits: int = 0) -> None:
-        """Call this often, with the number of observations so far."""
+        """Call this often, with the number of observations at the next look."""
         if held_bits > MOST_BITS:
             raise Undecided(
-                f"following the rule past {n:,} observations would take too much memory; "
-                "a nearer horizon would help"
+                f"following the rule to {counted(n, 'observation')} would pass the limit of "
+                f"{MOST_BITS // (8 * 10**6)} MB of memory; a nearer horizon would help"
             )
         if (now := monotonic()) >= self._next_check:
             self._deadline.check()

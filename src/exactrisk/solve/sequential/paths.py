@@ -59,7 +59,7 @@ class PathCounts:
         band, offset, before, held_bits, pace = [1], 0, 0, 0, Pace()
         for look, n in enumerate(looks):
             held_bits += 8 * n  # the counts that stop, and their masses under a simple law
-            pace.check(before, held_bits + n * (len(band) + n - before))
+            pace.check(n, held_bits + n * (len(band) + n - before))
             band, before = _extended(band, n - before), n
             self._sizes.append(n)
             alive: list[int] = []

@@ -80,9 +80,9 @@ class OptimalRule(SequentialRule):
 
     def follow(self, data: Sequence[Any]) -> Iterator[Look]:
         node = self.root
-        for n, (outcome, ratio) in enumerate(likelihood_ratios(self.problem, data), 1):
+        for n, (outcome, _, ratio) in enumerate(likelihood_ratios(self.problem, data), 1):
             node = node.successors[outcome][0]
-            yield Look(n, ratio, node.action)
+            yield Look(n, node.action, ratio)
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
         """The table ends where the last path stops, which may be before the horizon."""

@@ -142,10 +142,12 @@ class TabulatedTest(RatioTest):
     def follow(self, data: Sequence[Any]) -> Iterator[Look]:
         sizes = iter(self.sizes())
         due = next(sizes)
-        for n, (_, ratio) in enumerate(likelihood_ratios(self.problem, data), 1):
+        for n, (_, rough, ratio) in enumerate(likelihood_ratios(self.problem, data), 1):
             if n == due:
                 zones = self.last_zones if n == self.horizon else self.inner_zones
-                yield Look(n, ratio, zones.action(math.inf if ratio is None else ratio))
+                if (action := zones.evident_action(rough)) is None:
+                    action = zones.action(math.inf if (exact := ratio()) is None else exact)
+                yield Look(n, action, ratio)
                 due = next(sizes, 0)
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:

@@ -6,22 +6,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, ClassVar, Self
 
 from exactrisk.analysis.number import Number, number
 from exactrisk.evaluate.values import Record
-from exactrisk.exact.errors import InputError
+from exactrisk.exact.budget import in_time
+from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
 from exactrisk.model.law import Law
 from exactrisk.model.problem import Problem
-from exactrisk.model.sequential import Boundary, Look, Zones
+from exactrisk.model.sequential import Action, Boundary, Look, Zones
 from exactrisk.model.steps import Step, steps_to
 from exactrisk.solve.sequential.laws import Tabulated
 from exactrisk.solve.sequential.walks import TotalWalk, Walk
 
 ENDLESS_LOOKS_SHOWN = 50
+MOST_LOOKS = 1_000_000
 
 
 class SequentialRule(Record, ABC):
@@ -53,13 +55,22 @@ class SequentialRule(Record, ABC):
         """The number of observations at each look."""
         if self.horizon is None:
             raise InputError("a rule with no horizon has no last look; .up_to(n) cuts it short")
+        self.check_looks()
         return list(self.sizes())
+
+    def check_looks(self) -> None:
+        """Refuse a horizon that is too far to be followed, or to have its looks listed."""
+        if self.horizon and next(islice(self.sizes(), MOST_LOOKS, None), None):
+            raise LimitError(
+                "this rule has more looks than the limit of 1 million; "
+                "give it a nearer horizon, or none"
+            )
 
     @cached_property
     def boundaries(self) -> list[Boundary]:
         """Where the rule stops at each look; with no horizon, at the first 50."""
-        sizes = islice(self.sizes(), None if self.horizon else ENDLESS_LOOKS_SHOWN)
-        return list(self.boundaries_at(sizes))
+        sizes = self.looks if self.horizon else islice(self.sizes(), ENDLESS_LOOKS_SHOWN)
+        return list(in_time(self.boundaries_at(sizes)))
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -145,13 +156,20 @@ class TotalRule(SequentialRule):
     def follow(self, data: Sequence[Any]) -> Iterator[Look]:
         total: Number = Fraction(0)
         seen = 0
-        for n in self.sizes():
+        for n in in_time(self.sizes()):
             for position in range(seen, min(n, len(data))):
                 total += self.observation(data[position], f"observation {position + 1}")
             if n > len(data):
                 return
             seen = n
-            yield Look(n, total, self.total_zones(n).action(total))
+            yield Look(n, self.action_at(n, total), partial(self.statistic_at, n, total))
+
+    def action_at(self, n: int, total: Number) -> Action:
+        return self.total_zones(n).action(total)
+
+    def statistic_at(self, n: int, total: Number) -> Number:
+        """What is `watched`."""
+        return total
 
     def observation(self, value: Any, name: str) -> Number:
         return number(value, name, any_float=True)

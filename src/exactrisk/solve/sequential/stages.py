@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -24,7 +24,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.model.families import Normal
 from exactrisk.model.law import Law
-from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones, value_text
+from exactrisk.model.sequential import Action, Boundary, Cut, Zones, value_text
 from exactrisk.readers.rules import is_collection, read_option
 from exactrisk.solve.sequential.laws import check_definite, check_numeric
 from exactrisk.solve.sequential.rules import TotalRule
@@ -151,15 +151,16 @@ class StagedRule(TotalRule):
                     raise stage.overlap()
         return law
 
-    def follow(self, data: Sequence[Any]) -> Iterator[Look]:
-        for n, total, action in super().follow(data):
-            statistic: Any = total
-            if self.on != "total":
-                z = tidied(statistic / apply("sqrt", n))
-                statistic = abs(z) if self.on == "abs_z" else z
-            if (stage := self._stage_at[n]).bounds_meet and statistic == stage.accept:
-                raise stage.overlap()
-            yield Look(n, statistic, action)
+    def action_at(self, n: int, total: Number) -> Action:
+        if (stage := self._stage_at[n]).bounds_meet and self.statistic_at(n, total) == stage.accept:
+            raise stage.overlap()
+        return super().action_at(n, total)
+
+    def statistic_at(self, n: int, total: Number) -> Number:
+        if self.on == "total":
+            return total
+        z = tidied(total / apply("sqrt", n))
+        return abs(z) if self.on == "abs_z" else z
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
         return (Boundary(n, self.watched, self._stage_at[n].zones().spans()) for n in sizes)

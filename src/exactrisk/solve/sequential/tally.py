@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Protocol
 
+from exactrisk.exact.errors import LimitError
+from exactrisk.exact.limits import LAW_BYTES
 from exactrisk.model.sequential import Action
 from exactrisk.solve.sequential.rings import Ring
 
@@ -41,6 +43,14 @@ class Tally:
 
     def at_look(self, action: Action, index: int) -> Any:
         return self.ring.value(self._masses(action)[index], self.ring.unit ** self.sizes[index])
+
+    def check_listable(self) -> None:
+        """Refuse to list a fraction for every look, if there are too many and they are too long."""
+        if 2 * sum(map(self.ring.bits, self.sizes)) > 8 * LAW_BYTES:
+            raise LimitError(
+                f"the exact probabilities of {len(self.sizes):,} looks would pass the limit of "
+                f"{LAW_BYTES // 10**6} MB"
+            )
 
     def mean(self) -> Any:
         return self.ring.value(self._moment(1), self._denominator) + self.sizes[0]

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress
-from operator import mul
+from itertools import compress
+from operator import add, mul, sub
 from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.evaluate.values import Outcome
@@ -23,8 +22,9 @@ Sample: TypeAlias = Sequence[int]  # each observation as its position among the 
 # Where a type lies when a*f1 is compared with b*f2. NULL is a tie because both densities are 0.
 ABOVE, BELOW, TIED, NULL = range(4)
 
-LISTING_BYTES = 500_000_000
+LISTING_BYTES = 700_000_000
 _BYTES_PER_INT = 40
+_BYTES_PER_TYPE = 200
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ class SampleSpace(ABC):
     @cached_property
     def is_listable(self) -> bool:
         bits = max(total.bit_length() for total in self.totals)
-        needed = self.size * (len(self.laws) + 1) * (_BYTES_PER_INT + bits // 8)
+        # A weight and a mass for each law, the count, and the places in the order of the ratios.
+        needed = self.size * (2 * len(self.laws) * (_BYTES_PER_INT + bits // 8) + _BYTES_PER_TYPE)
         return self.n == 1 or needed <= LISTING_BYTES  # the laws of one observation are lists
 
     def check_listable(self) -> None:
@@ -174,16 +175,21 @@ class SampleSpace(ABC):
         The classes are taken by falling f1/f2. If the target is never reached, it is the last.
         """
         order, ties = ratio_order(*self.weights)
-        first, second = ([0, *accumulate(map(masses.__getitem__, order))] for masses in self.masses)
-        place = bisect_left(
-            range(len(order) - 1),
-            True,
-            key=lambda i: a * first[i + 1] + b * second[i + 1] >= target,
-        )
+
+        def weight(start: int, stop: int) -> list[Weight]:
+            return [sum(map(masses.__getitem__, order[start:stop])) for masses in self.masses]
+
+        place, last, before = 0, len(order) - 1, [0, 0]
+        while place < last:  # bisect, without a list of partial sums as long as the masses
+            middle = (place + last) // 2
+            first, second = through = list(map(add, before, weight(place, middle + 1)))
+            if a * first + b * second >= target:
+                last = middle
+            else:
+                place, before = middle + 1, through
         tie = next((tie for tie in ties if tie.start <= place < tie.stop), slice(place, place + 1))
-        above = first[tie.start], second[tie.start]
-        tied = first[tie.stop] - above[0], second[tie.stop] - above[1]
-        return Boundary(self.point(order[place]), above, tied)
+        above = list(map(sub, before, weight(tie.start, place)))
+        return Boundary(self.point(order[place]), above, weight(tie.start, tie.stop))
 
 
 def side(a: Weight, x: Weight, b: Weight, y: Weight) -> int:

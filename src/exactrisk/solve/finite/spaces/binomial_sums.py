@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import prod
+
 from flint import fmpz
 
 from exactrisk.exact.budget import deadline
@@ -61,11 +63,13 @@ def _advance(term: fmpz, r: int, start: int, stop: int, up: int, down: int) -> t
 def _split(r: int, start: int, stop: int, up: int, down: int) -> tuple[fmpz, fmpz, fmpz]:
     """Binary splitting: over the first term, the last is rise/fall and the sum partial/fall."""
     if stop - start <= _LEAF:
-        rise, fall, partial = 1, 1, 0
-        for k in range(start, stop):
-            step = (k + 1) * down
-            rise, fall, partial = rise * ((r - k) * up), fall * step, (partial + rise) * step
-        return fmpz(rise), fmpz(fall), fmpz(partial)
+        rises = range((r - stop + 1) * up, (r - start + 1) * up, up)
+        falls = range(stop * down, start * down, -down)
+        fall, partial = 1, 0
+        for gain, loss in zip(rises, falls, strict=True):  # Horner's rule, from the last term
+            fall *= loss
+            partial = partial * gain + fall
+        return fmpz(prod(rises)), fmpz(fall), fmpz(partial)
     if stop - start > _LONG:
         deadline().check()
     middle = (start + stop) // 2

@@ -104,14 +104,11 @@ def test_words_need_their_backing(step):
 
 
 def test_what_cannot_be_proved_is_left_out_and_counted():
-    root = Definition(
-        "c", "min(neyman_pearson(problem(Normal(0, 1), Normal(1, 1)), 0.05).rule.cuts)"
-    )
-    size = Fraction(1, 20)
-    result = done(root, Calculation("The size is", "Phi(-c)", ["Phi(-c)*1", size]))
+    past_a_limit = "9^9^9/9^9^9"
+    result = done(Calculation("It is", "2 - 1", [past_a_limit, 1]))
     text = "\n".join(text_lines(result.document))
-    assert "Phi(-c) = Phi(-c)*1\n" in text
-    assert "0.05" not in text
+    assert "2 - 1 = 1\n" in text
+    assert past_a_limit not in text
     assert "Left out, for want of a proof: 1 relation." in text
     assert len(result.omitted) == 1
     assert all(each.verdict == "proved" for each in verdicts(result.claims))

@@ -31,6 +31,7 @@ from exactrisk.syntax.tree import Program
 
 _PARAGRAPH = 420  # characters, of which a formula counts as so many:
 _FORMULA = 8
+_UNWRITTEN = "the claims language has no short formula for it; give each parameter a value"
 
 _VERDICTS = {
     True: Marked("This is proved", "good"),
@@ -61,9 +62,8 @@ def checked(subject: Subject) -> Checked:
     if judged:
         blocks += _verdict(*judged)
     elif not writer.findings:
-        raise Undecided(
-            f"the answer could not be checked: {(sheet.unproved or ['it is too long to show'])[-1]}"
-        )
+        reason = sheet.unproved[-1] if sheet.unproved else _UNWRITTEN
+        raise Undecided(f"the answer could not be checked: {reason}")
     if sheet.unproved:
         left_out = counted(len(sheet.unproved), "relation")
         blocks.append(Paragraph([Styled(f"Left out, for want of a proof: {left_out}.", "faint")]))

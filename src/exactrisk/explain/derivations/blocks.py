@@ -28,6 +28,7 @@ from exactrisk.model.steps import (
     Verbatim,
 )
 from exactrisk.model.writing import PARAMETER_MARK, wants_decimals, written
+from exactrisk.solve.derivations.integrals import Integral
 from exactrisk.terms.term import Term
 
 _ONE_LINE = 64  # characters
@@ -94,7 +95,8 @@ class Writer:
         return self._math(name if meaning == name + PARAMETER_MARK else text)
 
     def _math(self, text: str) -> Math:
-        return with_sets(self.sheet.parameters.shown(text), self._sets)
+        parameters = self.sheet.parameters
+        return with_sets(parameters.shown(text), map(parameters.spared, self._sets))
 
     def _is_backed(self, statements: Sequence[str], over: Sequence[str] = ()) -> bool:
         return all(self.sheet.proves(statement, over) for statement in statements)
@@ -135,12 +137,11 @@ class Writer:
             links += [("~", digits) for digits in [numbers.rounded_text(answer)] if digits]
         elif not _is_plain(answer):
             links += filter(None, [numbers.decimal_link(answer)])
-        given = []
+        first = step.working[0]
         if step.defines:
-            meaning = written(step.working[0])
-            self.sheet.define(step.quantity, meaning)
+            self.sheet.define(step.quantity, written(first))
             self._sets.discard(step.quantity)
-            given = [("=", numbers.exact_text(step.working[0]))]
+        given = [("=", texts[0])] * (step.defines or isinstance(first, Integral))
         return [
             link
             for link in links

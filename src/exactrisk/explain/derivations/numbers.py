@@ -12,6 +12,7 @@ from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.reading import read_rational
 from exactrisk.model.steps import Digits
 from exactrisk.model.writing import PARAMETER_MARK, is_writable, wants_decimals, written
+from exactrisk.solve.derivations.integrals import Integral
 from exactrisk.terms.term import Term, subterms
 
 LONGEST_FORMULA = 420  # characters
@@ -32,6 +33,8 @@ def exact_text(
         return None
     if isinstance(value, str | float):
         return written(value)
+    if isinstance(value, Integral):
+        return value.text
     if isinstance(value, list | tuple):
         parts = [
             exact_text(entry, longest, in_decimals or wants_decimals(value)) for entry in value

@@ -18,11 +18,12 @@ from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.scopes import POINTWISE_NAME
 from exactrisk.syntax.tree import Source
-from exactrisk.terms.term import MIRRORED, RELATIONS, Kind, Term, Variable, node, variables_of
+from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Kind, Term, Variable, node, variables_of
 
 Edit: TypeAlias = tuple[int, int, str]  # a stretch of a text, and what takes its place
 
 _BELOW = ("<", "<=")
+_ORDERS = {op: set(op) for op in ("<", "<=", "=", ">=", ">")} | {"!=": set("<>")}
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,21 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
 
 
 def condition_text(conditions: Sequence[Term]) -> str:
-    return " and ".join(_chained(conditions))
+    return " and ".join(_chained(_merged(conditions)))
+
+
+def _merged(conditions: Sequence[Term]) -> list[Term]:
+    """Two conditions on the same sides become one, as p <= 1 and p != 1 become p < 1."""
+    orders: dict[tuple[Expr, ...], set[str]] = {}
+    for fact in conditions:
+        if fact.op not in _ORDERS:
+            return list(conditions)
+        op, sides = fact.op, tuple(fact.args)
+        if sides[::-1] in orders or not isinstance(sides[0], Term):
+            op, sides = MIRRORED[op], sides[::-1]
+        orders[sides] = orders.get(sides, _ORDERS[op]) & _ORDERS[op]
+    merged = ((op, sides) for sides in orders for op in _ORDERS if _ORDERS[op] == orders[sides])
+    return [node(op, *sides) for op, sides in merged]
 
 
 def _chained(facts: Sequence[Term]) -> list[str]:

@@ -77,9 +77,9 @@ def of_compound_risk(
     if under is None:
         yield from _result("R", whole)
     else:
-        yield from _result(
-            f"{call}, under={written(number(under, 'under'))})", in_this_case(answer)
-        )
+        law = written(number(under, "under"))
+        words = f"The expected loss on a component that has `F{law}` is"
+        yield from _result(f"{call}, under={law})", in_this_case(answer), words)
 
 
 def _losses(problem: Problem, stratum: Stratum, rule: str) -> dict[int, Number]:
@@ -92,6 +92,7 @@ def _by_law(problem: Problem, stratum: Stratum, rule: str, call: str) -> Iterato
     if rule == "plugin":
         yield from plugin.estimate(problem)
         yield from plugin.decisions(problem)
+        yield from plugin.others(problem, stratum)
     else:
         yield Remark(
             "The oracle knows `p` but not the order of the laws, so it is the Bayes rule when all "
@@ -114,7 +115,7 @@ def _weighed(problem: Problem, stratum: Stratum, rule: str, risk: Number) -> Cal
         return total(product(shares[law], value) for law, value in values.items())
 
     working = [weighed("p", {law: f"R{law}" for law in losses}), weighed(stratum.p, losses), risk]
-    return Calculation("Weighing by the share of each law,", "R", working)
+    return Calculation("Weighting by the share of each law,", "R", working)
 
 
 def of_empirical_bayes_risk(answer: Number, problem: Problem, n: Any, p: Any) -> Iterator[Step]:
@@ -229,7 +230,7 @@ def _over_strata(
         )
         yield Listing(reason, ["weight", "`n`", "`p`", "`C(n, p)`"], rows)
         working[:0] = total(named), total(values)
-    yield Calculation("Weighing each part by its share of the components,", "R", working)
+    yield Calculation("Weighting each part by its share of the components,", "R", working)
     yield from _result("R", answer)
 
 
@@ -250,6 +251,6 @@ def _how_many(size: int | None) -> str:
     return "ever more" if size is None else f"`n = {written(size)}`"
 
 
-def _result(quantity: str, answer: Number) -> Iterator[Step]:
+def _result(quantity: str, answer: Number, words: str = "The risk is") -> Iterator[Step]:
     yield Section("Result")
-    yield Finding("The risk is", Entry(quantity, answer))
+    yield Finding(words, Entry(quantity, answer))

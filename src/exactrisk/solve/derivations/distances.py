@@ -76,11 +76,16 @@ def of_total_variation(answer: Number, problem: Problem) -> Iterator[Step]:
     yield from stating(testing)
     yield Definition("result", "bayes(P, 1/2)")
     yield Definition("d", "total_variation(P)")
-    yield Remark("The total variation `d` is the greatest value of `F1(S) - F2(S)` over all sets.")
+    yield Remark(
+        "The total variation `d` is the greatest value of `F1(S) - F2(S)` over all sets. To decide "
+        "`F1` on `S` has the errors `R1(S) = F1(not S)` and `R2(S) = F2(S)`."
+    )
     best = in_this_case(fixed.bayes(testing, HALF))
     regions = regions_of(testing, best.rule)
     yield from regions.ratio_steps()
-    yield from rule_steps(regions, ["{f1 >= f2}"], "A point adds to it where `f1 > f2`, so take")
+    yield from rule_steps(
+        regions, ["{f1 >= f2}"], "A point adds to `F1(S) - F2(S)` where `f1 > f2`, so take"
+    )
     masses = [tidied(1 - best.risks[0]), best.risks[1]]
     answer = in_this_case(answer)
     yield Calculation("Then", "d", ["F1(S) - F2(S)", applied("sub", *masses), answer])
@@ -98,7 +103,7 @@ def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
     elif _are_dependent(problem):
         reason = (
             f"The divergence is {mean}. By the chain rule, it is that of the first state, plus "
-            "that of each row of transitions times the expected number of visits to its state."
+            "that of each row of transitions times the expected number of steps from its state."
         )
         yield Calculation(reason, "K_n", [answer])
     else:
@@ -145,14 +150,8 @@ def _least_overlap(problem: Problem, information: Any) -> Iterator[Step]:
     if overlap is None or isinstance(information, Parametric):
         yield Calculation("It is convex, and its least value gives", "C", [information])
     else:
-        near = overlaps.near_least(overlap)
-        yield Calculation(
-            f"It is convex, and least near `s = {near.point}`. There, and at the infimum,",
-            f"-log(I({near.point}))",
-            [near.information],
-        )
-        yield Calculation("", "C", [information])
-    yield Inference("The affinity gives a bound below it:", ["-log(rho) <= C"])
+        yield from overlaps.near_least(overlap, information)
+    yield Inference("The affinity gives a lower bound:", ["-log(rho) <= C"])
 
 
 def _added_up(problem: Problem, name: str, answer: Formula) -> Iterator[Step]:

@@ -38,8 +38,8 @@ def backward_induction(rule: OptimalRule) -> Iterator[Step]:
     yield Definition("T", f"optimal_sequential(P, [pi1, pi2], c, {written(rule.horizon)}{third})")
     yield Remark(
         f"The prior is `pi1 = {written(rule.prior[0])}`, `pi2 = {written(rule.prior[1])}`. Each "
-        f"observation costs `c = {written(rule.cost)}`{counted}, and we take between 1 and "
-        f"{written(rule.horizon)} of them. Work back from the last: at each state, the risk to "
+        f"observation costs `c = {written(rule.cost)}`{counted}, and we take at least one and at "
+        f"most {written(rule.horizon)}. Work back from the last: at each state, the risk to "
         "come is the least of deciding `F1`, deciding `F2`, and paying for one more observation."
     )
     yield Definition("r", "T.risk")
@@ -58,7 +58,9 @@ def _boundaries(rule: OptimalRule) -> Iterator[Step]:
     if any(each.statistic != "total" or len(each.spans) > 3 for each in boundaries):
         return
     first, second = (law.field("masses") for law in rule.problem.laws)
-    low, high = (Action.ACCEPT, Action.REJECT)[:: 1 if first[1] < second[1] else -1]
+    (l11, l12), (l21, l22) = rule.problem.loss
+    accepts_low = (first[1] < second[1]) == (l12 + l21 > l11 + l22)
+    low, high = (Action.ACCEPT, Action.REJECT)[:: 1 if accepts_low else -1]
     missing = [None] * (rule.horizon - len(boundaries))
     lows = [next((min(s.high, b.n) for s in b.spans if s.action is low), None) for b in boundaries]
     highs = [next((max(s.low, 0) for s in b.spans if s.action is high), None) for b in boundaries]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
+from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, term_of
 from exactrisk.evaluate.values import Region
-from exactrisk.model.families import End, Family
+from exactrisk.model.families import End, Exponential, Family
 from exactrisk.model.problem import Problem
 from exactrisk.model.steps import Calculation, Definition, Formula, Remark, Step
 from exactrisk.model.writing import applied, is_writable, plain, symbol, written
@@ -19,7 +21,7 @@ from exactrisk.solve.continuous.ratio import Ratio
 from exactrisk.solve.continuous.rules import IntervalRule
 from exactrisk.solve.derivations.regions import Regions, Side
 from exactrisk.solve.derivations.setting import action_words, is_exactly
-from exactrisk.terms.term import Expr, Term, replaced
+from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced
 
 SHOWN_SPANS = 4
 _FIRST = (ONE, ZERO)
@@ -59,6 +61,10 @@ class IntervalRegions(Regions):
         terms = [term_of(x) for x in (*self.rule.cuts, *self._lots.values())]
         return is_writable(terms)
 
+    @property
+    def has_named_cuts(self) -> bool:
+        return bool(self._names)
+
     def side(self, with_ties: bool) -> Side:
         def settled(chances: tuple[Number, ...]) -> tuple[Number, ...]:
             is_lot = term_of(chances[0]) in self._lots
@@ -80,18 +86,19 @@ class IntervalRegions(Regions):
             return None
         condition = replaced(rule.condition(_FIRST), self._names if named else {})
         assert isinstance(condition, Term)
-        return written(Region(condition)) if is_writable(condition) else None
+        return written(Region(_in_chains(condition))) if is_writable(condition) else None
 
     def risk_formulas(self, law: int) -> list[Formula]:
-        formula = self.rule.risk_formulas()[law]
-        return [plain(replaced(formula, self._names))]
+        formula = replaced(self.rule.risk_formulas()[law], self._names)
+        is_series = isinstance(self.problem.laws[law], Exponential) and not self.problem.is_single
+        return [plain(simplified(formula) if is_series and is_writable(formula) else formula)]
 
     @cached_property
     def _names(self) -> dict[Term, Expr]:
         """A name for each of one or two ends that is more than a plain fraction."""
-        names = {1: ["c"], 2: ["c1", "c2"]}.get(len(self.rule.cuts), [])
-        ends = zip(map(term_of, self.rule.cuts), names, strict=False)
-        return {end: symbol(name) for end, name in ends if isinstance(end, Term)}
+        cuts = list(map(term_of, self.rule.cuts))
+        ends = [end for end in cuts if isinstance(end, Term) and len(cuts) <= 2]
+        return dict(zip(ends, map(symbol, ["c1", "c2"] if ends[1:] else ["c"]), strict=False))
 
     def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
         """Cuts that have no closed form go by their names."""
@@ -104,7 +111,8 @@ class IntervalRegions(Regions):
         ):
             return super().describing(lead, backing)
         return Remark(
-            f"{lead} {action_words(self.problem, 0)} when `{written(condition)}`.", backing
+            f"{lead} {action_words(self.problem, 0)} when `{written(_in_chains(condition))}`.",
+            backing,
         )
 
     def log_sets(self, ratio: str) -> list[str]:
@@ -119,7 +127,7 @@ class IntervalRegions(Regions):
 
     def defining_cuts(self) -> Iterator[Step]:
         for end, name in self._names.items():
-            extreme = "max" if written(name) == "c2" else "min"
+            extreme = "min" if end is term_of(self.rule.cuts[0]) else "max"
             yield Definition(
                 written(name), end if is_writable(end) else f"{extreme}(result.rule.cuts)"
             )
@@ -135,7 +143,7 @@ class IntervalRegions(Regions):
     def ratio_steps(self) -> Iterator[Step]:
         yield from log_ratio_steps(self.problem)
         statistic = self.rule.experiment.statistic
-        if statistic != OBSERVED:
+        if statistic == SUM or "(" in statistic.name:  # equal laws need no statistic
             name = "its `total`" if statistic == SUM else f"the statistic `T = {statistic.name}`"
             yield Remark(
                 "The log ratio of the sample is the sum of those of its values, so it depends on "
@@ -148,6 +156,19 @@ class IntervalRegions(Regions):
         return f" Under each law, that total is {words}." if is_known else ""
 
 
+def _in_chains(condition: Expr) -> Any:
+    """The condition with `x >= a and x <= b` as `a <= x <= b`."""
+
+    def chained(term: Term, args: list[Expr]) -> Expr:
+        match term.op, args:
+            case "and", [Term(op=">" | ">=", args=[x, low]) as above, Term(op="<" | "<=") as below]:
+                if below.args[0] is x:
+                    return symbol(f"{written(low)} {MIRRORED[above.op]} {written(below)}")
+        return Term(term.op, args, term.data)
+
+    return fold(condition, lambda constant: constant, chained)
+
+
 def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     """The log ratio of one observation, on each stretch where both laws have one formula."""
     laws = [law for law in problem.laws if isinstance(law, Family)]
@@ -156,16 +177,16 @@ def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     ratio = Ratio(one_observation(laws))
     spans = [(span, f) for span, f in ratio.on_spans() if not isinstance(f, float)]
     logarithm = applied("log", applied("div", *_cancelled(*(law.density for law in laws))))
-    reason = "The logarithm of `f1/f2` at one observation `x`"
+    reason, verb = "The logarithm of `f1/f2` at one observation `x`", "is"
     for span, function in spans if len(spans) <= SHOWN_SPANS else ():
         bounds = _range(span.low, span.high, ratio.experiment.is_discrete)
         if is_writable([logarithm, function, span.low, span.high]):
             is_everywhere = bounds == "x" or (ratio.experiment.is_discrete and len(spans) == 1)
-            words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` is"
+            words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` {verb}"
             yield Calculation(
                 words, "lambda(x)", [plain(logarithm), plain(function)], True, [bounds]
             )
-            reason = "That at an `x`"
+            reason, verb = "At an `x`", "it is"
     if any(any(span.value) and not all(span.value) for span in ratio.experiment.spans):
         yield Remark("Where only one law has mass, the ratio is 0 or infinite.")
 

@@ -62,8 +62,8 @@ def bayes_steps(merged: Bayes) -> Iterator[Step]:
     masses = ", ".join(f"`{name} = {written(p)}`" for name, p in zip(names, prior, strict=True))
     yield Remark(
         f"We seek the least average risk `r` under the {_prior_words(masses)}. The average is a "
-        "sum over the sample space, so each point takes the action that adds least to it, and the "
-        "first of several."
+        "sum over the sample space, so each point takes the action that adds least to it. A tie "
+        "goes to the first action."
     )
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
@@ -112,6 +112,9 @@ def of_minimax(merged: Minimax) -> Iterator[Step]:
     yield from stating_loss(problem)
     yield from minimax_steps(merged)
     result = in_this_case(merged)
+    most = subsets.LISTED_RULES if rules is RuleClass.RATIO else _COMPARED_RULES
+    if rules is not RuleClass.DETERMINISTIC and (every := subsets.candidates(problem, most)):
+        yield from _beside_all_sets(result, every)
     among = f" among {kind}rules" if kind else ""
     yield from _findings(result, f"The minimax risk{among} is", "risk")
 
@@ -140,9 +143,6 @@ def minimax_steps(merged: Minimax) -> Iterator[Step]:
         yield from _maximum("r", result, name)
     if result.prior:
         yield from _duality(result, regions, result.prior)
-    is_ratio = rules is RuleClass.RATIO
-    if every := subsets.candidates(problem, subsets.LISTED_RULES if is_ratio else _COMPARED_RULES):
-        yield from _beside_all_sets(result, every)
 
 
 def _deterministic_minimax(result: Minimax, regions: Regions) -> Iterator[Step]:
@@ -231,7 +231,7 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
     )
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
-    if regions.is_threshold:
+    if regions.is_threshold and not (rules is RuleClass.DETERMINISTIC and _is_finite(problem)):
         name = yield from thresholds.of_test(result, regions)
     else:
         every = subsets.candidates(problem)
@@ -298,7 +298,8 @@ def _findings(result: Optimum, words: str, field: str) -> Iterator[Step]:
 
 def _among(problem: Problem, rules: RuleClass) -> str:
     if rules is RuleClass.RATIO:
-        return f"among the ratio rules, which {action_words(problem, 0)} on a set `{{f1 >= k*f2}}`"
+        action = action_words(problem, 0)
+        return f"among the ratio rules, which {action} on a set `{{f1 >= k*f2}}` or nowhere"
     if rules is RuleClass.DETERMINISTIC:
         return "among the deterministic rules"
     return "among all rules, randomised ones too"

@@ -14,7 +14,18 @@ from exactrisk.model.law import FiniteLaw, Space
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import Problem
 from exactrisk.model.steps import Calculation, Definition, Digits, Formula, Remark, Step
-from exactrisk.model.writing import applied, formula, power, product, symbol, total, written
+from exactrisk.model.writing import (
+    applied,
+    formula,
+    is_writable,
+    plain,
+    power,
+    product,
+    symbol,
+    total,
+    written,
+)
+from exactrisk.solve.derivations.integrals import Integral
 from exactrisk.solve.derivations.setting import LISTED_OUTCOMES, is_exactly
 from exactrisk.terms.term import Expr, Term, replaced
 
@@ -42,10 +53,23 @@ def worked(problem: Problem, kind: str, reason: str, name: str, value: Formula) 
         working = [general, replaced(general, family.values), value]
         yield Calculation(f"{family.method[kind]} With {family.legend}, it is", name, working)
     else:
-        yield Calculation(f"{reason}:", name, [value])
+        yield Calculation(f"{reason}:", name, [*_integral(problem, kind), value])
 
 
-def _information(x: Number, y: Number) -> Expr:
+def _integral(problem: Problem, kind: str) -> list[Integral]:
+    """Over the stretch where both densities hold, since elsewhere the integrand is 0."""
+    laws = [law for law in problem.laws if isinstance(law, Family)]
+    if len(laws) != 2 or summing(problem) != "integral":
+        return []
+    (low1, high1), (low2, high2) = (law.support for law in laws)
+    low, high = max(low1, low2), min(high1, high2)
+    f1, f2 = (plain(law.density) for law in laws)
+    integrand = _sqrt(product(f1, f2)) if kind == "affinity" else _information(f1, f2)
+    is_shown = low < high and is_writable([integrand, low, high])
+    return [Integral(integrand, "x", low, high)] if is_shown else []
+
+
+def _information(x: Formula, y: Formula) -> Expr:
     return product(x, applied("log", applied("div", x, y)))
 
 
@@ -68,20 +92,20 @@ def overlap(problem: Problem) -> Expr | None:
     return None if family is None else replaced(family.overlap, family.values)
 
 
-class NearLeast(NamedTuple):
-    point: str
-    information: Digits
+def near_least(function: Expr, information: Formula) -> Iterator[Step]:
+    """Where the convex I(s) is least. Floats propose a place, and its neighbours prove it."""
 
+    def exponent(place: int) -> Any:
+        there = substitute(function, {S.data: Fraction(place, _GRID)})
+        return from_term(-applied("log", there))
 
-def near_least(function: Expr) -> NearLeast:
-    """A short decimal close to where a convex function of s is least, and -log of it there."""
-
-    def at(place: int) -> Any:
-        return from_term(substitute(function, {S.data: Fraction(place, _GRID)}))
-
-    places = range(1, _GRID - 1)
-    best = 1 + bisect_left(places, True, key=lambda i: float(at(i + 1)) >= float(at(i)))
-    return NearLeast(f"{best / _GRID:.3f}", Digits(-applied("log", at(best))))
+    places = range(_GRID)
+    best = bisect_left(places, True, key=lambda i: float(exponent(i + 1)) <= float(exponent(i)))
+    low, s, high = (f"{place / _GRID:g}" for place in (best - 1, best, best + 1))
+    backing = [f"I({s}) <= I({beside})" for beside in [low] * (best > 0) + [high] * (best < _GRID)]
+    yield Remark(f"It is convex, and its infimum lies within `{1 / _GRID}` of `s = {s}`.", backing)
+    yield Calculation("The exponent is", f"-log(I({s}))", [Digits(exponent(best))])
+    yield Calculation("At the infimum it is", "C", [information])
 
 
 def along_paths(first: MarkovLaw, second: MarkovLaw, n: int) -> list[Formula]:

@@ -21,8 +21,10 @@ from exactrisk.model.steps import (
 )
 from exactrisk.model.writing import applied, outcome_set, product, total, written
 from exactrisk.solve.compound.arguments import Stratum, components_of
+from exactrisk.solve.compound.components import Components
 from exactrisk.solve.compound.finite import FiniteComponents
 from exactrisk.solve.compound.normal import NormalComponents
+from exactrisk.solve.derivations.integrals import Integral
 from exactrisk.solve.derivations.setting import LISTED_OUTCOMES
 
 _WRITTEN_COMPONENTS = 20
@@ -112,9 +114,36 @@ def _finite_decisions(components: FiniteComponents) -> Iterator[Step]:
     )
 
 
+def others(problem: Problem, stratum: Stratum) -> Iterator[Step]:
+    """For normal components, the names that the integrals use."""
+    if not _is_integral(problem, stratum):
+        return
+    yield Definition("n", stratum.size)
+    yield Definition("phi(y)", "exp(-y^2/2)/sqrt(2*pi)")
+    yield Remark(
+        "Write `phi` for the standard normal density. All the `y` add up to `n*a*(2*p - 1)` on "
+        "average. So the sum of the other `n - 1` has that mean less the component's own, "
+        "and the variance `n - 1`."
+    )
+
+
+def _is_integral(problem: Problem, stratum: Stratum) -> bool:
+    return isinstance(components_of(problem), NormalComponents) and stratum.size != 1
+
+
+def _normal_loss(components: Components, law: int) -> Integral:
+    tilted = "a*y" if components.problem.has_zero_one_loss else "a*y + b"
+    own = "y - a" if law == 1 else "y + a"
+    lead = f"({own} + n*a*(2*p - 1 + tanh({tilted})))/sqrt(n - 1)"
+    chance = f"Phi({'-' * (law == 1)}{lead})"
+    return Integral(product(components.costs[law - 1], chance, f"phi({own})"), "y")
+
+
 def loss_formulas(problem: Problem, stratum: Stratum, law: int) -> list[Formula]:
-    """That sum, for the law 1 or 2, where it is short."""
+    """The expected loss under the law 1 or 2: that integral, or that sum where it is short."""
     components, (n, p) = components_of(problem), stratum
+    if _is_integral(problem, stratum):
+        return [_normal_loss(components, law)]
     if not (isinstance(components, FiniteComponents) and n and isinstance(p, Fraction)):
         return []
     if n > _WRITTEN_COMPONENTS or len(components.totals.cells) > LISTED_OUTCOMES:

@@ -68,6 +68,10 @@ class Regions(ABC):
         """Whether an equation between its risks can be proved, and not only told by its digits."""
         return True
 
+    @property
+    def has_named_cuts(self) -> bool:
+        return False
+
     @abstractmethod
     def side(self, with_ties: bool) -> Side:
         """For a threshold rule, the set above the threshold, without the ties or with them."""

@@ -30,6 +30,10 @@ def rule_steps(regions: Regions, sets: Sequence[str] = (), reason: str = "") -> 
     sets = [*sets, *filter(None, [points])]
     if sets:
         yield Locus(reason, "S", sets)
+        if not points and regions.has_named_cuts:
+            yield regions.describing("That is to")
+            if regions.has_closed_risks:
+                return "S"
     else:
         yield Definition("delta", "result.rule")
         yield regions.describing("The rule, `delta`, is to")

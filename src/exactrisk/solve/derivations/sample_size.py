@@ -56,13 +56,15 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
 def _by_affinity(single: Problem, bound: Number, n: int) -> Iterator[Step]:
     rho = fixed.affinity(single)
     yield from single_affinity(single, rho)
-    reason = "That of `n` independent observations is `rho^n`"
     if n > 1:
         quotient = Digits(applied("div", apply("log", bound), apply("log", rho)))
-        words = f"{reason}, which is below `eps` exactly when `n` is above"
+        words = "That of `n` independent observations is `rho^n`"
+        words += ", which is below `eps` exactly when `n` is above"
         yield Calculation(words, "log(eps)/log(rho)", [quotient])
-    values = {size: Digits(applied("pow", rho, size)) for size in _around(n)}
-    yield from _crossing("Indeed," if n > 1 else f"{reason}, and", "rho^{}", values)
+        values = {size: Digits(applied("pow", rho, size)) for size in _around(n)}
+        yield from _crossing("Indeed,", "rho^{}", values)
+    else:
+        yield Inference("So one observation is enough:", ["rho < eps"])
 
 
 def _by_minimax(single: Problem, n: int) -> Iterator[Step]:
@@ -71,7 +73,7 @@ def _by_minimax(single: Problem, n: int) -> Iterator[Step]:
     results = {size: fixed.minimax(replace(single, n=size)) for size in _around(n)}
     reason = "So it is enough to find where the risk `r(n)` passes `eps`:"
     yield from _crossing(reason, "r({})", {size: each.risk for size, each in results.items()})
-    yield Section(f"The minimax rule for n = {n}")
+    yield Section(f"The minimax rule for `n = {n}`")
     yield from defining(results[n].problem)
     yield from minimax_steps(results[n])
 

@@ -26,7 +26,7 @@ from exactrisk.model.steps import (
     Verbatim,
     entries_of,
 )
-from exactrisk.model.writing import product, total, written
+from exactrisk.model.writing import product, total, wants_decimals, written
 from exactrisk.solve.derivations import induction, walks
 from exactrisk.solve.derivations.setting import (
     defining_law,
@@ -123,9 +123,11 @@ def _stages(rule: StagedRule) -> Iterator[Step]:
     sizes, lows, highs = ([getattr(s, x) for s in rule.stages] for x in ("n", "accept", "reject"))
     bounds = f"accept={written(lows)}, reject={written(highs)}"
     yield Definition("T", f'staged({written(sizes)}, {bounds}, on="{rule.on}")')
-    reason = f"The rule looks at {_STATISTICS[rule.on]}, and goes on unless it passes a bound."
+    reason = f"The rule looks at {_STATISTICS[rule.on]}, and stops when that reaches a bound."
+    in_decimals = wants_decimals([lows, highs])
+
     rows: list[Cells] = [
-        [Verbatim(written(x)) if not isinstance(x, float) else "never" for x in row]
+        ["never" if isinstance(x, float) else Verbatim(written(x, in_decimals)) for x in row]
         for row in list(zip(sizes, lows, highs, strict=True))[: 4 * LISTED_LOOKS]
     ]
     reason += " These are its first looks." * (len(rows) < len(sizes))
@@ -141,6 +143,7 @@ def under_both_laws(rule: SequentialRule) -> Iterator[Step]:
         yield from _by_look(result, f"law{number}", is_first=number == 1)
         name, action = (("alpha", Action.REJECT), ("beta", Action.ACCEPT))[number - 1]
         yield from _chance(result, f"law{number}", action, name, "The probability of error is")
+        yield from _undecided(result, f"law{number}", f"nu{number}")
         yield from _mean(result, f"law{number}", f"m{number}")
 
 
@@ -155,9 +158,14 @@ def under_a_law(rule: SequentialRule, law: Law) -> Iterator[Step]:
     for action, name in (Action.ACCEPT, "P1"), (Action.REJECT, "P2"):
         reason = f"The probability of deciding `{action}` is"
         yield from _chance(result, "truth", action, name, reason)
-    if not is_exactly(undecided := in_this_case(result.undecided), 0):
-        yield Calculation("The rest is left undecided:", "1 - P1 - P2", [undecided])
+    yield from _undecided(result, "truth", "nu")
     yield from _mean(result, "truth", "m")
+
+
+def _undecided(result: Operating, law: str, name: str) -> Iterator[Step]:
+    if not is_exactly(undecided := in_this_case(result.undecided), 0):
+        yield Definition(name, f"operating(T, {law}).undecided")
+        yield Calculation("That of no decision is", name, [undecided])
 
 
 def _by_look(result: Operating, law: str, is_first: bool = True) -> Iterator[Step]:

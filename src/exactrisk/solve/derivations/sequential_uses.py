@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactrisk.analysis.number import Number, number
+from exactrisk.analysis.normal_form import simplified
+from exactrisk.analysis.number import Number, from_term, number, term_of
 from exactrisk.model.law import FiniteLaw
 from exactrisk.model.sequential import Action, CostComparison, Run
 from exactrisk.model.steps import (
@@ -88,8 +89,8 @@ def of_compare_cost(
     c1, c2, c3 = map(written, prices)
     reason = (
         f"An item costs `c1 = {c1}`, and to inspect `k` items at once costs `c2*k + c3`, with "
-        f"`c2 = {c2}` and `c3 = {c3}`. The rule inspects them one by one, so under the two "
-        "laws it costs"
+        f"`c2 = {c2}` and `c3 = {c3}`. The rule is charged for one inspection an item, so "
+        "under the two laws it costs"
     )
     for law, cost in enumerate(result.sequential, 1):
         yield Calculation(reason * (law == 1), f"C{law}", [f"(c1 + c2 + c3)*m{law}", cost], True)
@@ -98,10 +99,10 @@ def of_compare_cost(
     else:
         yield Definition("r(n)", f"minimax({problem_text(problem, n='n')}).risk")
         bracket = f"r({n}) <= max(alpha, beta)" + f" < r({n - 1})" * (n > 1)
-        words = f"A fixed sample needs `n = {n}` for its minimax risk `r(n)` to be as small:"
+        words = f"For its minimax error `r(n)` to be as small, a fixed sample needs `n = {n}`:"
         yield Inference(words, [bracket])
         yield Calculation("That costs", "C0", [f"(c1 + c2)*{n} + c3", result.fixed], True)
-        verdict = "cheaper under both laws" if result.advantageous else "not always cheaper"
+        verdict = "cheaper under both laws" if result.advantageous else "no cheaper under some law"
         relation = "<" if result.advantageous else ">="
         yield Inference(f"So the sequential rule is {verdict}:", [f"max(C1, C2) {relation} C0"])
     yield Section("Result")
@@ -146,8 +147,11 @@ def of_decide(run: Run, rule: SequentialRule, data: Sequence[Any]) -> Iterator[S
         backing.append(f'decide(T, {_list_text(seen[: look.n])}).decision = "{action}"')
         words = f"decide `{action}`" if action in (Action.ACCEPT, Action.REJECT) else str(action)
         quantity = _statistic(rule, seen[: look.n])
-        is_known = quantity and look.statistic is not None and not isinstance(look.statistic, float)
-        value: Label | Entry = Entry(str(quantity), look.statistic) if is_known else ""
+        value: Label | Entry = ""
+        if isinstance(look.statistic, float):
+            value = Verbatim(written(look.statistic))
+        elif quantity and look.statistic is not None:
+            value = Entry(quantity, from_term(simplified(term_of(look.statistic))))
         rows.append([Verbatim(str(look.n)), Verbatim(outcome_word(seen[look.n - 1])), value, words])
     if rows:
         reason = "The data lead to these looks" + ", of which the last are shown" * (

@@ -114,9 +114,10 @@ def _notation(problem: Problem) -> Iterator[Step]:
 def sample_words(problem: Problem, count: str = "n") -> str:
     if problem.is_single:
         return "one value `x`"
+    size = f"{count} = " * isinstance(problem.n, int) + written(problem.n)
     if any(isinstance(law, MarkovLaw) for law in problem.laws):
-        return f"the first `{count} = {written(problem.n)}` states of a chain"
-    return f"`{count} = {written(problem.n)}` independent values"
+        return f"the first `{size}` states of a chain"
+    return f"`{size}` independent values"
 
 
 def _is_tabulated(law: Law) -> bool:

@@ -103,13 +103,15 @@ def comparison(problem: Problem, rules: Sequence[Candidate]) -> Iterator[Step]:
     yield least_of("Among the ratio rules alone, the least maximum is", "r_ratio", by_ratio)
     best = min(rules, key=lambda each: each.worst)
     if best.worst == min(each.worst for each in by_ratio):
-        yield Inference("So a ratio rule is as good as any set.", ["r_ratio = r_det"])
+        yield Inference("So a ratio rule is as good as any set:", ["r_ratio = r_det"])
         return
     yield Inference("So no ratio rule is minimax, even among the sets:", ["r_det < r_ratio"])
+    (l11, l12), (l21, l22) = problem.loss
+    why = "so its risks move in steps that may be too coarse to balance them"
     yield Inference(
-        "A ratio rule must take the points by falling ratio, and ties together, so its risks move "
-        "in steps that may be too coarse to balance them. The best set does better by leaving out "
-        "a point whose ratio is no lower than that of a point inside:",
+        "A ratio rule must take the points by falling ratio, and ties together, "
+        f"{why if l12 > l11 and l21 > l22 else 'whatever the losses are'}. The best set does "
+        "better by leaving out a point whose ratio is no lower than that of a point inside:",
         [str(_inversion(problem, best))],
     )
 

@@ -34,8 +34,7 @@ _SIDES = ("S0", "S1")
 
 
 def of_minimax(result: Minimax, regions: Regions) -> Naming:
-    if result.rules is not RuleClass.RATIO:
-        yield _lemma(result.problem)
+    yield from _lemma(result)
     yield from regions.ratio_steps()
     ratio = _threshold(result, regions)
     growth = "As the set grows, `R1` falls and `R2` rises"
@@ -49,7 +48,11 @@ def of_minimax(result: Minimax, regions: Regions) -> Naming:
         return "delta"
     if regions.chance is None:
         meet = term_of(result.risks[0]) == term_of(result.risks[1])
-        goal = "so the larger is least where they meet" if meet else "and the larger must be least"
+        goal = (
+            "so the larger is least where they meet"
+            if meet
+            else "and we stop where the larger is least"
+        )
         reason = f"{growth}, {goal}."
         return (yield from _whole_set(result, regions, ratio, reason))
     sides = yield from _both_sides(regions, ratio, f"{growth}, and they cross at")
@@ -61,7 +64,7 @@ def of_minimax(result: Minimax, regions: Regions) -> Naming:
 
 
 def of_test(result: NeymanPearson, regions: Regions) -> Naming:
-    yield _lemma(result.problem)
+    yield from _lemma(result)
     yield from regions.ratio_steps()
     ratio = regions.threshold
     growth = "As the set grows, `R1` falls and so does the power"
@@ -73,7 +76,7 @@ def of_test(result: NeymanPearson, regions: Regions) -> Naming:
         return name
     sides = yield from _both_sides(regions, ratio, f"{growth}. It comes within the size at")
     before, after = (formula(risk_name(0, name)) for name in _SIDES)
-    yield Inference("The size lies between theirs:", ["R1(S1) < alpha < R1(S0)"])
+    yield Inference("The size lies between those of the two sets:", ["R1(S1) < alpha < R1(S0)"])
     x, y = (side.risks[0] for side in sides)
     working = [
         (before - formula("alpha")) / (before - after),
@@ -83,12 +86,16 @@ def of_test(result: NeymanPearson, regions: Regions) -> Naming:
     return "delta"
 
 
-def _lemma(problem: Problem) -> Remark:
-    densities = "densities" if problem.is_single else "joint densities"
-    return Remark(
+def _lemma(result: Minimax | NeymanPearson) -> Iterator[Step]:
+    """A deterministic rule gets here only where no point has mass, so a set can replace a lot."""
+    if result.rules is RuleClass.RATIO:
+        return
+    densities = "densities" if result.problem.is_single else "joint densities"
+    on_ties = "divide the set" if result.rules is RuleClass.DETERMINISTIC else "draw lots"
+    yield Remark(
         "By the Neyman–Pearson lemma, it is enough to consider the rules that "
-        f"{action_words(problem, 0)} where the ratio `f1/f2` of the {densities} is above a "
-        "threshold, and that may draw lots where it equals the threshold."
+        f"{action_words(result.problem, 0)} where the ratio `f1/f2` of the {densities} is above a "
+        f"threshold, and that may {on_ties} where it equals the threshold."
     )
 
 
@@ -109,7 +116,7 @@ def _stakes(problem: Problem) -> tuple[Number, Number]:
 
 def _naming_ratio(ratio: Number | float | None, lead: str) -> Iterator[Step]:
     if ratio is None or isinstance(ratio, float):
-        yield Remark(f"{lead} {'a threshold' if ratio is None else 'the ratio `inf`'}.")
+        yield Remark(f"{lead} {'a threshold' if ratio is None else 'an infinite ratio'}.")
     else:
         yield Calculation(f"{lead} the ratio", "k", [ratio], defines=True)
 

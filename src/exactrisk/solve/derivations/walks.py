@@ -12,6 +12,7 @@ from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, Real, apply, from_term, tidied
 from exactrisk.model.families import Geometric, Normal, Poisson
 from exactrisk.model.law import FiniteLaw, Law
+from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.sequential import Action, Boundary
 from exactrisk.model.steps import (
     Calculation,
@@ -66,7 +67,11 @@ def ratio_test(rule: RatioTest) -> Iterator[Step]:
         f"The test decides `F1` once `L >= A`, and `F2` once `L <= B`, where `A = "
         f"{written(rule.upper)}` and `B = {written(rule.lower)}`."
     )
-    if rule.first_look > 1:
+    if written(rule.lower) == written(rule.upper):
+        words += " Where both hold, it decides `F1`."
+    if rule.horizon and 1 < rule.horizon <= rule.first_look:
+        words += " It looks only once."
+    elif rule.first_look > 1 and rule.horizon != 1:
         every = f" and then after every {written(rule.group)} more" * (rule.group > 1)
         words += f" It looks first at `n = {written(rule.first_look)}`{every}."
     if rule.horizon:
@@ -167,7 +172,8 @@ def _whole_bounds(
             else:
                 row.append(Entry(quantity, bound))
         rows.append(row)
-    reason = "As `t` is a whole number, the first looks have these bounds. A dash is out of reach."
+    reason = "As `t` is a whole number, the first looks have these bounds."
+    reason += " A dash marks one that is out of reach." * bool(backing)
     header: list[Label] = ["`n`", *(Verbatim(written(n)) for n in sizes)]
     return Listing(reason, header, rows, backing)
 
@@ -179,17 +185,20 @@ def _factors(rule: RatioTest) -> Iterator[Step]:
             backing = []
             for outcome, x, y in zip(f1.outcomes, f1.masses, f2.masses, strict=True):
                 point = outcome_set([outcome])
-                backing += [f"F2({point}) = 0"] * is_exactly(y, 0)
-                ratio = f"F1({point})/F2({point})"
-                row.append("`inf`" if is_exactly(y, 0) else Entry(ratio, tidied(x / y)))
+                if not is_exactly(y, 0):
+                    row.append(Entry(f"F1({point})/F2({point})", tidied(x / y)))
+                elif is_exactly(x, 0):
+                    row.append("never seen")
+                else:
+                    row.append("`inf`")
+                    backing.append(f"F1({point}) > F2({point}) = 0")
             header: list[Label] = ["`x`", *(Verbatim(outcome_word(x)) for x in f1.outcomes)]
             reason = "`L` starts at 1, and each value multiplies it by its own ratio."
             yield Listing(reason, header, [row], backing)
         case _:
-            yield Remark(
-                "`L` starts at 1, and each value multiplies it by the ratio of its probabilities, "
-                "given the value before."
-            )
+            is_chain = any(isinstance(law, MarkovLaw) for law in rule.problem.laws)
+            given = ", given the value before" * is_chain
+            yield Remark(f"`L` starts at 1, and each value multiplies it by its own ratio{given}.")
 
 
 def over_paths(result: Operating, action: Action) -> list[Formula]:

@@ -77,10 +77,11 @@ def test_reports_compile_whatever_their_labels(claims):
     assert_typesets(er.report(claims).document)
 
 
-def test_the_reports_on_the_proofs_compile():
+@pytest.mark.parametrize("paper", ["matusita", "sandved"])
+def test_the_reports_on_the_papers_compile(paper):
     # A claim that runs out of so short a time is reported as undecided, which must compile too.
     proofs = Path(__file__).parents[2] / "proofs"
-    assert_typesets(er.report(proofs / "sandved.claims", time_limit=2).document)
+    assert_typesets(er.report(proofs / f"{paper}.claims", time_limit=0.5).document)
 
 
 def test_a_failed_check_leaves_the_old_report(run, claims, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from exactrisk.exact.errors import InputError
-from exactrisk.explain.document import Paragraph
+from exactrisk.explain.document import Chain, Display, Link, Math, Paragraph, Passage
 from exactrisk.render import pdf
 from exactrisk.render.characters import escaped, shown
 from exactrisk.render.formats import writer
@@ -125,3 +125,14 @@ def test_pdflatex_has_no_shell():
     need_pdflatex()
     source = r"\documentclass{article}\begin{document}a\typeout{shell=\the\pdfshellescape}"
     assert "shell=0" in pdf.compiled(source + r"\end{document}").log
+
+
+def test_a_display_is_punctuated_as_part_of_its_sentence():
+    a, b, c, d = (Display(Math(name)) for name in "abcd")
+    chain = Chain(Math("x"), [Link("=", Math("y")), Link("=", Math("z"))])
+    document = [Paragraph(["Take"]), a, b, Paragraph(["where"]), chain, Paragraph(["So"]), c]
+    document.append(Passage("Claim 1", [d]))
+    for written in markdown(document), latex_fragment(document):
+        ends = re.findall(r"[\s\[]([a-dyz][,.]?)\s+(?:\$\$|\\)", written)
+        assert ends == ["a,", "b,", "y", "z.", "c.", "d"]
+    assert re.findall(r">([,.])<", html_page(document)) == [",", ",", ".", "."]

@@ -143,3 +143,22 @@ def test_a_plot_shows_itself_and_leaves_pyplot_alone():
         assert "matplotlib.pyplot" not in sys.modules and settings() == before
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_risk_set_for_three_actions_has_no_ratio_rules():
+    figure = er.plot(er.problem([0.2, 0.8], [0.8, 0.2], loss=[[0, 1, 0.1], [1, 0, 0.1]]))
+    assert points(figure, "minimax, deterministic") == [(0.1, 0.1)]
+    assert not any("ratio" in line.get_label() for line in figure.axes[0].lines)
+
+
+def test_long_outcomes_are_numbered_in_a_risk_set():
+    laws = ({"acceptable": p, "defective": 1 - p} for p in (Fraction(1, 5), Fraction(1, 2)))
+    axes = er.plot(er.problem(*laws)).axes[0]
+    assert "{1, 2}" in [text.get_text() for text in axes.texts]
+    assert "1: acceptable\n2: defective" in axes.get_legend_handles_labels()[1]
+
+
+def test_a_last_look_that_draws_lots_is_marked():
+    problem = er.problem(er.Bernoulli(0.3), er.Bernoulli(0.7))
+    figure = er.plot(er.sprt(problem, eps=0.1, horizon=6, final="minimax"))
+    assert points(figure, "by lot: $P$(decide $F_1$) = 1/2") == [(6, 3)]

@@ -25,7 +25,7 @@ from exactrisk.explain.document import (
     Table,
     Title,
 )
-from exactrisk.explain.notation.formulas import typeset_parts
+from exactrisk.explain.notation.formulas import punctuated, typeset_parts
 from exactrisk.render import columns, fitting
 from exactrisk.render.characters import shown
 from exactrisk.render.mathml import mathml
@@ -52,7 +52,7 @@ def html_page(document: Document) -> str:
 
 
 def html_fragment(document: Document) -> str:
-    return "".join(f"{_block(block)}\n" for block in document)
+    return "".join(f"{_block(block)}\n" for block in punctuated(document))
 
 
 def _text(text: str) -> str:

@@ -25,7 +25,7 @@ from exactrisk.explain.document import (
     Table,
     Title,
 )
-from exactrisk.explain.notation.formulas import typeset_parts
+from exactrisk.explain.notation.formulas import punctuated, typeset_parts
 from exactrisk.render import columns, fitting
 from exactrisk.render.characters import breakable, escaped
 from exactrisk.render.columns import Column
@@ -110,7 +110,7 @@ class _Page:
     def blocks(self, blocks: Document) -> str:
         """A display belongs to the paragraph before it, so no empty line parts them."""
         written = ""
-        for block in blocks:
+        for block in punctuated(blocks):
             gap = "\n" if isinstance(block, Display | Chain) else "\n\n"
             written += gap + self._block(block)
         return written.lstrip("\n")

@@ -23,7 +23,7 @@ from exactrisk.explain.document import (
     Table,
     Title,
 )
-from exactrisk.explain.notation.formulas import typeset_parts
+from exactrisk.explain.notation.formulas import punctuated, typeset_parts
 from exactrisk.render import columns, fitting
 from exactrisk.render.characters import shown
 from exactrisk.render.tex_math import TexMath
@@ -53,7 +53,7 @@ _MATH = TexMath(_text_in_math, _SIGNS | {"thin": r"\thinspace"})
 
 
 def markdown(document: Document) -> str:
-    return "\n\n".join(filter(None, map(_block, document))) + "\n"
+    return "\n\n".join(filter(None, map(_block, punctuated(document)))) + "\n"
 
 
 def _escaped(text: str) -> str:
@@ -104,7 +104,7 @@ def _block(block: Block) -> str:
         case Table():
             return _table(columns.bounded(block))
         case Passage(lead, blocks):
-            return markdown([Paragraph(list(typeset_parts(lead))), *blocks]).rstrip()
+            return f"{_phrase(lead)}\n\n{markdown(blocks)}".strip()
         case PageBreak():
             return "---"
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
 from exactrisk.exact.printing import brief_text
 from exactrisk.explain.document import (
@@ -23,7 +25,7 @@ from exactrisk.explain.document import (
     Table,
     parts_of,
 )
-from exactrisk.explain.notation.boxes import Formula
+from exactrisk.explain.notation.boxes import Atom, Formula, Role
 from exactrisk.explain.notation.prose import split_prose
 from exactrisk.explain.notation.terms import term_piece
 from exactrisk.explain.notation.trees import LONGEST_TEXT, text_piece
@@ -51,6 +53,35 @@ def typeset_parts(phrase: Phrase) -> Iterator[Inline]:
     """The parts of a phrase, with its prose split into words and mathematics."""
     for part in parts_of(phrase):
         yield from split_prose(part.text) if isinstance(part, Prose) else [part]
+
+
+def punctuated(blocks: Sequence[Block]) -> Iterator[Block]:
+    """The blocks, with a comma or a full stop after each display that is part of a sentence."""
+    is_in_sentence = False
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if not isinstance(block, Display | Chain):
+            is_in_sentence = isinstance(block, Paragraph)
+        elif is_in_sentence:
+            block = _ended(block, "," if _carries_on(following) else ".")
+        yield block
+
+
+def _carries_on(block: Block | None) -> bool:
+    match block:
+        case Paragraph([str(words) | Prose(words), *_]):
+            return words[:1].islower()
+    return isinstance(block, Display | Chain)
+
+
+def _ended(block: Display | Chain, mark: str) -> Block:
+    def marked(math: Math) -> Math:
+        formula = formula_of(math)
+        return Math(formula._replace(boxes=(*formula.boxes, Atom(Role.PUNCTUATION, mark))))
+
+    if isinstance(block, Display):
+        return Display(marked(block.math))
+    last = [replace(link, math=marked(link.math)) for link in block.links[-1:]]
+    return Chain(block.start, [*block.links[:-1], *last])
 
 
 def portable(blocks: Iterable[Block]) -> list[Block]:

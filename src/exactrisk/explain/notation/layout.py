@@ -104,8 +104,14 @@ def listing(opening: str, items: Sequence[Piece], closing: str) -> Piece:
     """A list, a set or some arguments. Small fractions take a slash there."""
     if len(items) > LONGEST_LIST:
         items = [*items[: LONGEST_LIST // 3], atom(Role.SYMBOL, "…"), *items[-2:]]
-    low = (_slashed(item, lambda stack: len(stack.slashed) <= 4) for item in items)
+    low = (_slashed(item, lambda stack: _is_small(stack, 4)) for item in items)
     return fenced(opening, _joined(low, COMMA, Binding.OR), closing)
+
+
+def _is_small(stack: Stack, most: int) -> bool:
+    """With a slash, a fraction that has brackets within brackets is hard to read."""
+    inner = (part for box in stack.slashed if isinstance(box, Fenced) for part in box.inner)
+    return len(stack.slashed) <= most and not any(isinstance(part, Fenced) for part in inner)
 
 
 def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
@@ -176,7 +182,7 @@ def quotient(top: Piece, bottom: Piece) -> Piece:
         return negative(quotient(top._replace(boxes=top.boxes[1:]), bottom))
     slash = Atom(Role.SYMBOL, "/")
     slashed = (*top.within(Binding.PRODUCT).boxes, slash, *bottom.within(Binding.POWER).boxes)
-    upper, lower = (_slashed(side, lambda stack: len(stack.slashed) <= 3) for side in (top, bottom))
+    upper, lower = (_slashed(side, lambda stack: _is_small(stack, 3)) for side in (top, bottom))
     return _made_of([top, bottom], Stack(upper.boxes, lower.boxes, slashed), Binding.PRODUCT)
 
 

@@ -34,6 +34,7 @@ Point = tuple[float, float]
 
 MOST_RULES = 4096
 MOST_NAMED_RULES = 16
+LONGEST_SET = 12  # characters; past it, outcomes are numbered and the legend names them
 SEARCH_SECONDS = 5.0
 TOLERANCE = 3e-4  # of a curved edge, against the size of the plot
 
@@ -156,9 +157,14 @@ def _name_subsets(
     law = problem.laws[0]
     if not isinstance(law, FiniteLaw):
         return
+    words = {x: label(x, 24) for x in law.outcomes}
+    if len("".join(words.values())) > LONGEST_SET:
+        key = "\n".join(f"{place}: {word}" for place, word in enumerate(words.values(), 1))
+        axes.plot([], [], " ", label=key)
+        words = {x: str(place) for place, x in enumerate(words, 1)}
     names: dict[Point, list[str]] = {}
     for point, each in rated:
-        members = [label(x, 24) for x in law.outcomes if each.rule.probabilities(x)[0]]
+        members = [word for x, word in words.items() if each.rule.probabilities(x)[0]]
         names.setdefault(point, []).append(f"{{{', '.join(members)}}}" if members else "∅")
     centre = sum(position(sum(row)) for row in problem.loss) / 2
     for point, shared in names.items():
@@ -173,6 +179,8 @@ def _mark_minimax(axes: Axes, problem: Problem, given: Optimum | None) -> None:
     low = min(position(at) for row in problem.loss for at in row)
     axes.axline((low, low), slope=1, color=GREY, linestyle=":", linewidth=0.8)
     for rules, (marker, colour) in _MINIMAX_MARKS.items():
+        if rules == "ratio" and not problem.is_two_by_two:
+            continue
         try:
             with time_limit(SEARCH_SECONDS):
                 is_given = isinstance(given, Minimax) and given.rules == rules

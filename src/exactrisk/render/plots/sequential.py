@@ -50,6 +50,8 @@ def boundaries(axes: Axes, rule: SequentialRule) -> None:
         marks = [(n, end) for n, *both in ends for end in both if low < end < high]
         size = 4 if len(looks) <= 60 else 1
         axes.plot([n for n, _ in marks], [y for _, y in marks], "o", color=colour, markersize=size)
+    if rule.toss is not None:
+        _mark_lots(axes, looks[-1], rule.toss)
     statistic = _STATISTICS.get(looks[0].statistic) or label(looks[0].statistic)
     axes.set(yscale="log" if is_ratio else "linear", ylim=(low, high), ylabel=statistic)
     if is_ratio and high / low < 1e4:
@@ -57,6 +59,13 @@ def boundaries(axes: Axes, rule: SequentialRule) -> None:
         axes.yaxis.set_major_formatter("{x:g}")
     axes.set_xlabel("observations $n$" + " (the rule has no horizon)" * (rule.horizon is None))
     _look_ticks(axes, [look.n for look in looks])
+
+
+def _mark_lots(axes: Axes, last: Boundary, chance: Any) -> None:
+    """What the last look leaves open is settled by lot."""
+    if tied := [position(span.low) for span in last.spans if span.action is Action.CONTINUE]:
+        name = f"by lot: $P$(decide $F_1$) {value_label(chance)}"
+        axes.plot([last.n] * len(tied), tied, "x", color="black", label=name)
 
 
 def _look_ticks(axes: Axes, sizes: list[int]) -> None:

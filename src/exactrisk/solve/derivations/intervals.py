@@ -10,7 +10,7 @@ from typing import Any
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, term_of
 from exactrisk.evaluate.values import Region
-from exactrisk.model.families import End, Exponential, Family
+from exactrisk.model.families import End, Exponential, Family, Geometric
 from exactrisk.model.problem import Problem
 from exactrisk.model.steps import Calculation, Definition, Formula, Remark, Step
 from exactrisk.model.writing import applied, is_writable, plain, symbol, written
@@ -172,8 +172,8 @@ def _in_chains(condition: Expr) -> Any:
 def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     """The log ratio of one observation, on each stretch where both laws have one formula."""
     laws = [law for law in problem.laws if isinstance(law, Family)]
-    if len(laws) != 2:
-        return
+    if len(laws) != 2 or any(isinstance(law, Geometric) and is_exactly(law.p, 1) for law in laws):
+        return  # such a law sits on one point, where its formula is 0^0
     ratio = Ratio(one_observation(laws))
     spans = [(span, f) for span, f in ratio.on_spans() if not isinstance(f, float)]
     logarithm = applied("log", applied("div", *_cancelled(*(law.density for law in laws))))

@@ -1,10 +1,12 @@
 """Whole commands, start-up included."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import exactrisk
 from benchmarks.timing import Job, Timed
 
 
@@ -20,6 +22,9 @@ def check_small_claims(count: int) -> int:
         path.write_text("\n".join(lines), encoding="utf-8")
         return python("-m", "exactrisk", "check", str(path))
 
+
+# As an installer does. Otherwise an editable install may be compiled anew for each run.
+compileall.compile_dir(Path(exactrisk.__file__).parent, quiet=1)
 
 JOBS = [
     Job(

@@ -12,8 +12,8 @@ import pytest
 import exactrisk as er
 from exactrisk.claims.checking import check_all
 
-# One call into a library that takes minutes and cannot be interrupted.
-STUCK = "claim: floor(erf(100)*10^9000000*atan(1/3)*Phi(7/3)) > 0"
+# Each quotient is one call into a library, which takes many seconds and cannot be interrupted.
+STUCK = "claim: " + " and ".join(f"(7^11000000 + {k})/3^20000000 > 0" for k in range(20))
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from exactrisk.exact.limits import CLAIM_SECONDS
 from exactrisk.readers.files import read_text
 
 LONGEST_TIME_LIMIT = 1e6
+BYTES_FOR_A_JOB = 250_000_000
 TYPED = "<text>"  # the name of claims that come from no file
 
 
@@ -53,7 +55,9 @@ def check_all(
     readable = [file for file in files if not file.error]
     interrupted = False
     try:
-        Schedule(readable, jobs or _cores(), min(seconds, LONGEST_TIME_LIMIT)).run()
+        Schedule(
+            readable, min(jobs or _cores(), _room_for_jobs()), min(seconds, LONGEST_TIME_LIMIT)
+        ).run()
     except KeyboardInterrupt:
         interrupted = True
     checked = [_checked(file) for file in files]
@@ -72,6 +76,16 @@ def _checked(file: FileRun) -> CheckedFile:
             errors.setdefault(error.place, error)
     claims = [outcome for outcome in outcomes if isinstance(outcome, Verdict)]
     return CheckedFile(file.load.name, file.load.text, claims, list(errors.values()))
+
+
+def _room_for_jobs() -> int:
+    """Each job has a thread here, for which the C library reserves much address space."""
+    if os.name != "posix":
+        return sys.maxsize
+    import resource
+
+    room = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return sys.maxsize if room == resource.RLIM_INFINITY else max(1, room // BYTES_FOR_A_JOB)
 
 
 def _cores() -> int:

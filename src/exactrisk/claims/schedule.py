@@ -11,7 +11,7 @@ from time import monotonic
 from exactrisk.claims.verdict import Verdict
 from exactrisk.claims.workers import Batch, Fault, Load, Planned, Worker, WorkerEnded
 from exactrisk.exact.budget import progress
-from exactrisk.exact.errors import InputError, Place
+from exactrisk.exact.errors import InputError, LimitError, Place
 from exactrisk.exact.printing import shortened
 
 LARGEST_BATCH = 200
@@ -100,8 +100,12 @@ class Schedule:
             return
         worker = None
         for file in self._files_to_work_on():
-            with suppress(WorkerEnded):
-                worker = self._work_on(file, worker)
+            try:
+                with suppress(WorkerEnded):
+                    worker = self._work_on(file, worker)
+            except MemoryError:  # or the batch of this thread would be waited for without end
+                cause = "there was not enough memory to check this file"
+                file.error, worker = LimitError(cause, Place(file.load.name)), None
             if self._is_finished():
                 self._over.set()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -46,7 +47,10 @@ def main() -> None:
     sys.setrecursionlimit(10_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(exit_code())
+    gc.set_threshold(50_000)  # loading makes many objects and little garbage
+    code = exit_code()
+    gc.freeze()  # so that nothing is searched for garbage on the way out
+    sys.exit(code)
 
 
 def exit_code() -> int:

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -64,7 +65,10 @@ def show(document: Document) -> None:
 
 
 def show_json(content: dict[str, Any]) -> None:
-    print(json.dumps({"format": JSON_FORMAT, **content}, indent=2))
+    pieces = json.JSONEncoder(indent=2).iterencode({"format": JSON_FORMAT, **content})
+    while text := "".join(islice(pieces, 10_000)):  # all at once would take several times the room
+        sys.stdout.write(text)
+    print()
 
 
 def complain(trouble: InputError | Undecided) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from exactrisk.cli import output
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError, LimitError, Undecided
+from exactrisk.exact.printing import counted
 from exactrisk.explain import solutions
 from exactrisk.explain.data import value_data
 from exactrisk.explain.document import Block, Paragraph
@@ -17,6 +18,8 @@ from exactrisk.model.rule import RuleClass
 from exactrisk.readers.typed_laws import is_expression, read_typed_law
 from exactrisk.solve.problems import problem
 from exactrisk.solve.vocabulary import look_up
+
+MOST_LISTED_RULES = 2**20
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # so that -0.2 is a mass
@@ -49,6 +52,11 @@ def solve(
         rules for rules in RuleClass if len(task.laws) == 2 or rules != RuleClass.RATIO
     ]
     every_rule = look_up("all_rules")(task) if all_subsets else None
+    if every_rule is not None and every_rule.count > MOST_LISTED_RULES:
+        raise LimitError(
+            f"--all-subsets would list {counted(every_rule.count, 'rule')}, "
+            "more than the limit of 2^20; the minimax rules are found without it"
+        )
 
     def attempt(function: str, *args: Any) -> Any:
         try:

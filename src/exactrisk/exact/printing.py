@@ -19,7 +19,7 @@ SHORT_BITS = 120  # about 36 digits: a fraction with longer terms is shown as a 
 
 def exact_text(value: Fraction | int) -> str:
     """The whole value, such as "23/55"."""
-    return str(LongFraction(value))
+    return str(value if is_short(value) else LongFraction(value))
 
 
 def decimal_text(

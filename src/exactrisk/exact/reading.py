@@ -23,7 +23,7 @@ FLOAT_DIGITS = 15
 
 _PLAIN_FORMS = str.maketrans({"⁄": "/"} | dict.fromkeys(MINUS_SIGNS, "-"))
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?\s*(%?)")
-_SIMPLE = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40})|/([1-9][0-9]{0,40}))?")  # the usual case
+_SIMPLE = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40})|/([1-9][0-9]{0,40}))?")
 _VULGAR = re.compile(rf"([-+]?)([0-9]*)\s*([{VULGAR_FRACTIONS}])")
 
 
@@ -36,11 +36,8 @@ class Printed(NamedTuple):
 
 def read_printed(text: str) -> Printed:
     """Read `0.2`, `.2`, `1/5`, `20%`, `2e-1` or `½`, keeping how precisely it was printed."""
-    if simple := _SIMPLE.fullmatch(text):
-        whole, decimals, below = simple.groups("")
-        if below:
-            return Printed(Fraction(int(whole), int(below)), None)
-        return Printed(Fraction(int(whole + decimals), 10 ** len(decimals)), -len(decimals))
+    if simple := read_simple(text):
+        return simple
     plain = text.strip() if text.isascii() else text.strip().translate(_PLAIN_FORMS)
     if decimal := _DECIMAL.fullmatch(plain):
         return _read_decimal(*decimal.groups(""))
@@ -56,6 +53,16 @@ def read_printed(text: str) -> Printed:
             raise InputError(f"{shortened(plain)} divides by zero")
         return Printed(top / bottom, None)
     raise InputError(f'"{shortened(plain)}" is not a number; write one like 0.2, 1/5 or 20%')
+
+
+def read_simple(text: str) -> Printed | None:
+    """A short plain decimal or fraction, as most numbers are; None for any other text."""
+    if not (simple := _SIMPLE.fullmatch(text)):
+        return None
+    whole, decimals, below = simple.groups("")
+    if below:
+        return Printed(Fraction(int(whole), int(below)), None)
+    return Printed(Fraction(int(whole + decimals), 10 ** len(decimals)), -len(decimals))
 
 
 def _read_decimal(sign: str, whole: str, decimals: str, exponent: str, percent: str) -> Printed:

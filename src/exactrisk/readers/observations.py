@@ -85,14 +85,15 @@ def _plain_values(lines: Iterable[Line], sample: list[str], position: int) -> li
     """The numbers at one position, if each line is filled as the sample is, and is no total."""
     filled = [bool(text.strip()) for text in sample]
     first, values = filled.index(True), []
-    number = lru_cache(maxsize=4096)(lambda text: read_cell(text).value)
+    full_width = len(filled) if all(filled) else None
+    read = lru_cache(maxsize=4096)(read_cell)
     for _, texts in lines:
-        if list(map(bool, texts)) != filled:
+        if not (len(texts) == full_width and all(texts)) and list(map(bool, texts)) != filled:
             return None
         if first != position and (TOTAL.match(label := texts[first].strip()) or not label):
             return None
         try:
-            values.append(number(texts[position]))
+            values.append(read(texts[position]).value)
         except InputError:
             return None
     return values

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from exactrisk.exact.errors import InputError
-from exactrisk.exact.reading import Printed, read_printed
+from exactrisk.exact.reading import Printed, read_printed, read_simple
 
-_PLAIN = re.compile(r"[-+0-9./eE%]+")
 _REWRITES = [
     (re.compile(pattern), plain)
     for pattern, plain in [
@@ -29,8 +28,8 @@ _DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+,[0-9]+([eE][-+−]?[0-9]+)?\s*%?")
 
 def read_cell(text: str) -> Printed:
     """Read any form of `read_printed`, a decimal comma, or LaTeX such as `$\\frac{1}{5}$`."""
-    if _PLAIN.fullmatch(text):
-        return read_printed(text)
+    if simple := read_simple(text):
+        return simple
     plain = _RAISED.sub(lambda raised: "e" + raised[1].translate(_LOWERED), text)
     for pattern, replacement in _REWRITES:
         plain = pattern.sub(replacement, plain)

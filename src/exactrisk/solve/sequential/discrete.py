@@ -123,7 +123,8 @@ class DiscreteRecursion:
                     )
                 if new_rows := len(arrivals) - before:
                     width = masses.length() if self._has_rows else 1
-                    held_bits += new_rows * (ROW_BITS + key.bit_length() + width * mass_bits)
+                    row_bits = ROW_BITS + key.bit_length() + width * mass_bits
+                    held_bits += 2 * new_rows * row_bits  # the rows before are still held too
                 self._pace.check(self._n, held_bits)
         self._rows = reached
 

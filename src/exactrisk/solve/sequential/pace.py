@@ -8,7 +8,7 @@ from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import counted
 
-MOST_BITS = 6 * 10**9  # of the numbers held at once: 750 MB
+MOST_BITS = 8 * 600 * 10**6  # of the numbers held at once, which leaves room within 1 GB
 REPORT_SECONDS = 0.5
 
 

@@ -169,6 +169,11 @@ def test_random_theorems_are_written_out(monkeypatch):
     assert all(verdict.explanation for verdict in certified)
 
 
+def test_a_theorem_with_no_certificate_has_its_analytic_argument():
+    text = "theorem:\n  given real x\n  assume x > 0\n  show exp(x) > 1 + x"
+    assert said(text).startswith("Proof. For x > 0, we show that exp(x) - (1 + x) > 0")
+
+
 def test_a_long_proof_is_summarised_and_says_so(monkeypatch):
     monkeypatch.setattr(certificates, "MOST_PRODUCTS", 2)
     assert "too long to read, so it is only summarised" in said(NEYMAN_PEARSON)

@@ -31,7 +31,7 @@ class Assumption:
 
     "unused": the kernel accepts every proved line without it and the other unused ones.
     "needed": without it the conclusion is false. "defining": without it there is no value.
-    "removable": the proof used it, but the conclusion has another proof without it.
+    "removable": the conclusion has another proof, which does without it.
     """
 
     statement: str

@@ -196,27 +196,30 @@ class _Inquiry:
             return None
         from exactrisk.analysis.prover.decision import decide
 
-        proved: set[Term] = set()
+        proved: dict[Term, object] = {}  # each with its argument
         proposed: list[Example] = []
         with Evidence(private=True) as evidence:
             # Several passes, since an assumption may be used only once it is known to be defined.
             for claim in [*self.needs * len(self.needs), self.statement.goal.condition]:
                 lines = self.statement.assumptions
-                facts = [line.condition for line in lines if proved.issuperset(needs_of(line))]
-                is_due = claim not in proved and proved.issuperset(side_conditions(claim))
+                facts = [line.condition for line in lines if proved.keys() >= {*needs_of(line)}]
+                is_due = claim not in proved and proved.keys() >= {*side_conditions(claim)}
                 if is_due and (truth := decide(claim, facts)).holds:
-                    proved.add(claim)
+                    proved[claim] = truth.witness
                 elif is_due and truth.holds is False and isinstance(truth.witness, dict):
                     proposed.append(self._with_reals(truth.witness))
         self._blame(proposed)
         if proposed and (refuted := self._refuted(proposed)) is not None:
             return refuted
-        if not proved.issuperset([*self.needs, self.statement.goal.condition]):
+        if not proved.keys() >= {*self.needs, self.statement.goal.condition}:
             return None
         if self._admitted_example() is None:
             return _NO_EXAMPLE
         evidence.pass_on()
-        return Truth(True, "by the methods for real parameters, which leave no certificate")
+        argument = proved[self.statement.goal.condition]
+        return Truth(
+            True, "by the methods for real parameters, which leave no certificate", argument
+        )
 
     def _with_reals(self, reals: Mapping[Variable, Expr]) -> Example:
         """One point is enough where no law is spoken of."""

@@ -84,10 +84,10 @@ def _role(assumption: Assumption) -> list[Inline]:
         case "needed":
             return [" is needed: without it, the conclusion ", detail]
         case "defining":
-            return [" keeps the statement defined: without it, there is ", detail]
+            return [" keeps the statement defined. Without it: ", detail]
         case "removable":
-            return [" was used, but is not needed: the conclusion has a proof without it"]
-    return [" was used; whether it is needed is ", Marked("undecided", "open"), ": ", detail]
+            return [" is not needed: the conclusion has a proof without it"]
+    return [" may or may not be needed; that is ", Marked("undecided", "open"), ": ", detail]
 
 
 def file_table(files: Sequence[CheckedFile], footer: str = "") -> Table:

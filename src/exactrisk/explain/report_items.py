@@ -38,6 +38,7 @@ MOST_DEFINITIONS = 30
 LONGEST_LABEL = 1_000
 
 _OPENING_WORDS = re.compile(r"(the|fails|holds|found|it|no|this|entry|by|at|a) (?!is |[-+=])")
+_HINT = re.compile("round|truncat|holds for")
 _NOUNS = {"laws": "law", "real": "real number", "integer": "integer", "set": "set", "test": "test"}
 
 
@@ -69,8 +70,8 @@ def _sentence(detail: str) -> Prose:
 
 
 def _grounds(claim: Verdict) -> list[Block]:
-    """The true values, and then the argument; a proof, or a theorem's example, says it all."""
-    is_superseded = claim.explanation and (claim.position or claim.verdict == "proved")
+    """The true values, and then the argument; that says it all, unless the values have a hint."""
+    is_superseded = claim.explanation and not _HINT.search(claim.detail)
     details = [Paragraph([_sentence(claim.detail)])] if claim.detail and not is_superseded else []
     return [*details, *claim.explanation]
 

@@ -20,7 +20,7 @@ from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, 
 from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import SUMMARISED, certificate_blocks
 from exactrisk.explain.proofs.names import Names
-from exactrisk.explain.proofs.sign_tables import by_zeros, is_long
+from exactrisk.explain.proofs.sign_tables import by_zeros, factorised, is_long
 from exactrisk.kernel.check import Proof
 from exactrisk.terms.term import MIRRORED, Term, node
 from exactrisk.terms.text import term_text
@@ -150,10 +150,10 @@ class _Steps:
         if any(each.signs == ZERO for each in step.supports):
             free = []
         parts: list[list[Inline]] = [
-            ["the signs of its factors are given by ", *joined(signed)]
+            ["the signs of the factors are given by ", *joined(signed)]
         ] * bool(signed)
-        parts += [["it has ", *joined(free), " only to an even power"]] * bool(free)
-        return ["Factorise the left side: ", *joined(parts), "."]
+        parts += [[*joined(free), " can only stand in an even power"]] * bool(free)
+        return ["Factorise.", *factorised(step, {}), " Here ", *joined(parts), "."]
 
     def _moving(self, step: Finding) -> list[Inline]:
         note: Any = step.note
@@ -203,7 +203,7 @@ class _Steps:
 def _range(bounds: Sequence[Term]) -> list[Inline]:
     """A lower and an upper bound on one variable make a chain."""
     texts: dict[Term, str] = {}
-    for bound in bounds:
+    for bound in sorted(bounds, key=lambda bound: ">" not in bound.op):
         lower = [
             b for b in texts if ">" in b.op and b.args[0] is bound.args[0] and texts[b] == str(b)
         ]

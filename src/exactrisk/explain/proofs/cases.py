@@ -92,7 +92,7 @@ class Narrator:
             part = grounds.names.math(_negation(option, grounds))
             lead: list[Inline] = [Styled(f"{ordinal},", "emphasis"), " we show that ", part, "."]
             if is_equation:
-                lead = ["Conversely, we show that " if number else "We show that ", part, "."]
+                lead = ["Conversely, we show that " if number else "We begin with ", part, "."]
             yield from led(lead, self.shown(branch, option, grounds, case))
 
     def _cases(
@@ -122,9 +122,10 @@ class Narrator:
                 inside = grounds.given(option, *reason, " (and ", opposite, " ", *why, ")")
                 yield from self._argued(branch, denial, inside, case)
                 return
-        yield Paragraph(
-            [f"There are {len(pairs)} cases, ", *reason, "."] if pairs else ["This cannot be."]
-        )
+        opening: list[Inline] = [f"There are {len(pairs)} cases, ", *reason, "."]
+        if grounds.kind(proof.either) is Reason.STRICT:
+            opening[-1] = ": either this stays strict when integrated, or the set has no mass."
+        yield Paragraph(opening if pairs else ["This cannot be."])
         for number, (option, branch) in enumerate(pairs, 1):
             label = f"{case}.{number}" if case else str(number)
             lead = [

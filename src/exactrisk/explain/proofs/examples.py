@@ -54,7 +54,8 @@ def theorem_example(question: Question, values: Values) -> list[Block]:
         blocks += [Paragraph(["The assumptions hold:"]), Items(met)]
     elif question.assumptions:
         blocks.append(Paragraph(["The assumptions hold."]))
-    return blocks + _failure(trial, question.line.statement, trial.scope)
+    opening = "But" if question.assumptions else "Then"
+    return blocks + _failure(trial, question.line.statement, trial.scope, opening)
 
 
 def point_blocks(
@@ -69,7 +70,7 @@ def point_blocks(
         return []
     scope = {name.slot: point[name.name] for name in names}
     taken = joined([_equation(name.name, point[name.name]) for name in names])
-    failure = _failure(evaluator_for(program), statement, scope)
+    failure = _failure(evaluator_for(program), statement, scope, "Then")
     return [Paragraph([_LEAD, " Take ", *taken, "."]), *failure] if failure else []
 
 
@@ -95,14 +96,14 @@ def _table(values: Values, count: int) -> Table:
     return Table(["point", *map(str, points)], rows)
 
 
-def _failure(evaluator: Evaluator, statement: tree.Node, scope: Scope) -> list[Block]:
+def _failure(evaluator: Evaluator, statement: tree.Node, scope: Scope, opening: str) -> list[Block]:
     match list(_compared(evaluator, statement, scope, None)):
         case []:
             return []
         case [only]:
-            return [Paragraph(["But ", *only])]
+            return [Paragraph([f"{opening} ", *only])]
         case several:
-            return [Paragraph(["But the statement fails:"]), Items(several)]
+            return [Paragraph([f"{opening} the statement fails:"]), Items(several)]
 
 
 def _compared(

@@ -69,7 +69,7 @@ class Names:
         texts = [self.text(term, unfolded) for term in terms]
         is_sum = [isinstance(term, Term) and term.op in ("add", "sub", "neg") for term in terms]
         kept = [
-            f"[{text}]" if fenced and texts[1:] else text
+            f"[{text}]" if (fenced or text.startswith("-")) and texts[1:] else text
             for text, fenced in zip(texts, is_sum, strict=True)
         ]
         return self._laid_out(" + ".join(kept) or "0")

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
+from exactrisk.analysis.algebra.polynomials import Exponent
 from exactrisk.analysis.differentiation import derivative
 from exactrisk.analysis.digits import decimal_of
 from exactrisk.analysis.limits import limit
-from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.prover.decision import FULL_STEPS, regions_of
 from exactrisk.analysis.prover.effort import attempt, spending
 from exactrisk.analysis.prover.findings import Finding
@@ -23,12 +23,23 @@ from exactrisk.analysis.signs import NEGATIVE, POSITIVE
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import counted, decimal_text
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
-from exactrisk.terms.term import MIRRORED, Expr, Term, Variable, node, replaced, variables_of
+from exactrisk.explain.proofs.merging import times
+from exactrisk.terms.term import (
+    MIRRORED,
+    Expr,
+    Term,
+    Variable,
+    node,
+    replaced,
+    variable,
+    variables_of,
+)
 from exactrisk.terms.text import term_text
 
 MOST_DERIVATIVES = 6
 LONGEST_FORMULA = 420
 LONGEST_VALUE = 60
+LONGEST_UNNAMED = 24
 
 _SIGNS = {-1: "negative", 0: "zero", 1: "positive"}
 
@@ -49,29 +60,60 @@ def by_zeros(step: Finding, table: SignTable) -> Iterator[Block]:
     """The sign of each factor between its zeros, and how Rolle's theorem found them all."""
     quotients = dict.fromkeys((each.function, each.divisor) for each in table.quotients)
     is_short = len(quotients) <= MOST_DERIVATIVES
-    courses = [_course(f, g, step.where) for f, g in quotients] if is_short else [None]
+    taken = {x.name for each in (step.expr, *step.where) for x in variables_of(each)}
+    letters = (letter for letter in "uvwghyzabc" if letter not in taken)
+    lengthy = dict.fromkeys(
+        f for f, _ in quotients if isinstance(f, Term) and is_long(f, LONGEST_UNNAMED)
+    )
+    named: dict[Term, Expr] = dict(zip(lengthy, map(variable, letters), strict=False))
+    courses = [_course(f, g, step.where, named) for f, g in quotients] if is_short else [None]
     if None in courses:
         count = counted(len(quotients), "derivative")
         yield Paragraph([f"Rolle's theorem finds the zeros, with {count} too long to show."])
+        named = {}
     else:
         yield from (block for course in courses for block in course or ())
     bounds = {str(condition.args[0]) for condition in step.where}
     atoms = [atom for cell in table.cells[:1] for atom in cell.signs if atom.variables]
     atoms = [atom for atom in atoms if atom.op != "exp" and str(atom) not in bounds]
+    closing = factorised(step, named)
     if not atoms:
-        yield Paragraph(["When it is factorised, the sign of each factor is plain from the range."])
+        yield Paragraph(["The sign of each factor is plain from the range.", *closing])
         return
     parts: list[Inline] = []
     for atom in atoms:
         runs = _runs([(cell, cell.signs[atom]) for cell in table.cells])
-        parts += ["; ", Math(atom), " is ", *_described(runs, *atom.variables)]
-    is_whole = len(atoms) == 1 and simplified(node("sub", atoms[0], step.expr)) == 0
-    closing = "" if is_whole else " The other factors of the left side have plain signs."
+        parts += ["; ", Math(named.get(atom, atom)), " is ", *_described(runs, *atom.variables)]
     opening = "Hence " if quotients else "All the zeros are found exactly: "
-    yield Paragraph([opening, *parts[1:], f".{closing}"])
+    yield Paragraph([opening, *parts[1:], ".", *closing])
 
 
-def _course(f: Expr, g: Expr, where: Sequence[Term]) -> list[Block] | None:
+def factorised(step: Finding, named: Mapping[Term, Expr]) -> list[Inline]:
+    """A sentence that gives the left side as a product; nothing if it is written so already."""
+    with spending(FULL_STEPS), attempt():
+        regions = regions_of(tuple(step.where))
+        if len(regions) == 1:
+            side, factors = regions[0].factors(step.expr)
+            telling = [(named.get(atom, atom), e) for atom, e in factors if atom.op != "exp"]
+            shown = _product(side, telling)
+            if not is_long(shown) and term_text(shown) != term_text(step.expr):
+                return [" Up to a positive factor, the left side is ", Math(shown), "."]
+    return []
+
+
+def _product(sign: int, factors: Sequence[tuple[Expr, Exponent]]) -> Expr:
+    """Each factor as it stands in the table of signs, which a simplifier would not keep."""
+    above, below = (
+        times([x if way * e == 1 else node("pow", x, way * e) for x, e in factors if way * e > 0])
+        for way in (1, -1)
+    )
+    size = above if below == 1 else node("div", above, below)
+    return size if sign > 0 else node("neg", size) if sign else Fraction(0)
+
+
+def _course(
+    f: Expr, g: Expr, where: Sequence[Term], named: Mapping[Term, Expr]
+) -> list[Block] | None:
     """Where f/g rises and falls; nothing if that is plain, and None if it cannot be shown.
 
     The prover may have gone piece by piece, so it is asked again, for the whole range.
@@ -83,8 +125,12 @@ def _course(f: Expr, g: Expr, where: Sequence[Term]) -> list[Block] | None:
         regions = regions_of(tuple(fact for fact in facts if isinstance(fact, Term)))
         if len(regions) != 1:
             return None
+        if not variables_of(g):
+            g = Fraction(1)
+        elif regions[0].signs(g) == NEGATIVE:
+            g = regions[0].algebra.reduced(-g)
         slope = regions[0].algebra.reduced(derivative(f, x) * g - f * derivative(g, x))
-        if not variables_of(slope):
+        if not variables_of(slope) and f not in named:
             return []
         line = Line(slope, x, regions[0])
         signs = [(cell, line.signs_in(cell, slope)) for cell in line.cells]
@@ -93,15 +139,19 @@ def _course(f: Expr, g: Expr, where: Sequence[Term]) -> list[Block] | None:
         # A derivative says nothing at a point where it has no value.
         runs = _runs([(cell, min(each)) for cell, each in signs if each])
         function = f if g == 1 else node("div", f, g)
-        poles = "" if regions[0].signs(g) in (POSITIVE, NEGATIVE) else ", except at its poles"
+        poles = "" if regions[0].signs(g) == POSITIVE else ", except at its poles"
         where_it_is = "on each of these stretches" if runs[1:] else "there"
         course = f". So the function is monotone {where_it_is}{poles}."
         values = joined(list(_values(function, x, runs)))
         limits = [" Its value or limit is ", *values, "."] if values else []
+        name = named.get(f) if isinstance(f, Term) else None
+        naming: list[Block] = (
+            [Paragraph(["Put"]), Display(Math(node("=", name, f)))] if name else []
+        )
+        shown = (name or f) if g == 1 else node("div", name or f, g)
         return [
-            Paragraph(
-                ["The derivative of ", Math(function), " is" if g == 1 else " has the sign of"]
-            ),
+            *naming,
+            Paragraph(["The derivative of ", Math(shown), " is" if g == 1 else " has the sign of"]),
             Display(Math(slope)),
             Paragraph(["which is ", *_described(runs, x), course, *limits]),
         ]

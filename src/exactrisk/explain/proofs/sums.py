@@ -263,15 +263,16 @@ class Calculation:
 
     def _reasons(self) -> Iterator[Block]:
         terms = self._terms
+        varying = [term for term in terms if term.factors or term.free != 1]
         if not any(term.reason for term in terms):
             return
-        if len(terms) == 1:
-            yield Paragraph(["since ", *terms[0].reason, "."])
+        if len(varying) == 1:
+            yield Paragraph(["since ", *varying[0].reason, "."])
         elif not any(factor.statement for term in terms for factor in term.factors):
             yield Paragraph(["since no square is negative, and nor is any other factor."])
         elif len(terms) <= MOST_REPEATED_TERMS:
             yield Paragraph(["Term by term:"])
-            yield Items([self._signed(each) for each in terms if each.factors or each.free != 1])
+            yield Items([self._signed(each) for each in varying])
         else:
             yield Paragraph(["No term is negative. In order, the reasons are:"])
             yield Items(

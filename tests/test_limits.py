@@ -48,7 +48,9 @@ EXPRESSIONS = CALLS | {
     "counts([1/3^12000000, 1/5^8000000])": DIGITS,
     "for all 0 < x < 1: diff(exp(x), x, 10^9) > 0": "limit of 1,000",
     "(" * 101 + "1" + ")" * 101: "limit of 100",
-    "2^" * 200 + "2": "limit of 100",
+    "2^" * 150 + "2": "limit of 100",
+    "1^" * 50_000 + "1": "limit of 100",
+    "1" + "-" * 100_000 + "1": "limit of 100",
 }
 PYTHON = {call.replace("^", "**"): words for call, words in CALLS.items()} | {
     'finite(["1e-999999999", 1])': DIGITS,
@@ -138,7 +140,7 @@ def test_refusals_on_the_command_line(arguments, words):
 def test_ordinary_work_fits_under_the_cap(tmp_path):
     (tmp_path / "work.claims").write_text(
         "theorem:\n given real a, b\n assume a > 0, b > 0\n show a/b + b/a >= 2\n"
-        + "claim: for all integer 1 <= n <= 3000: choose(n, 2) = n*(n - 1)/2\n" * 12
+        + "claim: for all integer 1 <= n <= 3000: choose(n + 1, n) = n + 1\n" * 12
     )
     for arguments in (
         ["check", "work.claims", "--jobs", 32],

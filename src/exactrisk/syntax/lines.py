@@ -13,7 +13,9 @@ STRING = r"""
     "(?:[\\]["]|[^"\n])*" | '[^'\n]*' | [“„”][^”“"\n]*[”“"] | ‘[^’\n]*’
 """.strip().replace(" ", "")
 
-_LANDMARK = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}\n\"'“„”‘]")
+# Nesting that takes no brackets, far past its limit: it need not be parsed to be refused.
+_TOWER = rf"(?P<tower>(?:(?:[-+−–]|not\b|(?:\^|\*\*) *+[\w.]*+) *+){{{2 * NESTING}}})"
+_LANDMARK = re.compile(rf"{STRING}|#[^\n]*|[][(){{}}\n\"'“„”‘]|{_TOWER}")
 _NEXT_ITEM = re.compile(r"(let|claim|table|theorem)\b")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
@@ -29,6 +31,8 @@ def logical_end(source: Source, start: int, end: int) -> int:
                 return offset
             if _NEXT_ITEM.match(text, offset + 1):
                 break
+        elif landmark["tower"]:
+            raise too_deep(source, offset)
         elif mark in _CLOSER:
             opened.append(offset)
             if len(opened) > NESTING:

@@ -17,12 +17,12 @@ from exactrisk.analysis.assumptions import (
     is_true,
     negation,
 )
-from exactrisk.analysis.number import Quantity, from_term, term_of
+from exactrisk.analysis.number import Quantity, extended, from_term, is_infinite, term_of
 from exactrisk.exact.budget import deadline, progress, setting
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import counted
-from exactrisk.terms.term import FALSE, TRUE, Expr, Term
+from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term
 from exactrisk.terms.text import term_text
 
 T = TypeVar("T")
@@ -105,13 +105,59 @@ def by_cases(compute: Callable[[], T]) -> T:
     return merged
 
 
-@dataclass(frozen=True, repr=False)
+def _arithmetic(op: str, order: int = 1) -> Callable[[ByCase, Any], Any]:
+    return lambda *operands: by_cases(lambda: extended(op, *map(resolved, operands[::order])))
+
+
+def _comparison(relation: str) -> Callable[[ByCase, Any], bool]:
+    def method(*sides: Any) -> bool:
+        return bool(by_cases(lambda: bool(RELATIONS[relation](*map(resolved, sides)))))
+
+    return method
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class ByCase:
-    """A value other than a number, such as a rule, that depends on the parameters."""
+    """A value that depends on the parameters and is no term: a rule, or a number that may be inf.
+
+    A comparison whose answer differs between the cases raises Undecided.
+    """
 
     noun: ClassVar[str] = "a value that depends on the parameters"
 
     cases: Sequence[Case[Any]]
+
+    __add__, __radd__ = _arithmetic("add"), _arithmetic("add", -1)
+    __sub__, __rsub__ = _arithmetic("sub"), _arithmetic("sub", -1)
+    __mul__, __rmul__ = _arithmetic("mul"), _arithmetic("mul", -1)
+    __truediv__, __rtruediv__ = _arithmetic("div"), _arithmetic("div", -1)
+    __pow__, __rpow__ = _arithmetic("pow"), _arithmetic("pow", -1)
+    __lt__, __le__ = _comparison("<"), _comparison("<=")
+    __gt__, __ge__ = _comparison(">"), _comparison(">=")
+
+    def __eq__(self, other: object) -> bool:
+        return _comparison("=")(self, other)
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def at(self, **values: Any) -> Any:
+        """The value in the case that these values of the parameters select."""
+        from exactrisk.analysis.parameters import case_at
+
+        return case_at(self.cases, values)
+
+    @property
+    def expr(self) -> Any | None:
+        """A number as a sympy Piecewise, or None if it has no closed form."""
+        from exactrisk.analysis.closed_form import piecewise
+
+        if not all(isinstance(case.value, Fraction | Quantity | float) for case in self.cases):
+            return None
+        values = (c.value if is_infinite(c.value) else term_of(c.value) for c in self.cases)
+        return piecewise(
+            zip(values, (Term("and", _conditions(c)) for c in self.cases), strict=True)
+        )
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         """Call each function under the facts of its own case, and merge the results."""

@@ -11,30 +11,33 @@ from typing import Any, ClassVar, TypeAlias
 from exactrisk.analysis.assumptions import is_true, require
 from exactrisk.analysis.digits import decimal_of, enclose
 from exactrisk.analysis.normal_form import tidy
-from exactrisk.analysis.operations import operate
+from exactrisk.analysis.operations import at_infinity, operate
 from exactrisk.analysis.sign import floor
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
 from exactrisk.exact.reading import kind_of, read_rational
 from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 from exactrisk.terms.text import term_text
 
+FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
+
 
 def _arithmetic(op: str, reflected: bool = False) -> Callable[[Quantity, Any], Number]:
-    def method(self: Quantity, other: Any) -> Number:
-        return apply(op, other, self) if reflected else apply(op, self, other)
+    def method(self: Quantity, other: Any) -> Any:
+        if not (isinstance(other, Quantity | numbers.Number | str) or _is_sympy(other)):
+            return NotImplemented  # an array, or a value by cases, does the work itself
+        return extended(op, other, self) if reflected else extended(op, self, other)
 
     return method
 
 
 def _comparison(relation: str) -> Callable[[Quantity, Any], bool]:
     def method(self: Quantity, other: Any) -> Any:
-        if not isinstance(other, Quantity | numbers.Number):
+        if not (isinstance(other, Quantity | numbers.Number) or _is_sympy(other)):
             return NotImplemented
         if is_infinite(other):
             return RELATIONS[relation](0, other)
-        right = other.term if isinstance(other, Quantity) else read_rational(other, any_float=True)
-        return is_true(node(relation, self.term, right))
+        return is_true(node(relation, self.term, term_of(other, any_float=True)))
 
     return method
 
@@ -69,6 +72,9 @@ class Quantity:
     def __bool__(self) -> bool:
         return self != 0
 
+    def __pos__(self) -> Quantity:
+        return self
+
     def __neg__(self) -> Number:
         return apply("neg", self)
 
@@ -97,21 +103,29 @@ class Real(Quantity):
     def __ceil__(self) -> int:
         return -floor(-self.term)
 
+    def __trunc__(self) -> int:
+        return math.ceil(self) if self < 0 else math.floor(self)
+
+    __int__ = __trunc__
+
     def __round__(self, decimals: int | None = None) -> int | Fraction:
         scale = Fraction(10) ** (decimals or 0)
         nearest = floor(self.term * scale + Fraction(1, 2))
         return nearest if decimals is None else nearest / scale
 
     def __format__(self, spec: str) -> str:
-        from decimal import Decimal
+        from decimal import Decimal, InvalidOperation
 
-        # Enough digits for any precision that the specification can ask for.
-        asked = "".join(filter(str.isdigit, spec.partition(".")[2]))
-        return (
-            format(Decimal(decimal_of(self.term, int(asked or 0) + 40)), spec)
-            if spec
-            else str(self)
-        )
+        if not spec:
+            return str(self)
+        digits = int("".join(filter(str.isdigit, spec.partition(".")[2])) or 0) + FORMAT_MARGIN
+        try:
+            value = Decimal(decimal_of(self.term, digits))
+            if spec[-1] in "fF%" and value.adjusted() > 0:  # these count places after the point
+                value = Decimal(decimal_of(self.term, digits + value.adjusted()))
+        except InvalidOperation:
+            raise Undecided(f"the digits of this value are in doubt: it is {self}") from None
+        return format(value, spec)
 
     def __repr__(self) -> str:
         return number_text(self, 15)
@@ -129,6 +143,9 @@ class Parametric(Quantity):
 
         return value_at(self, values)
 
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
     def __repr__(self) -> str:
         return term_text(self.term)
 
@@ -142,13 +159,34 @@ def from_term(expr: Expr) -> Number:
     return Parametric(expr) if expr.variables else Real(expr)
 
 
-def term_of(value: Any) -> Expr:
-    return value.term if isinstance(value, Quantity) else read_rational(value)
+def term_of(value: Any, *, any_float: bool = False) -> Expr:
+    if isinstance(value, Quantity):
+        return value.term
+    if type(value) is not Fraction and _is_sympy(value) and not value.is_Number:
+        from exactrisk.analysis.closed_form import read_sympy
+
+        return read_sympy(value)
+    return read_rational(value, any_float=any_float)
+
+
+def _is_sympy(value: object) -> bool:
+    """Whether it is a sympy expression without symbols."""
+    return getattr(value, "is_number", None) is True
 
 
 def apply(op: str, *operands: Any) -> Number:
     """An operation of the term language on numbers, such as `apply("sqrt", x)`."""
     return from_term(operate(op, *map(term_of, operands)))
+
+
+def extended(op: str, *operands: Any) -> Any:
+    """An operation on numbers, of which some may be infinite."""
+    if not any(map(is_infinite, operands)):
+        return apply(op, *operands)
+    value = at_infinity(op, [each if is_infinite(each) else term_of(each) for each in operands])
+    if value is None:
+        raise Undefined("this operation on inf has no value")
+    return value if isinstance(value, float) else from_term(value)
 
 
 def tidied(value: Number) -> Number:
@@ -165,7 +203,7 @@ def number(value: Any, name: str, *, any_float: bool = False) -> Number:
     if isinstance(value, Fraction | Real | Parametric):
         return value
     try:
-        return read_rational(value, any_float=any_float)
+        return from_term(term_of(value, any_float=any_float))
     except InputError as error:
         raise type(error)(f"{name}: {error.cause}") from None
 
@@ -213,9 +251,13 @@ def entries(value: Any, name: str) -> list[Any]:
     """Read an argument as a list: any ordered collection, numpy's and pandas's too."""
     if isinstance(value, list):
         return value
-    if isinstance(value, str | bytes | set | frozenset | dict) or not hasattr(value, "__iter__"):
+    if isinstance(value, str | bytes | set | frozenset | dict) or not _is_iterable(value):
         raise InputError(f"{name} must be a list, not {kind_of(value)}")
     return list(value)
+
+
+def _is_iterable(value: object) -> bool:
+    return hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0
 
 
 def number_text(value: Number | int | float, digits: int = SHOWN_DIGITS) -> str:

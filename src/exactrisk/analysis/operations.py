@@ -9,19 +9,20 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from exactrisk.analysis.assumptions import require, settled_signs
-from exactrisk.analysis.sign import evident_sign, floor, sign, truth_of
+from exactrisk.analysis.assumptions import assuming, is_true, negation, require, settled_signs
+from exactrisk.analysis.sign import evident_sign, floor, sign
+from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.rationals import combined, exact_root, power, quotient
 from exactrisk.terms.domains import side_condition
 from exactrisk.terms.term import (
     FUNCTIONS,
     PI,
+    TRUE,
     Expr,
     Term,
     Variable,
     branches,
     subterms,
-    variables_of,
 )
 
 _FIELD: dict[str, Callable[[Any, Any], Any]] = {
@@ -126,14 +127,28 @@ def substitute(expr: Expr, values: Mapping[Variable, Expr]) -> Expr:
 def _substitute_in_cases(cases: Term, values: Mapping[Variable, Expr]) -> Expr:
     """Compute only the branch that applies: the others may be undefined at this point."""
     kept: list[Expr] = []
+    passed: list[Term] = []
     for condition, value in branches(cases):
-        now = substitute(condition, values)
-        if variables_of(now):
-            kept += [now, substitute(value, values)]
-        elif truth_of(now):
-            chosen = substitute(value, values)
-            return Term("cases", [*kept, Term("and"), chosen]) if kept else chosen
+        with assuming(*passed):
+            now = substitute(condition, values)
+            assert isinstance(now, Term)
+            if (holds := _truth_if_known(now)) is None:
+                with assuming(now):
+                    kept += [now, substitute(value, values)]
+                passed.append(negation(now))
+            elif holds:
+                chosen = substitute(value, values)
+                return Term("cases", [*kept, TRUE, chosen]) if kept else chosen
     return Term("cases", kept)
+
+
+def _truth_if_known(condition: Term) -> bool | None:
+    try:
+        return is_true(condition)
+    except Undecided as failure:
+        if isinstance(failure, OutOfTime) or not condition.variables:
+            raise
+        return None
 
 
 def at_infinity(op: str, args: Sequence[Expr | float]) -> Expr | float | None:

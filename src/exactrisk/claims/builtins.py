@@ -58,6 +58,8 @@ def evaluator_for(program: Program) -> Evaluator:
 
 @cache
 def built_in(name: str) -> Any:
+    if name == "is_optimal":
+        return _once_finished(look_up(name))
     return _with_bounds(look_up(name)) if name in _SEARCHES else look_up(name)
 
 
@@ -75,6 +77,16 @@ class UnfinishedSearch(Record):
         if name != self.sought:
             raise Undecided(self.reason)
         return self.value
+
+
+def _once_finished(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def of_result(result: Any, *args: Any, **keywords: Any) -> Any:
+        if isinstance(result, UnfinishedSearch):
+            raise Undecided(result.reason)
+        return function(result, *args, **keywords)
+
+    return of_result
 
 
 def _with_bounds(search: Callable[..., Any]) -> Callable[..., Any]:

@@ -157,6 +157,9 @@ def _numbers_compared(relation: str, left: Side, right: Side) -> Statement:
     if is_infinite(left.value) or is_infinite(right.value):
         ends = (side.value if is_infinite(side.value) else 0 for side in (left, right))
         holds = relation != "~" and RELATIONS[relation](*ends)
+        for side in (left, right):  # {x < inf} is a set, though every point is in it
+            if isinstance(side.value, Parametric) and (term := side.value.term).is_pointwise:
+                return Condition(node("=" if holds else "!=", term, term))
         return Truth(holds, lambda: _values_stated(left, right), value=left.value)
     if relation == "~" and type(left.value) is Fraction:
         holds = 2 * abs(left.value - right.value) <= power(10, right.last_place or 0)
@@ -227,6 +230,9 @@ def _digits_to_show(left: Side, right: Side) -> int:
         isinstance(side.value, Parametric) or bounded(term_of(side.value)) for side in (left, right)
     ):
         return digits
+    sizes = [leading_place(x) for x in (left.value, right.value) if isinstance(x, Fraction) and x]
+    if len(sizes) == 2 and abs(sizes[0] - sizes[1]) > 1:  # no need to divide two long numbers
+        return min(digits, MOST_DIGITS)
     with suppress(Undecided, InputError):
         if left.value != right.value and left.value != 0:
             closeness = abs(left.value / (left.value - right.value))

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.analysis import number as numbers
+from exactrisk.analysis.cases import ByCase, by_cases, resolved
 from exactrisk.analysis.number import (
     Parametric,
     Quantity,
@@ -16,12 +17,11 @@ from exactrisk.analysis.number import (
     entries,
     insist,
     integer,
-    is_infinite,
     term_of,
 )
-from exactrisk.analysis.operations import at_infinity, operate, substitute
+from exactrisk.analysis.operations import operate, substitute
 from exactrisk.exact import rationals
-from exactrisk.exact.errors import InputError, LimitError, Undefined
+from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import FUNCTIONS, PI
@@ -40,13 +40,9 @@ def calculate(op: str, *operands: Any) -> Any:
     """An operation on numbers, of which some may be infinite."""
     if set(map(type, operands)) == {Fraction}:
         return numbers.from_term(operate(op, *operands))
-    if not any(map(is_infinite, operands)):
-        return numbers.from_term(operate(op, *map(term_of, operands)))
-    args = [operand if is_infinite(operand) else term_of(operand) for operand in operands]
-    value = at_infinity(op, args)
-    if value is None:
-        raise Undefined("this operation on inf has no value")
-    return value if isinstance(value, float) else numbers.from_term(value)
+    if any(isinstance(operand, ByCase) for operand in operands):
+        return by_cases(lambda: numbers.extended(op, *map(resolved, operands)))
+    return numbers.extended(op, *operands)
 
 
 def _function(name: str, meaning: str) -> Callable[[Any], Any]:

@@ -118,7 +118,9 @@ def _refuse_negative(values: Sequence[Number], noun: str) -> None:
 def _within_limit(values: Any) -> Any:
     if isinstance(values, Iterator):
         values = list(islice(values, OUTCOMES + 1))
-    if isinstance(values, Sized):  # the length of a range may overflow
+    if (
+        isinstance(values, Sized) and getattr(values, "ndim", 1) > 0
+    ):  # the length of a range may overflow
         check_outcomes(len(values[: OUTCOMES + 1] if isinstance(values, range) else values))
     return values
 

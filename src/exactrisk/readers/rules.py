@@ -37,7 +37,7 @@ def read_rule(value: Any) -> AnyRule:
         from exactrisk.evaluate.conditions import read_set
 
         return read_set(value)
-    if isinstance(value, set | frozenset) or value == {}:
+    if isinstance(value, set | frozenset) or (isinstance(value, dict) and not value):
         return frozenset(map(read_outcome, value))
     raise InputError(
         f"expected a rule, not {kind_of(value)}; write the set on which it decides F1, "

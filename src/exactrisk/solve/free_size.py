@@ -1,7 +1,8 @@
 """Problems whose number of observations is a free parameter.
 
-The three distances of independent observations follow from those of one. Normal laws with one
-deviation have a normal total, so the solver for continuous laws takes any n as it stands.
+The three distances of independent observations follow from those of one. Where the laws share
+a deviation or an end, their sufficient statistic has one formula for every n, and the solver for
+continuous laws takes the problem as it stands.
 """
 
 from __future__ import annotations
@@ -11,11 +12,12 @@ from functools import partial
 from typing import Any
 
 from exactrisk.analysis.number import apply, is_infinite, tidied
-from exactrisk.model.families import Normal
+from exactrisk.model.families import Normal, Uniform
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import OpenProblem, Problem
 
 _DISTANCES = ("affinity", "chernoff", "kl")
+_SHARING = ((Normal, "sd"), (Uniform, "low"), (Uniform, "high"))
 
 
 def solver_for(
@@ -25,9 +27,10 @@ def solver_for(
     laws = problem.laws
     if function in _DISTANCES and not any(isinstance(law, MarkovLaw) for law in laws):
         return partial(_distance, function, solver)
-    deviations = [law.sd for law in laws if isinstance(law, Normal)]
-    if len(deviations) == len(laws) and all(sd == deviations[0] for sd in deviations):
-        return solver
+    for family, field in _SHARING:
+        shared = [law.field(field) for law in laws if isinstance(law, family)]
+        if len(shared) == len(laws) and all(value == shared[0] for value in shared):
+            return solver
     raise problem.refusal(function)
 
 

@@ -13,8 +13,9 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from exactrisk.analysis.cases import by_cases
 from exactrisk.analysis.digits import enclose_within
-from exactrisk.analysis.number import Number, Parametric, apply, number, term_of
+from exactrisk.analysis.number import Number, Parametric, apply, from_term, number, term_of, tidied
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Evidence
@@ -25,22 +26,26 @@ from exactrisk.model.rule import RuleClass
 from exactrisk.readers.rules import read_option
 from exactrisk.solve.dispatch import solved
 from exactrisk.solve.problems import read_problem
+from exactrisk.terms.term import variables_of
 
 _GROWTH = 8  # each trial is at most so many times the last one that fell short
 _LARGEST = 10**30
 _MARGIN = Fraction(1, 2**64)
 
 
-def sample_size(problem: Problem, risk: Any, by: str = "minimax") -> int | float:
+def sample_size(problem: Problem, risk: Any, by: str = "minimax") -> int | float | Number:
     """The smallest n whose randomised minimax risk is below `risk`; inf if there is none.
 
     With `by="affinity"`, the smallest n whose affinity is. The problem's own n plays no part.
     """
     by_affinity = read_option(by, "by", ["minimax", "affinity"]) == "affinity"
     function = 'sample_size(by="affinity")' if by_affinity else "sample_size"
-    read_problem(problem, function, two_laws=by_affinity)
+    read_problem(problem, function, two_laws=by_affinity, free_n=True)
+    problem = Problem(problem.laws, 1, problem.loss)
     target = number(risk, "risk")
-    return _by_affinity(problem, target) if by_affinity else smallest_n(problem, target)
+    if by_affinity:
+        return by_cases(lambda: _by_affinity(problem, target))
+    return smallest_n(problem, target)
 
 
 def smallest_n(problem: Problem, risk: Number, or_equal: bool = False) -> int | float:
@@ -65,22 +70,24 @@ def smallest_n(problem: Problem, risk: Number, or_equal: bool = False) -> int | 
     return _first_below(minimax_risk, first, risk, limit, or_equal)
 
 
-def _by_affinity(problem: Problem, risk: Number) -> int | float:
+def _by_affinity(problem: Problem, risk: Number) -> int | float | Number:
     def affinity(n: int) -> Number:
         found: Number = solved("affinity", replace(problem, n=n))
         return found
 
-    rho = _definite(affinity(1), risk)
+    rho = affinity(1)
     if rho < risk:
         return 1
     if risk <= 0 or _first_tells_all(problem):
         return math.inf
     if _are_dependent(problem):
-        return _first_below(affinity, rho, risk, Fraction(0), or_equal=False)
+        return _first_below(affinity, _definite(rho, risk), risk, Fraction(0), or_equal=False)
     if rho == 1:
         return math.inf
     # rho^n < risk exactly when n > log(risk)/log(rho). The power itself settles a near tie.
     quotient = term_of(apply("log", risk) / apply("log", rho))
+    if variables_of(quotient):
+        return apply("floor", tidied(from_term(quotient))) + 1
     low, high = (
         (quotient, quotient)
         if isinstance(quotient, Fraction)

@@ -237,7 +237,17 @@ class Region:
         signs = frozenset(s for s in ANY if power_signs(frozenset([s]), exponent) & signs)
         if atom.op == "log":
             return self.given(atom.args[0], POSITIVE).given(atom.args[0] - 1, signs)
+        if (gap := self._gap_of_arguments(atom)) is not None:
+            return self.given(gap, signs)
         return self._constrained(atom, signs)
+
+    def _gap_of_arguments(self, atom: Term) -> Expr | None:
+        """a - b, if the atom is f(a) - f(b) for a rising f, and so has the same sign."""
+        terms = sorted(self.algebra.sums.get(atom, {}).items(), key=lambda term: term[1])
+        match [(list(powers), coefficient) for powers, coefficient in terms]:
+            case [([(Term(op="Phi" | "atan") as b, 1)], -1), ([(Term() as a, 1)], 1)]:
+                return a.args[0] - b.args[0] if a.op == b.op else None
+        return None
 
     def _constrained(self, term: Term, signs: Signs) -> Region:
         possible = self.reading(term)

@@ -39,7 +39,7 @@ def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
         risks=risks,
         risk=risk,
         prior=prior,
-        is_unique=lambda field: not has_ties,
+        is_unique=lambda field: not (has_ties or (field == "rule" and experiment.has_gaps)),
     )
 
 

@@ -35,11 +35,11 @@ def symmetric(standard: Callable[[Expr], Expr], centre: Expr, scale: Expr) -> Ta
     return lambda x: standard(score(x, centre)), lambda x: standard(score(centre, x))
 
 
-def extreme_of_uniforms(start: Expr, end: Expr, n: int) -> Tails:
+def extreme_of_uniforms(start: Expr, end: Expr, n: Expr) -> Tails:
     """Of the one among n uniform observations that is farthest from `start`, as seen from there."""
 
     def nearer(x: Expr) -> Expr:
-        return raised(node("sub", x, start) / (end - start), Fraction(n))
+        return raised(node("sub", x, start) / (end - start), n)
 
     return nearer, lambda x: 1 - nearer(x)
 

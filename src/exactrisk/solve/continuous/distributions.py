@@ -133,7 +133,7 @@ def distribution(law: Law) -> Distribution:
         case Exponential():
             tails = cdfs.gamma(ONE, term_of(law.rate))
         case Uniform():
-            tails = cdfs.extreme_of_uniforms(term_of(law.low), term_of(law.high), 1)
+            tails = cdfs.extreme_of_uniforms(term_of(law.low), term_of(law.high), ONE)
         case Poisson():
             tails = cdfs.poisson(term_of(law.mean))
         case Geometric():

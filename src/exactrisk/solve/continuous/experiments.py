@@ -69,6 +69,11 @@ class Experiment:
         """The stretches on which every law keeps to one formula."""
         return overlaid(self.laws)
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether no law has mass on an inner stretch, where a rule may cut at any point."""
+        return not all(any(span.value) for span in self.spans[1:-1])
+
 
 class NoStatistic(Undecided):
     """The n observations cannot be reduced to one number."""
@@ -185,10 +190,10 @@ def _of_extreme(laws: Sequence[Law], n: int) -> Experiment:
     for law in laws:
         low, high = law.field("low"), law.field("high")
         if is_maximum:
-            tails = cdfs.extreme_of_uniforms(term_of(low), term_of(high), n)
+            tails = cdfs.extreme_of_uniforms(term_of(low), term_of(high), term_of(n))
         else:
-            tails = cdfs.extreme_of_uniforms(term_of(high), term_of(low), n)[::-1]
-        log_kernel = -n * node("log", term_of(high - low))
+            tails = cdfs.extreme_of_uniforms(term_of(high), term_of(low), term_of(n))[::-1]
+        log_kernel = -term_of(n) * node("log", term_of(high - low))
         distributions.append(
             of_pieces([Piece(low, high, node("exp", log_kernel), log_kernel, *tails)])
         )

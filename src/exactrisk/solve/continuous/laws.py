@@ -61,12 +61,13 @@ def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
 def _formula(f: Callable[[Any], Any]) -> Expr:
     try:
         return term_of(number(f(Parametric(OBSERVATION)), "the density"))
-    except OutOfTime:
+    except (OutOfTime, InputError):
         raise
-    except (TypeError, Undecided) as failure:
+    except (TypeError, ValueError, Undecided) as failure:
         raise InputError(
             f"the density cannot be computed for a symbol x ({failure}); write it with "
-            "exactrisk's own functions, and with abs, min and max in place of comparisons"
+            "exactrisk's own functions, and with its abs, min and max (in Python, er.min and "
+            "er.max) in place of comparisons"
         ) from failure
 
 

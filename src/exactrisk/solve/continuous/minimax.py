@@ -47,7 +47,8 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
     risks, mixed = [_risks(loss, cut.errors)[0]] * 2, is_mixed(ratio, cut)
     is_determined = side > 0 and not isinstance(cut.level, float)
     # Ties can be shared in many ways, unless they are a single point or all go one way.
-    unique = {"risks": is_determined, "rule": is_determined and not mixed}
+    is_free = mixed or ratio.experiment.has_gaps
+    unique = {"risks": is_determined, "rule": is_determined and not is_free}
     unique["prior"] = cut.is_only_level
     if rules is RuleClass.RATIO:
         cut = _best_ratio_cut(ratio, cut, loss)

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, term_of
 from exactrisk.model.families import Cauchy, End
 from exactrisk.model.problem import Problem
@@ -44,6 +45,8 @@ def log_ratio(first: Piece, second: Piece) -> Expr:
         return difference
     parts = LogSum.of(difference)
     polynomial = as_polynomial(parts.rest)
+    if polynomial is None:
+        polynomial = as_polynomial(simplified(parts.rest))
     logs = [product_of([weight, node("log", g)]) for g, weight in parts.weights.items()]
     return sum_of([parts.rest if polynomial is None else written(polynomial), *logs])
 

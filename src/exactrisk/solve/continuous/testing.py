@@ -43,6 +43,7 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
         if ratio.experiment.is_discrete:
             raise power_bounds(problem, ratio, cut, level)
         cut = purified(ratio, cut)
+    is_free = mixed or ratio.experiment.has_gaps
     risks, power = [size, cut.errors.second], tidied(1 - cut.errors.second)
     rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
 
@@ -54,5 +55,5 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
         level=level,
         power=power,
         size=size,
-        is_unique=lambda field: is_determined and not (field == "rule" and mixed),
+        is_unique=lambda field: is_determined and not (field == "rule" and is_free),
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactrisk.analysis.number import Number, apply, number
+from exactrisk.analysis.number import Number, Parametric, apply, number
+from exactrisk.exact.errors import Undecided
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import Problem
 from exactrisk.model.steps import (
@@ -28,7 +29,7 @@ from exactrisk.solve.derivations.setting import defining, problem_text, stating,
 
 
 def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax") -> Iterator[Step]:
-    single, bound = replace(problem, n=1), number(risk, "risk")
+    single, bound = Problem(problem.laws, 1, problem.loss), number(risk, "risk")
     measure = "affinity" if by == "affinity" else "minimax risk"
     yield Section(f"The sample size for a given {measure}")
     yield from stating(single)
@@ -41,6 +42,8 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
     )
     if isinstance(answer, float):
         yield Remark("But its limit is not below `eps`, so no `n` is enough.", ["enough = inf"])
+    elif isinstance(answer, Parametric):
+        raise Undecided("the derivation of a sample size needs definite numbers")
     elif by == "minimax":
         yield from _by_minimax(single, int(answer))
     elif any(isinstance(law, MarkovLaw) for law in problem.laws):

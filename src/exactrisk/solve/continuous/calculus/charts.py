@@ -217,11 +217,11 @@ def rising_root(function: Expr, low: End, high: End) -> Number:
         return constant(-line[0] / line[1])
     if not is_elementary(function):
         return from_term(root_term(function, low, high))
+    plain = simplified(function)
     try:
-        # Algebra wants the normal form; balls keep more digits of the function as it was written.
-        chart = merged(sign_chart(simplified(function), low, high, derivatives=0))
+        chart = merged(sign_chart(plain, low, high, derivatives=0))
     except NoChart:
-        return from_term(root_term(function, low, high))
+        return from_term(root_term(function, low, high, plain=plain))
     match chart:
         case [Stretch(_, point, -1), Stretch(_, _, 1)] if not isinstance(point, float):
             return point

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.exact.errors import Undecided
@@ -14,10 +12,8 @@ from exactrisk.solve.continuous.calculus.antiderivatives import antiderivative
 from exactrisk.solve.continuous.calculus.charts import defined_parts
 from exactrisk.solve.continuous.calculus.functions import X, composed, is_identically_zero
 from exactrisk.solve.continuous.calculus.limits import slope
-from exactrisk.terms.term import PI, Expr, Term, node, replaced, subterms, variables_of
+from exactrisk.terms.term import Expr, Term, node, replaced, subterms, variables_of
 from exactrisk.terms.text import term_text
-
-_SAME_NAMES = ("exp", "log", "tanh", "atanh", "atan", "erf")
 
 
 def primitive(function: Expr, low: End, high: End) -> Expr:
@@ -52,7 +48,7 @@ def _proposed(function: Expr) -> Expr | None:
     """sympy's antiderivative, if the term language can write it. It is not to be trusted."""
     import sympy
 
-    from exactrisk.analysis.closed_form import to_sympy
+    from exactrisk.analysis.closed_form import from_sympy, to_sympy
 
     variables = {each.name: Term("variable", data=each) for each in variables_of(function)}
     formula = to_sympy(function)
@@ -60,21 +56,6 @@ def _proposed(function: Expr) -> Expr | None:
         return None
     x = sympy.Symbol(X.data.name)
     try:
-        return _from_sympy(sympy.integrate(formula, x, conds="none", meijerg=False), variables)
+        return from_sympy(sympy.integrate(formula, x, conds="none", meijerg=False), variables)
     except (KeyError, NotImplementedError, sympy.PolynomialError):
         return None
-
-
-def _from_sympy(formula: Any, variables: dict[str, Term]) -> Expr:
-    """Raises KeyError for what has no term."""
-    if formula.is_Rational:
-        return Fraction(int(formula.p), int(formula.q))
-    if formula.is_Symbol:
-        return variables[formula.name]
-    args = [_from_sympy(arg, variables) for arg in formula.args]
-    name = type(formula).__name__
-    if name == "erfc":
-        return 1 - node("erf", *args)
-    operations = {"Add": "add", "Mul": "mul", "Pow": "pow"} | {op: op for op in _SAME_NAMES}
-    constants = {"Pi": PI, "Exp1": node("exp", 1)}
-    return constants[name] if name in constants else node(operations[name], *args)

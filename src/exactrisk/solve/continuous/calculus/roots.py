@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
@@ -69,6 +69,8 @@ class Root(OfFunction):
 
     has_low: bool
     has_high: bool
+    # The function in normal form, for people; balls keep more digits of it as it was written.
+    plain: Expr = field(compare=False)
 
     def ball(self, args: Sequence[arb]) -> arb:
         if not all(arg.is_finite() for arg in args):
@@ -83,7 +85,7 @@ class Root(OfFunction):
         low = f"{args[-1 - self.has_high]} < " if self.has_low else ""
         high = f" < {args[-1]}" if self.has_high else ""
         where = f", {low}t{high}" if low or high else ""
-        return f"root({self._shown(args, self.function)} = 0{where})"
+        return f"root({self._shown(args, self.plain)} = 0{where})"
 
     def partial(self, index: int, args: Sequence[Expr]) -> Expr | None:
         """By the implicit function theorem."""
@@ -99,16 +101,21 @@ class Root(OfFunction):
         return replaced(change, values | {X: Term("implicit", args, self)})
 
 
-def root_term(rising: Expr, low: End, high: End, level: Expr | None = None) -> Term:
+def root_term(
+    rising: Expr, low: End, high: End, level: Expr | None = None, plain: Expr | None = None
+) -> Term:
     """Where a function that rises strictly between two ends is zero, or has the given level.
 
     The caller knows that there is such a point. The level may itself be a function of x.
     """
     stand_in = variable("#level")
-    [function], args = closed_over([rising if level is None else rising - stand_in])
+    function = rising if level is None else rising - stand_in
+    (function, plain), args = closed_over([function, plain or function])
     given = [level if arg is stand_in and level is not None else arg for arg in args]
     ends = [term_of(end) for end in (low, high) if not isinstance(end, float)]
-    definition = Root(function, not isinstance(low, float), not isinstance(high, float))
+    definition = Root(
+        function, not isinstance(low, float), not isinstance(high, float), plain=plain
+    )
     return Term("implicit", [*given, *ends], definition)
 
 

@@ -131,7 +131,7 @@ def equal_risks_for_minimax(dice: Dice) -> FlawedProof:
     risk = dice.share(4, 5, 6, 7, 8, 10) / 2
     opening = [
         Line("A maximum is at least the mean, so", "max(F1(not T), F2(T)) >= r(T)"),
-        Line("By the assumption,", f"r(S) = {risk}"),
+        Line("By the assumption,", f"r(S) >= {risk}"),
         Slip("Having equal risks, `S` is Bayes for the even prior, so", "r(T) >= r(S)"),
     ]
     ending = Line("By the last three lines,", f"max(F1(not T), F2(T)) >= {risk}")
@@ -142,7 +142,7 @@ def equal_risks_for_minimax(dice: Dice) -> FlawedProof:
         "r(T) >= r({f1 >= f2})",
         sets=["S", "T"],
         put=["r(A) = (F1(not A) + F2(A))/2"],
-        assumed=[f"F1(not S) = F2(S) = {risk}"],
+        assumed=[f"F1(not S) = F2(S) >= {risk}"],
     )
 
 
@@ -184,7 +184,7 @@ def adding_overlapping_sets(dice: Dice) -> FlawedProof:
     ]
     lines = [
         *chain.from_iterable(dice.shuffled([of_size, of_power])),
-        Line("Hence", f"F2(A or B) - F1(A or B) >= {sum(powers) - 2 * size}"),
+        Line("Hence", f"F1(A or B) <= {2 * size} and F2(A or B) >= {sum(powers)}"),
     ]
     return FlawedProof(
         lines,

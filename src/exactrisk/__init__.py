@@ -31,6 +31,8 @@ __all__ = sorted(name for name in _MODULES if not hasattr(builtins, name))
 
 def __getattr__(name: str) -> Any:
     """Load a public name on first use, so that a command pays only for what it needs."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name not in _MODULES:
         raise AttributeError(f"module 'exactrisk' has no attribute '{name}'")
     value = globals()[name] = getattr(import_module(_MODULES[name]), name)

@@ -126,14 +126,15 @@ def wants_decimals(value: Any) -> bool:
             for x in each.args
             if not isinstance(x, Term)
         )
-    return isinstance(term, Fraction) and term.denominator >= _LONG_DENOMINATOR and _ends(term)
+    if not isinstance(term, Fraction):
+        return False
+    is_halving = term.denominator % 5 != 0  # such as 1/64, which reads better as it is
+    return term.denominator >= _LONG_DENOMINATOR and _ends(term) and not is_halving
 
 
 def _ends(value: Fraction | int) -> bool:
-    """Whether it is a short decimal, and no whole number. Halvings such as 1/64 stay fractions."""
-    denominator = value.denominator
-    is_halving = denominator > 4 and denominator % 5 != 0
-    return denominator > 1 and 10**_DECIMALS % denominator == 0 and not is_halving
+    """Whether it is a short decimal, and no whole number."""
+    return value.denominator > 1 and 10**_DECIMALS % value.denominator == 0
 
 
 def _decimal(value: Fraction | int) -> str:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -15,6 +16,7 @@ COINS = "Bernoulli(0.5), Bernoulli(0.55)"
 NORMALS = "Normal(1, 1), Normal(-1, 1)"
 CHAINS = "Markov([0.5, 0.5], [[0.9, 0.1], [0.3, 0.7]]), [0.5, 0.5]"
 FAR_RULE = f"sprt(problem({COINS}), eps=0.1, horizon=10^9)"
+LONG_RULE = f"sprt(problem({COINS}), eps=0.1, horizon=25_000)"
 DIGITS, OUTCOMES = "digits than the limit of 10 million", "the limit of 10 million"
 
 # These read the same in Python, once ^ is **.
@@ -64,6 +66,8 @@ PYTHON = {call.replace("^", "**"): words for call, words in CALLS.items()} | {
     'problem("large.xlsx")': "limit of 20 MB",
     'check("large.claims")': "limit of 20 MB",
     'problem("cells.csv")': "limit of 2 million",
+    'problem("cells.xlsx")': "limit of 2 million",
+    f"operating({LONG_RULE}, Bernoulli(0.55)).stop_by_look": "limit of 250 MB",
     'problem("ragged.csv")': "limit of 2 million",
 }
 REFUSALS = """
@@ -101,6 +105,8 @@ def test_refusals_in_python(tmp_path):
             file.truncate(20_000_001)
     (tmp_path / "cells.csv").write_text("0.5,0.5\n" * 1_000_001)
     (tmp_path / "ragged.csv").write_text("1,1\n" * 2000 + "1," * 2000)
+    with zipfile.ZipFile(tmp_path / "cells.xlsx", "w", zipfile.ZIP_DEFLATED) as workbook:
+        workbook.writestr("xl/worksheets/sheet1.xml", '<c r="A1"/>' * 2_000_001)
     run = capped("-c", REFUSALS, *PYTHON, folder=tmp_path)
     assert run.returncode == 0, run.stderr
     for (call, words), line in zip(PYTHON.items(), run.stdout.splitlines(), strict=True):

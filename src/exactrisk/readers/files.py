@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -34,6 +36,18 @@ def read_text(path: Path) -> str:
         place = Place(str(path), len(lines), len(lines[-1]) + 1)
         raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading a table makes many objects and no cycles, so searching them for garbage is waste."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def reading_below(folder: Path) -> AbstractContextManager[object]:

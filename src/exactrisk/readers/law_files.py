@@ -14,6 +14,7 @@ from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.model.law import FiniteLaw
+from exactrisk.readers.files import collector_paused
 from exactrisk.readers.laws import finite
 from exactrisk.readers.sheets import Row, SheetCell, padded, read_rows, table_in
 
@@ -77,6 +78,7 @@ class Reading:
         return f"{laws}{names}, a {self.along} for each, on {outcomes}{labels}"
 
 
+@collector_paused()
 def read_laws(name: str | os.PathLike[str]) -> Reading:
     """The one reading of a CSV, TSV or XLSX file under which it holds two laws or more."""
     rows = padded(table_in(read_rows(name)))

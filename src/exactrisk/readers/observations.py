@@ -6,12 +6,14 @@ import os
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from typing import Any
 
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import listed
+from exactrisk.exact.reading import read_simple
+from exactrisk.readers.files import collector_paused
 from exactrisk.readers.sheets import (
     TOTAL,
     Line,
@@ -27,6 +29,7 @@ from exactrisk.syntax.cells import read_cell
 END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
 
 
+@collector_paused()
 def read_data(file: Any, column: Any = None) -> list[Fraction | str]:
     """The observations in a CSV, TSV or XLSX file. `column` names one of several columns."""
     if not isinstance(file, str | os.PathLike):
@@ -86,16 +89,18 @@ def _plain_values(lines: Iterable[Line], sample: list[str], position: int) -> li
     filled = [bool(text.strip()) for text in sample]
     first, values = filled.index(True), []
     full_width = len(filled) if all(filled) else None
-    read = lru_cache(maxsize=4096)(read_cell)
+    read_short = cache(read_cell)  # such texts recur, and may share one Fraction
     for _, texts in lines:
         if not (len(texts) == full_width and all(texts)) and list(map(bool, texts)) != filled:
             return None
         if first != position and (TOTAL.match(label := texts[first].strip()) or not label):
             return None
+        text = texts[position]
         try:
-            values.append(read(texts[position]).value)
+            printed = read_short(text) if len(text) <= 4 else read_simple(text) or read_cell(text)
         except InputError:
             return None
+        values.append(printed.value)
     return values
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import openpyxl
 
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError, Place, Undecided
 from exactrisk.exact.limits import FILE_BYTES
 from exactrisk.exact.printing import listed
@@ -47,8 +47,7 @@ def _has_numbers(rows: list[Row]) -> bool:
 def _sheets(path: Path) -> dict[str, list[Row]]:
     content, place = io.BytesIO(read_bytes(path)), Place(str(path))
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > UNPACKED_BYTES:
-            raise LimitError("this workbook unpacks to more than the limit of 200 MB", place)
+        _check_size(zipfile.ZipFile(content), place)
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
             visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
@@ -59,13 +58,20 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
         raise InputError(f"this is not a readable XLSX workbook ({error})", place) from None
 
 
+def _check_size(archive: zipfile.ZipFile, place: Place) -> None:
+    """Count the tags of the cells, which is far quicker than reading them."""
+    if sum(part.file_size for part in archive.infolist()) > UNPACKED_BYTES:
+        raise LimitError("this workbook unpacks to more than the limit of 200 MB", place)
+    sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+    check_cells(sum(archive.read(name).count(b"<c ") for name in sheets), place.file)
+
+
 def _rows(sheet: Any, file: str) -> list[Row]:
     sheet.reset_dimensions()  # some programs store a wrong size
     rows: list[Row] = []
-    count, end = 0, deadline()
-    for line, row in enumerate(sheet.iter_rows(), 1):
-        end.check()
-        check_cells(count := count + len(row), file)
+    count = 0
+    for line, row in enumerate(in_time(sheet.iter_rows()), 1):
+        check_cells(count := count + len(row), file)  # with the empty ones, which have no tags
         if any(cell.value is not None for cell in row):
             rows.append([_cell(cell, (file, line, column)) for column, cell in enumerate(row, 1)])
     rows = [row for row in rows if any(cell.text for cell in row)]

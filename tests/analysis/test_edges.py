@@ -64,6 +64,7 @@ UNDEFINED = [
     "for all n >= 1: minimax(Shift(1, n)).risk < 1",
 ]
 NOT_FALSE = [
+    "risks(Nested(2, 1), {sqrt((0^x)^2) > 0}) = [1, 0]",
     # Between the two supports, every cut is as good.
     "bayes(problem(Uniform(0, 1), Uniform(2, 3)), 1/2).rule.cuts = [1.5]",
     'is_optimal(minimax(Counts, rules="deterministic"), {x <= 1})',

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -254,11 +253,8 @@ def _merged(cases: Sequence[Case[Any]]) -> Any:
 
 def _merged_record(cases: Sequence[Case[Any]]) -> Any:
     """Only results are merged field by field: a rule made of the parts of several is no rule."""
-    record = copy.copy(cases[0].value)
-    names = [field.name for field in dataclasses.fields(record)]
-    for cached in set(getattr(record, "__dict__", ())) - set(names):
-        del record.__dict__[cached]
-    for name in names:
+    record = object.__new__(type(cases[0].value))
+    for name in (field.name for field in dataclasses.fields(record)):
         merged = _merged([_holding(case, getattr(case.value, name)) for case in cases])
         object.__setattr__(record, name, merged)
     return record

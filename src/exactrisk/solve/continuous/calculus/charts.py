@@ -65,7 +65,7 @@ def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIV
     deadline().check()
     if not varies(function):
         return [Stretch(low, high, sign_of(from_term(function)))]
-    _refuse_free_parity(function, low, high)
+    _refuse_odd_powers(function, low, high)
     charter = _Charter(low, high, derivatives)
     methods = (
         *(charter.of_quotient, charter.of_kinks, charter.of_product, charter.by_substitution),
@@ -85,13 +85,16 @@ def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIV
     raise NoChart(f"no way was found to tell where {term_text(function, width=80)} changes sign")
 
 
-def _refuse_free_parity(function: Term, low: End, high: End) -> None:
-    """A negative base may have a whole number as its power, whose parity is not known."""
+def _refuse_odd_powers(function: Term, low: End, high: End) -> None:
+    """The methods take a power to be exp(power*log(base)), unless the power is a rational."""
     for term in subterms(function):
         match term.op, term.args:
-            case "pow", (base, Term() as power) if varies(base):
-                if any(sign < 0 for _, _, sign in sign_chart(base, low, high)):
+            case "pow", (base, Term() as power) if varies(term):
+                least = min(sign for _, _, sign in sign_chart(base, low, high))
+                if least < 0:
                     raise NoChart(f"the sign of {term} depends on the parity of {power}")
+                if least == 0 and varies(power):
+                    raise NoChart(f"the base of {term} is 0 on a whole interval")
 
 
 def smooth_parts(function: Expr, low: End, high: End) -> list[Stretch[Expr]]:

@@ -4,9 +4,11 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from flint import arb
 
 import exactrisk as er
 from exactrisk.analysis.assumptions import assuming
+from exactrisk.analysis.balls import quadrature
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.exact.errors import InputError
 from exactrisk.terms.term import node, variable
@@ -168,3 +170,11 @@ def test_a_branch_is_computed_only_where_it_applies():
     overlap = er.exp(-er.kl(er.problem(er.Bernoulli(p), er.Bernoulli(q))))
     assert overlap.at(p=0.5).at(q=0) == 0
     assert overlap.at(p=0.5).at(q=0.5) == 1
+
+
+def test_an_interruption_passes_through_quadrature():
+    def integrand(t, analytic):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        quadrature(integrand, arb(0), arb(1))

@@ -9,9 +9,11 @@ but a near tie, and exact arithmetic settles that.
 from __future__ import annotations
 
 import math
+from bisect import insort
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
+from operator import mul, sub
 from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.analysis.balls import ball, precision
@@ -129,7 +131,8 @@ class RatioWalk(Walk):
             return int(((ball(ratio).log() * 2 ** (self._point + 1) + 1) / 2).mid().floor().fmpz())
 
     def _log(self, vector: Vector) -> int:
-        return sum(power * log for power, log in zip(vector, self._logs, strict=True))
+        total: int = sum(map(mul, vector, self._logs))
+        return total
 
     def _packed(self, vector: Vector) -> int:
         digits = (
@@ -149,7 +152,7 @@ class RatioWalk(Walk):
     def _direction(self, vectors: list[Vector]) -> Vector:
         """The step along a row: the least gap between two factors, since it gives long rows."""
         rising = sorted(vectors, key=self._log)
-        gaps = [tuple(b - a for a, b in zip(*pair, strict=True)) for pair in pairwise(rising)]
+        gaps = [tuple(map(sub, high, low)) for low, high in pairwise(rising)]
         clear = [gap for gap in gaps if self._log(gap) > self._slack << GUARD_BITS]
         if not clear:  # there are no rows to speak of, so any rising step will do
             return (1, *[0] * (len(self._generators) - 1))
@@ -178,7 +181,8 @@ def _factored(ratios: Sequence[Expr]) -> tuple[list[Expr], dict[Expr, Vector]]:
 
     def exponents(ratio: Expr) -> Vector:
         top, bottom = ratio.as_integer_ratio() if isinstance(ratio, Fraction) else (1, 1)
-        powers = (_valuation(top, factor) - _valuation(bottom, factor) for factor in base)
+        both = top * bottom
+        powers = [0 if both % f else _valuation(top, f) - _valuation(bottom, f) for f in base]
         return (*powers, *(int(ratio is other) for other in irrationals))
 
     return [*map(Fraction, base), *irrationals], {ratio: exponents(ratio) for ratio in distinct}
@@ -186,21 +190,23 @@ def _factored(ratios: Sequence[Expr]) -> tuple[list[Expr], dict[Expr, Vector]]:
 
 def coprime_base(numbers: Iterable[int]) -> list[int]:
     """Pairwise coprime integers above 1, of which each number is a product. Nothing is factored."""
-    base: list[int] = []
-    waiting, end = list(set(numbers)), deadline()
+    base: list[int] = []  # rising, since a small factor is the likeliest to be shared
+    waiting, product, end = list(set(numbers)), 1, deadline()
     while waiting:
         end.check()
-        number = waiting.pop()
-        for place, factor in enumerate(base):
-            if (common := math.gcd(number, factor)) > 1:
-                del base[place]
-                waiting += [
-                    common,
-                    *(m // common ** _valuation(m, common) for m in (number, factor)),
-                ]
-                break
-        else:
-            base += [number] * (number > 1)
+        if (number := waiting.pop()) == 1:
+            continue
+        if math.gcd(number, product) == 1:
+            insort(base, number)
+            product *= number
+            continue
+        factor = next(factor for factor in base if math.gcd(number, factor) > 1)
+        common = math.gcd(number, factor)
+        if common < factor:
+            base.remove(factor)
+            product //= factor
+            waiting += [common, factor // common ** _valuation(factor, common)]
+        waiting.append(number // common ** _valuation(number, common))
     return base
 
 

@@ -62,11 +62,13 @@ def test_a_tenth_from_any_library(value):
     assert read_rational(value) == Fraction(1, 10)
 
 
-@pytest.mark.parametrize(("value", "likely"), [(1 / 3, "1/3"), (1 - 0.9, "1/10")])
+@pytest.mark.parametrize(
+    ("value", "likely"), [(1 / 3, "1/3"), (1 - 0.9, "1/10"), (sympy.Float(2 / 3), "2/3")]
+)
 def test_a_rounded_float_is_refused_with_its_likely_fraction(value, likely):
     with pytest.raises(InputError, match=likely):
         read_rational(value)
-    assert read_rational(value, any_float=True) == Fraction(repr(value))
+    assert read_rational(value, any_float=True) == Fraction(repr(float(value)))
 
 
 @pytest.mark.parametrize("value", [float("nan"), Decimal("NaN"), True, None, [1], 1j])

@@ -3,6 +3,7 @@ from fractions import Fraction
 import numpy
 import pandas
 import pytest
+import sympy
 from scipy import stats
 
 import exactrisk as er
@@ -73,3 +74,13 @@ def test_a_missing_value_is_refused():
 def test_large_numpy_counts_do_not_overflow():
     law = er.counts(numpy.array([2**62, 2**62, 2**62 + 1]))
     assert law.masses[0] == Fraction(2**62, 3 * 2**62 + 1)
+
+
+def test_a_density_may_be_written_with_sympy():
+    def bayes_risk(module):
+        law = er.density(lambda x: 0.5 * x**2 * module.exp(-abs(x)), 0, er.inf)
+        return er.bayes(er.problem(law, er.Exponential(1)), "1/2").risk
+
+    assert bayes_risk(sympy) == bayes_risk(er)
+    with pytest.raises(er.InputError, match="sin"):
+        er.density(lambda x: sympy.sin(x) / 2, 0, er.pi)

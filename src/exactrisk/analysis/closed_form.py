@@ -12,6 +12,7 @@ import sympy
 
 from exactrisk.analysis.operations import operate
 from exactrisk.exact.errors import InputError
+from exactrisk.exact.reading import read_rational
 from exactrisk.terms.term import PI, Expr, Term, fold, node, variables_of
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
@@ -40,7 +41,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "not": sympy.Not,
     "cases": lambda *args: sympy.Piecewise(*zip(args[1::2], args[::2], strict=True)),
 }
-_OPERATIONS = {name: name.lower() for name in ("Add", "Mul", "Pow", "Min", "Max")} | {
+_OPERATIONS = {name: name.lower() for name in ("Add", "Mul", "Pow", "Min", "Max", "Abs")} | {
     name: name for name in ("exp", "log", "tanh", "atanh", "atan", "erf")
 }
 _CONSTANTS = {"Pi": PI, "Exp1": node("exp", 1)}
@@ -73,8 +74,8 @@ def from_sympy(
     formula: Any, variables: Mapping[str, Term], apply: Callable[..., Expr] = node
 ) -> Expr:
     """The term of a sympy expression. Raises KeyError for what has none."""
-    if formula.is_Rational:
-        return Fraction(int(formula.p), int(formula.q))
+    if formula.is_Rational or formula.is_Float:
+        return read_rational(formula)
     if formula.is_Symbol:
         return variables[formula.name]
     name = type(formula).__name__
@@ -84,10 +85,10 @@ def from_sympy(
     return 1 - apply("erf", *args) if name == "erfc" else apply(_OPERATIONS[name], *args)
 
 
-def read_sympy(number: Any) -> Expr:
-    """An exact sympy number, such as sqrt(2)/2."""
+def read_sympy(number: Any, **variables: Term) -> Expr:
+    """An exact sympy number, such as sqrt(2)/2, or a formula in these variables."""
     try:
-        return from_sympy(number, {}, operate)
+        return from_sympy(number, variables, operate)
     except KeyError as part:
         raise InputError(
             f"{number} is not a number that exactrisk can write: it has {part}"

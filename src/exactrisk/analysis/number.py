@@ -16,7 +16,7 @@ from exactrisk.analysis.sign import floor
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
 from exactrisk.exact.reading import kind_of, read_rational
-from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
+from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
 from exactrisk.terms.text import term_text
 
 FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
@@ -142,6 +142,13 @@ class Parametric(Quantity):
         from exactrisk.analysis.parameters import value_at
 
         return value_at(self, values)
+
+    @property
+    def _sympy_(self) -> Callable[[], Any]:
+        """Lets the function of a `density` apply sympy's functions to its argument."""
+        if any(each.kind is not Kind.OBSERVATION for each in self.term.variables):
+            raise AttributeError("_sympy_")  # a parameter's bounds would be lost
+        return lambda: self.expr
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)

@@ -104,7 +104,10 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
         return quotient(int(value.numerator), int(value.denominator))
     if isinstance(value, Decimal):
         return read_printed(str(value)).value
-    if isinstance(value, numbers.Real) or getattr(value, "is_Float", False):
+    if getattr(value, "is_Float", False):
+        # sympy prints a double to 15 digits, which would hide that it was rounded.
+        return _read_float(float(value) if value._prec == 53 else value, any_float)
+    if isinstance(value, numbers.Real):
         return _read_float(value, any_float)
     raise InputError(f"expected a number, not {kind_of(value)}")
 

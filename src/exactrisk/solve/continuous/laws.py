@@ -47,7 +47,7 @@ __all__ = [
 def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
     """The law whose density is f(x) between `low` and `high`, which may be -inf and inf.
 
-    `f` is called once, with a symbol, so it is written with exactrisk's own functions, and with
+    `f` is called once, with a symbol, so it is written with exactrisk's or sympy's functions, and
     abs, min and max in place of comparisons. It must be non-negative and integrate to exactly 1.
     """
     if not callable(f):
@@ -60,7 +60,12 @@ def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
 
 def _formula(f: Callable[[Any], Any]) -> Expr:
     try:
-        return term_of(number(f(Parametric(OBSERVATION)), "the density"))
+        value = f(Parametric(OBSERVATION))
+        if getattr(value, "free_symbols", None):
+            from exactrisk.analysis.closed_form import read_sympy
+
+            return read_sympy(value, x=OBSERVATION)
+        return term_of(number(value, "the density"))
     except (OutOfTime, InputError):
         raise
     except (TypeError, ValueError, Undecided) as failure:

@@ -23,9 +23,9 @@ CONSTANTS = ["pi", "e", "inf"]
 INTRODUCTION = """\
 # Reference
 
-Python (`import exactrisk as er`) and [the claims language](language.md) call the same functions with the same
-arguments. The constants are `pi`, `e` and `inf`. This page is made from the docstrings by
-`python docs/make_reference.py`.
+Python (`import exactrisk as er`) and [the claims language](language.md) call the same functions
+with the same arguments. The constants are `pi`, `e` and `inf`. This page is made from the
+docstrings by `python docs/make_reference.py`.
 """
 
 

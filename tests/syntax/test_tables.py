@@ -1,5 +1,6 @@
 import pytest
 
+from exactrisk.exact.errors import InputError
 from tests.support import verdicts
 
 CLEAN = [("refuted", "refuted"), ("proved", "proved"), ("proved", "proved")]
@@ -37,3 +38,33 @@ def test_a_whole_number_is_read_as_finely_as_its_column(other_cell, value, expec
 def test_inputs_may_be_expressions_and_label_their_cells():
     (found,) = verdicts('table "T":\n  v | len(v)\n  [1, 2] | 2')
     assert (found.verdict, found.line, found.label) == ("proved", 3, "T: len(v) at v = [1, 2]")
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [
+        ("3/2", r"$1\frac{1}{2}$"),
+        ("-5/2", r"$-2\,\tfrac12$"),
+        ("3/2", "1 1/2"),
+        ("1/3", r"$33\frac{1}{3}\%$"),
+        ("1/2000", r"$\frac{1}{2}\times10^{-3}$"),
+        ("1/2000", r"$\frac{1}{2\times10^3}$"),
+        ("50", "1/2×10²"),
+    ],
+)
+def test_a_fraction_is_kept_apart_from_its_whole_part_and_its_scale(value, cell):
+    (found,) = verdicts(f"table:\n  v | (v)\n  {value} | {cell}")
+    assert found.verdict == "proved"
+
+
+def test_a_whole_percentage_is_read_as_finely_as_its_column():
+    found = verdicts("table:\n  v | (v)\n  0.996 | 100%\n  0.995 | 99.5%")
+    assert [each.verdict for each in found] == ["refuted", "proved"]
+
+
+def test_no_latex_row_is_passed_over():
+    start = "table:\n  v & (v) \\\\\n  0.5 & 0.5 \\\\"
+    found = verdicts(start + "\n  \\cline{1-2} 0.6 & \\textbf{0.7}")
+    assert [each.verdict for each in found] == ["proved", "refuted"]
+    with pytest.raises(InputError, match="another row begins here"):
+        verdicts(start + " 0.6 & 0.7 \\\\")

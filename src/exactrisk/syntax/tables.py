@@ -15,11 +15,13 @@ from exactrisk.syntax.tree import Cell, Literal, Name, Node, Source, Table
 Span = tuple[int, int]
 
 _MARKS = re.compile(rf"{STRING}|[#|&\t]|\\\\")
+_LATEX_RULE = r"\\(hline|toprule|midrule|bottomrule|cline\{[^{}]*\})"
+_FURTHER_CELLS = re.compile(r"[^#%]*?[&|]")
 _RULE = re.compile(
     r"\s*(\|?\s*:?[-=]{3,}[-=:|+\s]*"
-    r"|(\\(hline|toprule|midrule|bottomrule|cline\{.*\}|(begin|end)\{tabular\}.*)\s*)+)"
+    rf"|({_LATEX_RULE}\s*|\\(begin|end)\{{tabular\}}[^&]*)+)"
 )
-_LEADING_RULES = re.compile(r"(\s*\\(hline|toprule|midrule))+")
+_LEADING_RULES = re.compile(rf"(\s*{_LATEX_RULE})+")
 _BLANK_CELLS = {"", "-", "--", "---", "–", "—"}
 
 
@@ -56,6 +58,8 @@ def _split(source: Source, line: Span, indent: str, is_framed: bool) -> list[Spa
     found: dict[str, list[int]] = {"|": [], "&": [], "\t": []}
     for mark in _MARKS.finditer(text, start, end):
         if mark[0] in ("#", "\\\\"):
+            if mark[0] != "#" and _FURTHER_CELLS.match(text, mark.end(), end):
+                raise source.error(mark.end(), "another row begins here; give each row a line")
             end = mark.start()
             break
         found.get(mark[0], []).append(mark.start())
@@ -121,6 +125,8 @@ def _widen_whole_numbers(source: Source, column: list[Cell | None]) -> None:
     literals = [cell.value for cell in column if cell and isinstance(cell.value, Literal)]
     places = [literal.last_place for literal in literals]
     finest = None if None in places else min([0, *filter(None, places)])
-    for literal in literals:
-        if literal.last_place == 0 and not re.search(r"[.,][0-9]*[eE×\\]", source.text_of(literal)):
+    texts = [source.text_of(literal) for literal in literals]
+    units = -2 if all("%" in text for text in texts) else 0  # 100% is whole beside 99.5%
+    for literal, text in zip(literals, texts, strict=True):
+        if literal.last_place == units and not re.search(r"[.,][0-9]*[eE×\\]", text):
             literal.last_place = finest

@@ -288,3 +288,19 @@ def test_a_condition_on_points_is_not_a_statement():
 )
 def test_a_range_inside_a_theorem_proves_nothing_false(goal):
     assert verdict_of(f"real x | x > 1 | {goal}").verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "line", ["let c = max(B.risks)", "given real c\n  assume c = max(B.risks)"]
+)
+def test_one_optimum_of_several_refutes_no_theorem(line):
+    tied = "let B = bayes(problem([0.5, 0.5], [0.5, 0.5]), 1/2)"
+    (found,) = verdicts(f"{tied}\ntheorem:\n  {line}\n  show c < 1")
+    assert found.verdict == "undecided"
+
+
+@pytest.mark.parametrize("points", ["not {1}", "{x > 1}"])
+def test_the_sets_of_an_outer_let_are_not_those_of_the_example(points):
+    outer = f"let c = sum(risks(problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5]), {points}))"
+    (found,) = verdicts(f"{outer}\ntheorem:\n  given real a\n  assume a = c\n  show a < 11/10")
+    assert (found.verdict, found.detail.split(";")[0]) == ("refuted", "fails at a = 11/10")

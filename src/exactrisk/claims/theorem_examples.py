@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number, Parametric, apply, from_term, term_of, tidied
+from exactrisk.analysis.number import Number, Parametric, Real, apply, from_term, term_of, tidied
 from exactrisk.analysis.operations import substitute
 from exactrisk.analysis.sign import truth_of
 from exactrisk.claims.builtins import built_in
@@ -19,6 +19,7 @@ from exactrisk.claims.theorem_statement import Given, Question
 from exactrisk.evaluate.evaluator import Evaluator, Scope
 from exactrisk.evaluate.values import Outcome, Region
 from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Choice
 from exactrisk.exact.truth import Truth
 from exactrisk.model.law import FiniteLaw
 from exactrisk.prove.example import Example
@@ -64,6 +65,7 @@ class Trial(Evaluator):
         self._space = _Space(example, question.outer_densities)
         self.scope: Scope = dict(each for given in question.givens for each in self._bound(given))
         self.faults: list[InputError] = []  # one for each line that has turned out undefined
+        self.choices: set[Choice] = set()  # the optima that its lets and assumptions read
         self._is_complete = True
         for let in question.lets:
             try:
@@ -108,7 +110,10 @@ class Trial(Evaluator):
         if isinstance(value, InputError | Undecided):  # from a `let` that failed
             raise value
         is_own = isinstance(value, Region) and self._space.is_own(value.condition)
-        return self._space.members(value) if is_own else value
+        # With only numbers in scope, as in an outer `let`, a set is not one of the example's.
+        if is_own and not all(isinstance(each, Fraction | Real | str) for each in scope.values()):
+            return self._space.members(value)
+        return value
 
     def _function(self, name: str) -> Any:
         return self._space.integral if name == "integral" else built_in(name)

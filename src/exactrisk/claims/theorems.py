@@ -111,16 +111,17 @@ class _Inquiry:
         """The examples that the assumptions are confirmed to admit."""
         for example in examples:
             deadline().check()
-            with Evidence(private=True):
+            with Evidence(private=True) as evidence:
                 trial = Trial(self.question, example)
                 is_admitted = trial.is_admitted()
+            trial.choices = evidence.choices
             if is_admitted:
                 yield trial
 
     def _refuted(self, examples: Iterable[Example]) -> Truth | None:
         for trial in self._trials(examples):
             with Evidence(private=True) as evidence:
-                truth = trial.truth(self.question.line.statement)
+                truth = trial.truth(self.question.line.statement).given(trial.choices)
             if truth.holds is False and not trial.faults:
                 evidence.pass_on()
                 where = f"fails at {trial.values}" if self.question.givens else ""

@@ -116,6 +116,9 @@ class _Quantified:
         where = f"at {witness_text(proposed[0])}"
         if self._is_nested:
             return Truth(None, f"an inner for all fails {where}")
+        if outer := [x.name for x in proposed[0] if x not in own]:
+            reason = f"a `for all` inside a theorem cannot use what is assumed of {min(outer)}"
+            return Truth(None, f"{reason}; declare its names with given")
         return Truth(None, f"it seems to fail {where}, but {self._at(proposed[0]).detail}")
 
     def _at(self, point: Witness) -> Truth:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
@@ -28,6 +29,9 @@ from exactrisk.syntax.cells import read_cell
 
 END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
 
+_NO_VALUE = re.compile(r"[<>≤≥]\s*[-+−]?[.,0-9]+|[-+−]?(inf|infinity|∞)", re.IGNORECASE)
+_DAMAGED = re.compile(rf"{_NO_VALUE.pattern}|[-+−]?[.,]?[0-9][\w.,*?]*", re.IGNORECASE)
+
 
 @collector_paused()
 def read_data(file: Any, column: Any = None) -> list[Fraction | str]:
@@ -47,13 +51,36 @@ def _cells(rows: list[Row], column: Any, file: str) -> Row:
     if not has_numbers and column is None:
         cause = "where the observations are words, name their header with column="
         raise InputError(cause, Place(file))
-    rows = padded(table_in(rows) if has_numbers else _from_header(rows, str(column)))
-    has_header = not any(cell.is_numeric for cell in rows[0])
+    table = table_in(rows) if has_numbers else _from_header(rows, str(column))
+    has_header = not any(cell.is_numeric for cell in table[0])
+    if has_header:
+        _refuse_surplus(table)
+    if has_numbers and max(map(len, table)) == 1:
+        _refuse_lost_ends(rows, table, is_named=isinstance(column, str))
+    rows = padded(table)
     header, body = (rows[0], rows[1:]) if has_header else ([], rows)
     if len(body) == 1 and not header:
         return body[0]
     position = _position(header, len(rows[0]), column, Place(file))
     return [row[position] for row in body]
+
+
+def _refuse_surplus(table: list[Row]) -> None:
+    """A number past the end of the header means that the names do not line up with the columns."""
+    width = len(table[0])
+    for cell in (cell for row in table for cell in row[width:] if cell.is_numeric):
+        cause = "this row has more cells than the header; name every column, and write decimals"
+        raise InputError(f"{cause} with points", cell.place)
+
+
+def _refuse_lost_ends(rows: list[Row], table: list[Row], is_named: bool) -> None:
+    """In a single column, a faulty first or last observation would pass for a title or a note."""
+    first, last = table[0][0], table[-1][0]
+    if not is_named and _NO_VALUE.fullmatch(first.text):
+        first.number()  # raises
+    for cell in (cell for row in rows[-END_LINES:] for cell in row if cell.line > last.line):
+        if cell.column == last.column and not cell.is_numeric and _DAMAGED.fullmatch(cell.text):
+            cell.number()  # raises
 
 
 def _long_column(table: TextTable, column: Any) -> list[Fraction | str] | None:

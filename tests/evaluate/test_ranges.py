@@ -1,4 +1,3 @@
-
 import pytest
 
 from exactrisk.exact.errors import InputError

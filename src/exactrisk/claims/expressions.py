@@ -11,7 +11,10 @@ from exactrisk.analysis.number import Parametric
 from exactrisk.claims.builtins import built_in
 from exactrisk.evaluate.comparisons import condition_of
 from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.evaluate.values import Condition
 from exactrisk.exact.errors import InputError, Place
+from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.truth import Truth
 from exactrisk.solve.vocabulary import MODULES
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_assumptions, parse_expression
@@ -51,7 +54,25 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         if facts:
             _check_consistent(facts)
         source = Source(name, text)
-        yield value_of(source, parse_expression(source))
+        with Evidence() as evidence:
+            value = value_of(source, parse_expression(source))
+        yield value.given(evidence.choices) if isinstance(value, Truth) else value
+
+
+def settled(value: Any) -> Any:
+    """A statement is true if it holds for all values of the parameters, and false if for none."""
+    if not isinstance(value, Condition) or value.term.is_pointwise:
+        return value
+    from exactrisk.analysis.prover.decision import decide
+
+    condition, facts = value.term, assumptions.facts_in_force()
+    if (always := decide(condition, facts)).holds:
+        return Truth(True)
+    if (never := decide(assumptions.negation(condition), facts)).holds:
+        return Truth(False, always.reason if always.holds is False else "")
+    if always.holds is False and never.holds is False:
+        return Truth(None, f"it holds for some values of the parameters, but {always.detail}")
+    return Truth(None, always.reason)
 
 
 def _check_consistent(facts: list[Term]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from exactrisk.claims.expressions import evaluated
+from exactrisk.claims.expressions import evaluated, settled
 from exactrisk.cli import output
 from exactrisk.evaluate.comparisons import is_number
 from exactrisk.exact.errors import Undecided
@@ -52,8 +52,9 @@ def eval(
         with (
             output.within(seconds),
             output.showing_progress(),
-            evaluated(expression, assume) as value,
+            evaluated(expression, assume) as found,
         ):
+            value = settled(found)
             if as_json:
                 data = _json(value, digits)
             else:

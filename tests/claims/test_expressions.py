@@ -1,0 +1,19 @@
+import pytest
+
+from exactrisk.claims.expressions import evaluated, settled
+
+TIED = "problem([0.5, 0.5], [0.5, 0.5])"
+
+
+@pytest.mark.parametrize(
+    ("statement", "holds"),
+    [
+        ("p^2 < p", True),
+        ("p < 0", False),
+        ("p < 1/2", None),
+        (f"is_optimal(minimax({TIED}), bayes({TIED}, 1/2).rule)", None),
+    ],
+)
+def test_a_statement_on_its_own_gets_a_verdict(statement, holds):
+    with evaluated(statement, ["0 < p < 1"]) as value:
+        assert settled(value).holds is holds

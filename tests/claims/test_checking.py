@@ -91,3 +91,8 @@ def test_an_interruption_keeps_finished_verdicts_and_leaves_no_process(tmp_path)
     assert "Traceback" not in errors
     assert command.returncode == 130
     assert not Path(f"/proc/{worker}").exists()
+
+
+def test_every_end_of_a_line_ends_a_comment():
+    report = check_all([], jobs=1, text="claim: 1 = 1 # a\rclaim: 1 = 2 # b\u2028claim: 1 = 3")
+    assert [each.verdict for each in report] == ["proved", "refuted", "refuted"]

@@ -14,7 +14,7 @@ from exactrisk.claims.verdict import Explainer, Report, Verdict
 from exactrisk.claims.workers import Load
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.limits import CLAIM_SECONDS
-from exactrisk.readers.files import read_text
+from exactrisk.readers.files import read_text, with_line_feeds
 
 LONGEST_TIME_LIMIT = 1e6
 BYTES_FOR_A_JOB = 250_000_000
@@ -47,7 +47,7 @@ def check_all(
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    load = Load(TYPED, text or "", saves_proofs, explain, needed)
+    load = Load(TYPED, with_line_feeds(text or ""), saves_proofs, explain, needed)
     files = [_opened(load._replace(name=str(path))) for path in _files(paths)]
     files += [FileRun(load)] * (text is not None)
     if not files:

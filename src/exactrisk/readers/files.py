@@ -35,7 +35,14 @@ def read_text(path: Path) -> str:
         lines = error.object[: error.start].split(b"\n")
         place = Place(str(path), len(lines), len(lines[-1]) + 1)
         raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
+    """Every end of a line that an editor shows must end a comment too."""
+    for end in ("\r\n", "\r", "\u2028", "\u2029"):
+        text = text.replace(end, "\n")
+    return text
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from exactrisk.claims.judge import Judge
 from exactrisk.exact.errors import InputError
 from exactrisk.readers.law_files import read_laws
 from exactrisk.readers.observations import read_data
+from exactrisk.readers.sheets import read_rows
 from exactrisk.readers.typed_laws import read_typed_law
 
 AKAIKE = [[Fraction(k, 10) for k in law] for law in ([2, 2, 6], [1, 4, 5])]
@@ -155,3 +156,26 @@ def test_a_typed_law(text):
 def test_a_typed_law_that_is_unclear(text, cause):
     with pytest.raises(InputError, match=cause):
         read_typed_law(text)
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "shown"),
+    [
+        (0.125, ".00", "0.13"),
+        (0.5, "0.000 000", "0.500000"),
+        (0.125, "0.0??", "0.125"),
+        (-0.5, "0.0;(0.000)", "-0.500"),
+        (0.25, "# ?/4", "1/4"),
+        (1234.5, "#,##0.00", "1234.50"),
+    ],
+)
+def test_a_cell_has_the_digits_that_its_format_shows(tmp_path, value, style, shown):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, value).number_format = style
+    book.save(tmp_path / "file.xlsx")
+    assert read_rows(tmp_path / "file.xlsx")[0][0].text == shown
+
+
+def test_a_last_row_of_infinite_values_is_no_note(tmp_path):
+    written(tmp_path, "p,p+0,p+1\n1,1,2\ninf,inf,\n")
+    assert table_verdicts(tmp_path, 'table from "file.csv"') == ["proved"] * 3

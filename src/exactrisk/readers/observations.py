@@ -29,8 +29,8 @@ from exactrisk.syntax.cells import read_cell
 
 END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
 
-_NO_VALUE = re.compile(r"[<>≤≥]\s*[-+−]?[.,0-9]+|[-+−]?(inf|infinity|∞)", re.IGNORECASE)
-_DAMAGED = re.compile(rf"{_NO_VALUE.pattern}|[-+−]?[.,]?[0-9][\w.,*?]*", re.IGNORECASE)
+_CENSORED = re.compile(r"[<>≤≥]\s*[-+−]?[.,0-9]+")
+_DAMAGED = re.compile(rf"{_CENSORED.pattern}|[-+−]?[.,]?[0-9][\w.,*?]*")
 
 
 @collector_paused()
@@ -76,7 +76,7 @@ def _refuse_surplus(table: list[Row]) -> None:
 def _refuse_lost_ends(rows: list[Row], table: list[Row], is_named: bool) -> None:
     """In a single column, a faulty first or last observation would pass for a title or a note."""
     first, last = table[0][0], table[-1][0]
-    if not is_named and _NO_VALUE.fullmatch(first.text):
+    if not is_named and _CENSORED.fullmatch(first.text):
         first.number()  # raises
     for cell in (cell for row in rows[-END_LINES:] for cell in row if cell.line > last.line):
         if cell.column == last.column and not cell.is_numeric and _DAMAGED.fullmatch(cell.text):

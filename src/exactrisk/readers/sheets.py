@@ -27,7 +27,7 @@ _NUMERIC = re.compile(
     rf"!?\s*\$?\(?[-+−–]?\s*(\\[a-z]*frac.*|[.,]?[0-9{VULGAR_FRACTIONS}][0-9{VULGAR_FRACTIONS}.,]*"
     r"(\s*/\s*[0-9]+|[eE][-+−]?[0-9]+|\s*(×|\\times).*)?\s*\\?%?)\)?\$?(?<!,)"
     # A missing number is a fault in the table, and must not pass for a title or a note.
-    r"|(?i:n/?a|nan|#[a-z/0]+[!?]?)"
+    r"|(?i:n/?a|nan|#[a-z/0]+[!?]?|!?\s*\$?[-+−]?(inf|∞|\\infty)\$?)"
 )
 TOTAL = re.compile(r"(grand |column |row |sub-?)?(totals?|sums?|Σ|∑)\s*:?", re.IGNORECASE)
 _UNIT = re.compile(r"[-–—]*|\(-\)|\[-]")  # a rule, or "no unit", below the header

@@ -86,7 +86,11 @@ def _cell(cell: Any, place: tuple[str, int, int]) -> SheetCell:
         return SheetCell("" if value is None else str(value).strip(), *place)
     if cell.number_format == "General":
         return SheetCell(str(Decimal(f"{value:.{FLOAT_DIGITS}g}")), *place, value)
-    style = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", cell.number_format).split(";")[0]
+    styles = re.sub(r'"[^"]*"|\[[^]]*]|[\\_*].', "", cell.number_format).split(";")
+    style = styles[1] if value < 0 and styles[1:] else styles[0]
+    if fixed := re.search(r"/([1-9][0-9]*)", style):  # such as quarters, # ?/4
+        shown = Fraction(round(value * int(fixed[1])), int(fixed[1]))
+        return SheetCell(f"{shown.numerator}/{shown.denominator}", *place, value)
     if fraction := re.search(r"/(\?+)", style):
         shown = Fraction(value).limit_denominator(10 ** len(fraction[1]) - 1)
         is_exact = abs(shown - value) < 1e-14
@@ -97,7 +101,9 @@ def _cell(cell: Any, place: tuple[str, int, int]) -> SheetCell:
 def _shown(value: float, style: str) -> str:
     """A number as a format such as 0.000, 0.0% or 0.00E+00 prints it."""
     exact = Decimal(f"{value:.{FLOAT_DIGITS}g}")
-    digits = re.search(r"[0#](?:\.(0*)(#*))?(E[-+]0+)?[^0#]*$", style)
+    digits = re.search(
+        r"(?:[0#?]|(?=\.))(?:\.(0*)([#?]*))?(E[-+]0+)?[^0#?]*$", style.replace(" ", "")
+    )
     if not digits:
         return str(exact)
     fixed, optional = len(digits[1] or ""), len(digits[2] or "")

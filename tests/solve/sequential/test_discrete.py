@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from itertools import accumulate, product
+from itertools import accumulate
 from random import Random
 
 import pytest
@@ -10,7 +10,6 @@ import pytest
 import exactrisk as er
 from exactrisk.analysis.number import term_of
 from exactrisk.analysis.operations import substitute
-from exactrisk.solve.sequential.ratio_walk import coprime_base
 from tests.solve.sequential.reference import (
     action_by_table,
     enumerated,
@@ -209,12 +208,9 @@ def test_published_designs():
     assert is_near(er.operating(simon, er.Bernoulli(0.4)).reject, "0.8002144", 7)
 
 
-def test_a_coprime_base_makes_each_number():
-    for numbers in product([1, 4, 6, 8, 15, 36, 98, 2**70], repeat=3):
-        base = coprime_base(numbers)
-        assert math.lcm(*base) == math.prod(base)
-        for number in numbers:
-            for factor in base:
-                while number % factor == 0:
-                    number //= factor
-            assert number == 1
+def test_a_lattice_is_found_where_its_step_is_too_long_to_factor():
+    p, q = 2**61 - 1, 2**89 - 1
+    one = er.counts([p**3 * q, q**2, 0])
+    other = er.counts([q**2, p**3 * q, 0])
+    rule = er.sprt(er.problem(one, other), eps=Fraction(q, p**3) ** 2)
+    assert rule.error1 == Fraction(q**2, q**2 + p**6)

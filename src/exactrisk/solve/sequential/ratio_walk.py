@@ -9,13 +9,13 @@ but a near tie, and exact arithmetic settles that.
 from __future__ import annotations
 
 import math
-from bisect import insort
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, repeat
 from operator import mul, sub
 from typing import Any, NamedTuple, TypeAlias
 
+from exactrisk.analysis.algebra.integers import CoprimeBase
 from exactrisk.analysis.balls import ball, precision
 from exactrisk.analysis.digits import enclose_within
 from exactrisk.analysis.number import Number, from_term, term_of
@@ -174,44 +174,24 @@ def _are_parallel(u: Vector, v: Vector) -> bool:
 
 def _factored(ratios: Sequence[Expr]) -> tuple[list[Expr], dict[Expr, Vector]]:
     """Generators, the first of which is a rational above 1, and each ratio's exponents."""
-    distinct = list(dict.fromkeys(ratios))
-    rationals = [ratio for ratio in distinct if isinstance(ratio, Fraction)]
-    irrationals = [ratio for ratio in distinct if not isinstance(ratio, Fraction)]
-    base = coprime_base(part for ratio in rationals for part in ratio.as_integer_ratio()) or [2]
+    base, end = CoprimeBase(), deadline()
 
-    def exponents(ratio: Expr) -> Vector:
-        top, bottom = ratio.as_integer_ratio() if isinstance(ratio, Fraction) else (1, 1)
-        both = top * bottom
-        powers = [0 if both % f else _valuation(top, f) - _valuation(bottom, f) for f in base]
-        return (*powers, *(int(ratio is other) for other in irrationals))
-
-    return [*map(Fraction, base), *irrationals], {ratio: exponents(ratio) for ratio in distinct}
-
-
-def coprime_base(numbers: Iterable[int]) -> list[int]:
-    """Pairwise coprime integers above 1, of which each number is a product. Nothing is factored."""
-    base: list[int] = []  # rising, since a small factor is the likeliest to be shared
-    waiting, product, end = list(set(numbers)), 1, deadline()
-    while waiting:
+    def powers(ratio: Expr) -> Mapping[Any, int]:
         end.check()
-        if (number := waiting.pop()) == 1:
-            continue
-        if math.gcd(number, product) == 1:
-            insort(base, number)
-            product *= number
-            continue
-        factor = next(factor for factor in base if math.gcd(number, factor) > 1)
-        common = math.gcd(number, factor)
-        if common < factor:
-            base.remove(factor)
-            product //= factor
-            waiting += [common, factor // common ** _valuation(factor, common)]
-        waiting.append(number // common ** _valuation(number, common))
-    return base
+        if not isinstance(ratio, Fraction):
+            return {ratio: 1}
+        found = base.factors(ratio.numerator)
+        found.subtract(base.factors(ratio.denominator))
+        return found
 
-
-def _valuation(number: int, factor: int) -> int:
-    count = 0
-    while number % factor == 0:
-        number, count = number // factor, count + 1
-    return count
+    factored = {ratio: powers(ratio) for ratio in ratios}
+    while base.was_refined:
+        base.was_refined = False
+        factored = {ratio: powers(ratio) for ratio in factored}
+    parts = dict.fromkeys(part for found in factored.values() for part in found)
+    whole = sorted(part for part in parts if isinstance(part, int)) or [2]
+    irrationals = [part for part in parts if not isinstance(part, int)]
+    generators = [*whole, *irrationals]
+    return [*map(Fraction, whole), *irrationals], {
+        ratio: tuple(map(found.get, generators, repeat(0))) for ratio, found in factored.items()
+    }

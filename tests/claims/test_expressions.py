@@ -17,3 +17,10 @@ TIED = "problem([0.5, 0.5], [0.5, 0.5])"
 def test_a_statement_on_its_own_gets_a_verdict(statement, holds):
     with evaluated(statement, ["0 < p < 1"]) as value:
         assert settled(value).holds is holds
+
+
+@pytest.mark.parametrize("assumed", ["integer n >= a", "integer a <= n <= 9", "n > a, integer n"])
+def test_integer_speaks_of_one_name(assumed):
+    for statement, holds in [("n != 1/2", True), ("a != 1/2", None)]:
+        with evaluated(statement, [assumed]) as value:
+            assert settled(value).holds is holds

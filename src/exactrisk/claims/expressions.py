@@ -42,11 +42,14 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
 
     with ExitStack() as stack:
         facts: list[Term] = []
-        for source in (Source("--assume", each) for each in assumed):
-            for is_integer, condition in parse_assumptions(source):
+        sources = [Source("--assume", each) for each in assumed]
+        parsed = list(map(parse_assumptions, sources))
+        integers = {_subject(node) for each in parsed for is_integer, node in each if is_integer}
+        for source, conditions in zip(sources, parsed, strict=True):
+            for _, condition in conditions:
                 for new in tree.names_in(condition):
                     if new.name not in MODULES and new.name not in parameters:
-                        kind = Kind.INTEGER if is_integer else Kind.REAL
+                        kind = Kind.INTEGER if new.name in integers else Kind.REAL
                         parameters[new.name] = Parametric(variable(new.name, kind))
                 if not isinstance(condition, tree.Name):
                     facts.append(condition_of(value_of(source, condition, is_statement=True)))
@@ -57,6 +60,14 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         with Evidence() as evidence:
             value = value_of(source, parse_expression(source))
         yield value.given(evidence.choices) if isinstance(value, Truth) else value
+
+
+def _subject(condition: Node) -> str | None:
+    """The one name that `integer` speaks of, as in `for all`: n in n >= a, and k in 1 <= k <= n."""
+    is_chain = isinstance(condition, tree.Comparison) and len(condition.operands) == 3
+    part = tree.children(condition)[1] if is_chain else condition
+    names = (name for name in tree.names_in(part) if name.name not in MODULES)
+    return first.name if (first := min(names, key=lambda name: name.start, default=None)) else None
 
 
 def settled(value: Any) -> Any:

@@ -24,3 +24,9 @@ def test_integer_speaks_of_one_name(assumed):
     for statement, holds in [("n != 1/2", True), ("a != 1/2", None)]:
         with evaluated(statement, [assumed]) as value:
             assert settled(value).holds is holds
+
+
+def test_a_range_of_a_built_in_name_declares_it_and_a_bound_does_not():
+    for assumed, statement in [("0 < e < 1", "e^2 < e"), ("0 < y < e", "log(y) < 1")]:
+        with evaluated(statement, [assumed]) as value:
+            assert settled(value).holds

@@ -179,3 +179,22 @@ def test_a_cell_has_the_digits_that_its_format_shows(tmp_path, value, style, sho
 def test_a_last_row_of_infinite_values_is_no_note(tmp_path):
     written(tmp_path, "p,p+0,p+1\n1,1,2\ninf,inf,\n")
     assert table_verdicts(tmp_path, 'table from "file.csv"') == ["proved"] * 3
+
+
+@pytest.mark.parametrize("header", ["F2,F1", "H1,H0", "alternative,null"])
+def test_laws_come_in_the_order_of_their_names(tmp_path, header):
+    path = written(tmp_path, f"{header}\n0.1,0.2\n0.4,0.2\n0.5,0.6\n")
+    assert [law.masses for law in read_laws(path).laws] == AKAIKE
+
+
+def test_a_summary_below_the_data_is_no_observation(tmp_path):
+    assert read_data(written(tmp_path, "id,y\n1,4\n2,6\nMean,5\nSD,1.4\n"), "y") == [4, 6]
+
+
+def test_a_formula_that_was_never_computed_is_no_empty_cell(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["p", "(p)"], [1, 1], [2, "=A3"]):
+        book.active.append(row)
+    book.save(tmp_path / "file.xlsx")
+    with pytest.raises(InputError, match="B3 has no stored value"):
+        table_verdicts(tmp_path, 'table from "file.xlsx"')

@@ -48,7 +48,8 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         for source, conditions in zip(sources, parsed, strict=True):
             for _, condition in conditions:
                 for new in tree.names_in(condition):
-                    if new.name not in MODULES and new.name not in parameters:
+                    is_own = new.name not in MODULES or new is _ranged(condition)
+                    if is_own and new.name not in parameters:
                         kind = Kind.INTEGER if new.name in integers else Kind.REAL
                         parameters[new.name] = Parametric(variable(new.name, kind))
                 if not isinstance(condition, tree.Name):
@@ -60,6 +61,15 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         with Evidence() as evidence:
             value = value_of(source, parse_expression(source))
         yield value.given(evidence.choices) if isinstance(value, Truth) else value
+
+
+def _ranged(condition: Node) -> Node | None:
+    """The e of 0 < e < 1 or of e > 0, which hides the built-in name as it would in `for all`."""
+    if not isinstance(condition, tree.Comparison):
+        return None
+    names = list(tree.names_in(condition))
+    is_alone = len(names) == 1 and names[0] in condition.operands
+    return names[0] if is_alone else None
 
 
 def _subject(condition: Node) -> str | None:

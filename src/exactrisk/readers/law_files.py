@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -97,7 +97,21 @@ def read_laws(name: str | os.PathLike[str]) -> Reading:
                 "name the laws F1, F2, ... and head the outcomes with the word outcome",
                 file,
             )
-    return first
+    return _in_named_order(first)
+
+
+def _in_named_order(reading: Reading) -> Reading:
+    """A law headed F2 or H1 is the second, even if it stands before F1 or H0."""
+    names = reading.names or []
+    if not names or not all(map(_LAW_NAME.fullmatch, names)):
+        return reading
+    if len({re.sub("[0-9]", "", name.lower()) for name in names}) > 1:
+        order = sorted(range(len(names)), key=lambda k: names[k].lower() != "null")
+    else:
+        order = sorted(range(len(names)), key=lambda k: names[k].lower())
+    return replace(
+        reading, lines=[reading.lines[k] for k in order], names=[names[k] for k in order]
+    )
 
 
 def _likeliest(readings: list[Reading], file: Place) -> Reading:

@@ -29,6 +29,7 @@ from exactrisk.syntax.cells import read_cell
 
 END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
 
+_SUMMARY = re.compile(r"(mean|median|sd|s\.d\.|std|variance):?", re.IGNORECASE)
 _CENSORED = re.compile(r"[<>≤≥]\s*[-+−]?[.,0-9]+")
 _DAMAGED = re.compile(rf"{_CENSORED.pattern}|[-+−]?[.,]?[0-9][\w.,*?]*")
 
@@ -52,6 +53,8 @@ def _cells(rows: list[Row], column: Any, file: str) -> Row:
         cause = "where the observations are words, name their header with column="
         raise InputError(cause, Place(file))
     table = table_in(rows) if has_numbers else _from_header(rows, str(column))
+    while table[1:] and table[-1][1:] and _SUMMARY.fullmatch(table[-1][0].text):
+        table = table[:-1]
     has_header = not any(cell.is_numeric for cell in table[0])
     if has_header:
         _refuse_surplus(table)

@@ -23,6 +23,8 @@ from exactrisk.readers.files import read_bytes
 from exactrisk.readers.sheets import Row, SheetCell, check_cells, padded
 
 UNPACKED_BYTES = 10 * FILE_BYTES
+# openpyxl gives such a cell as an empty one, which a printed table would skip.
+_UNCOMPUTED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def workbook_rows(path: Path, sheet: str | None) -> list[Row]:
@@ -47,7 +49,7 @@ def _has_numbers(rows: list[Row]) -> bool:
 def _sheets(path: Path) -> dict[str, list[Row]]:
     content, place = io.BytesIO(read_bytes(path)), Place(str(path))
     try:
-        _check_size(zipfile.ZipFile(content), place)
+        _check_archive(zipfile.ZipFile(content), place)
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             book = openpyxl.load_workbook(content, read_only=True, data_only=True)
             visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
@@ -58,12 +60,20 @@ def _sheets(path: Path) -> dict[str, list[Row]]:
         raise InputError(f"this is not a readable XLSX workbook ({error})", place) from None
 
 
-def _check_size(archive: zipfile.ZipFile, place: Place) -> None:
-    """Count the tags of the cells, which is far quicker than reading them."""
+def _check_archive(archive: zipfile.ZipFile, place: Place) -> None:
+    """Look at the tags of the cells, which is far quicker than reading them."""
     if sum(part.file_size for part in archive.infolist()) > UNPACKED_BYTES:
         raise LimitError("this workbook unpacks to more than the limit of 200 MB", place)
-    sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    check_cells(sum(archive.read(name).count(b"<c ") for name in sheets), place.file)
+    count = 0
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        sheet = archive.read(name)
+        check_cells(count := count + sheet.count(b"<c "), place.file)
+        if formula := _UNCOMPUTED.search(sheet):
+            raise InputError(
+                f"the formula in cell {formula[1].decode()} has no stored value; "
+                "open the file in a spreadsheet program and save it again",
+                place,
+            )
 
 
 def _rows(sheet: Any, file: str) -> list[Row]:

@@ -4,7 +4,7 @@ import numpy
 import pandas
 import pytest
 import sympy
-from scipy import stats
+from scipy import optimize, stats
 
 import exactrisk as er
 
@@ -23,6 +23,7 @@ DISCRETE = [
     stats.randint(1, 7),
     stats.poisson(1.5),
     stats.geom(0.25, loc=-1),
+    stats.geom(0.25),
     stats.rv_discrete(values=([1, 5], [0.2, 0.8])),
 ]
 
@@ -37,7 +38,7 @@ def test_a_scipy_law_keeps_its_parameters_and_its_support(frozen):
 @pytest.mark.parametrize(
     ("frozen", "cause"),
     [
-        (stats.geom(0.5), "starts at 1"),
+        (stats.poisson(2, loc=1), "start at 1"),
         (stats.gamma(2), "gamma is not read"),
         (stats.norm, "frozen"),
         (stats.norm(float("nan")), "finite number"),
@@ -84,3 +85,42 @@ def test_a_density_may_be_written_with_sympy():
     assert bayes_risk(sympy) == bayes_risk(er)
     with pytest.raises(er.InputError, match="sin"):
         er.density(lambda x: sympy.sin(x) / 2, 0, er.pi)
+
+
+def least_overlap(f1, f2):
+    f1, f2 = (f[(f1 > 0) & (f2 > 0)] for f in (f1, f2))
+
+    def overlap(s):
+        return (f1**s * f2 ** (1 - s)).sum()
+
+    inside = optimize.minimize_scalar(overlap, bounds=(0, 1), options={"xatol": 1e-9}).fun
+    return min(inside, overlap(0), overlap(1))
+
+
+@pytest.mark.parametrize(
+    "other", [stats.geom(0.6), stats.geom(0.3, loc=-1), stats.poisson(2), stats.binom(4, 0.5)]
+)
+def test_geom_counts_the_trials_beside_any_law(other):
+    trials, points = stats.geom(0.3), numpy.arange(150)
+    f1, f2 = other.pmf(points), trials.pmf(points)
+    problem = er.problem(other, trials)
+    least_favourable = er.minimax(problem)
+    p = float(least_favourable.prior[0])
+    for found, expected in [
+        (er.bayes(problem, 0.4).risk, numpy.minimum(0.4 * f1, 0.6 * f2).sum()),
+        (least_favourable.risk, numpy.minimum(p * f1, (1 - p) * f2).sum()),
+        (er.affinity(problem), numpy.sqrt(f1 * f2).sum()),
+        (er.total_variation(problem), abs(f1 - f2).sum() / 2),
+        (er.kl(problem), stats.entropy(f1, f2)),
+        (er.kl(er.problem(trials, other)), stats.entropy(f2, f1)),
+        (er.exp(-er.chernoff(problem)), least_overlap(f1, f2)),
+    ]:
+        assert float(found) == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_total_of_trials_is_n_more_than_that_of_failures():
+    trials = er.problem(stats.geom(0.3), stats.geom(0.6), n=3)
+    failures = er.problem(er.Geometric(0.3), er.Geometric(0.6), n=3)
+    assert er.risks(trials, "total >= 7") == er.risks(failures, "total >= 4")
+    assert er.minimax(trials).risk == er.minimax(failures).risk
+    assert float(er.chernoff(trials)) == float(er.chernoff(failures))

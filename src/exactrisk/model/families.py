@@ -19,7 +19,7 @@ from exactrisk.analysis.number import (
 from exactrisk.evaluate.values import OBSERVATION as X
 from exactrisk.model.law import Law, Space
 from exactrisk.terms.implicit import Implicit
-from exactrisk.terms.term import PI, Expr, Term, node
+from exactrisk.terms.term import PI, Expr, Term, node, replaced
 
 End: TypeAlias = Number | float  # an end of an interval; a float is inf or -inf
 
@@ -200,6 +200,24 @@ class Geometric(CountingFamily):
     @property
     def density(self) -> Expr:
         return term_of(self.p) * node("pow", term_of(1 - self.p), X)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials(CountingFamily):
+    """The number of trials up to a success, 1, 2, 3, ...: the law that scipy calls geom."""
+
+    failures: Geometric
+
+    @property
+    def support(self) -> tuple[End, End]:
+        return Fraction(1), math.inf
+
+    @property
+    def density(self) -> Expr:
+        return replaced(self.failures.density, {X: X - 1})
+
+    def __repr__(self) -> str:
+        return f"1 + {self.failures}"
 
 
 @dataclass(frozen=True)

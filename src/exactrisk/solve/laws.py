@@ -12,6 +12,7 @@ from exactrisk.analysis.number import Number, apply, insist, integer, number
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.limits import check_outcomes
 from exactrisk.exact.printing import listed
+from exactrisk.model.families import Geometric, Trials
 from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.readers.laws import counts, finite, read_law
 from exactrisk.solve.vocabulary import look_up
@@ -70,12 +71,14 @@ def _integers(low: Fraction, high: Fraction) -> Law:
 def _shifted(law: Law, shift: int, kind: str) -> Law:
     if shift == 0:
         return law
+    if isinstance(law, Geometric) and shift == 1:
+        return Trials(law)
     if isinstance(law, FiniteLaw):
         outcomes: list[Any] = list(law.outcomes)
         return replace(law, outcomes=tuple(outcome + shift for outcome in outcomes), name=None)
     raise InputError(
-        f"this {kind} law starts at {shift}, and a law on all further integers must start at 0 "
-        f"here; pass loc={-(kind == 'geom')} and subtract {shift} from each observation"
+        f"this {kind} law is moved to start at {shift}, which is not supported; "
+        "leave out loc, and subtract it from each observation"
     )
 
 

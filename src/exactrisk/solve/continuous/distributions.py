@@ -22,6 +22,7 @@ from exactrisk.model.families import (
     Laplace,
     Normal,
     Poisson,
+    Trials,
     Uniform,
     end_text,
 )
@@ -138,6 +139,8 @@ def distribution(law: Law) -> Distribution:
             tails = cdfs.poisson(term_of(law.mean))
         case Geometric():
             return of_failures(law, 1)
+        case Trials():
+            return of_trials(law, 1)
         case Laplace():
             return of_pieces([_half_of_laplace(law, side) for side in (-1, 1)])
         case Density():
@@ -155,6 +158,16 @@ def of_failures(law: Geometric, n: int) -> Distribution:
     kernel = law.density if n == 1 else node("pow", q, X) * cdfs.power(p, Fraction(n))
     log_kernel = n * node("log", p) + X * node("log", q)
     return of_pieces([Piece(ZERO, math.inf, kernel, log_kernel, *cdfs.negative_binomial(n, p))])
+
+
+def of_trials(law: Trials, n: int) -> Distribution:
+    """Of the total of n such observations, which is n more than their failures."""
+    (piece,) = (stretch.value for stretch in of_failures(law.failures, n) if stretch.value)
+    if piece.is_point:
+        return of_pieces([_point(n, ONE)])
+    density, log_density = (composed(each, X - n) for each in (piece.density, piece.log_density))
+    below, above = (lambda x: piece.below(x - n)), (lambda x: piece.above(x - n))
+    return of_pieces([Piece(Fraction(n), math.inf, density, log_density, below, above)])
 
 
 def _half_of_laplace(law: Laplace, side: int) -> Piece:

@@ -21,6 +21,7 @@ from exactrisk.model.families import (
     Laplace,
     Normal,
     Poisson,
+    Trials,
     Uniform,
 )
 from exactrisk.model.law import FiniteLaw, Law, Space
@@ -35,6 +36,7 @@ from exactrisk.solve.continuous.distributions import (
     of_failures,
     of_finite_law,
     of_pieces,
+    of_trials,
 )
 from exactrisk.terms.term import Expr, Kind, Term, node, variable
 
@@ -98,7 +100,7 @@ def sufficient(problem: Problem) -> Experiment:
     match laws[0]:
         case _ if any(type(law) is not type(laws[0]) for law in laws):
             pass
-        case Exponential() | Poisson() | Geometric():
+        case Exponential() | Poisson() | Geometric() | Trials():
             return of_total(problem)
         case Normal() if _share(laws, "sd"):
             return of_total(problem)
@@ -150,6 +152,8 @@ def _total_of(law: Law, n: int) -> Distribution:
             return _gamma(Fraction(n), law.rate)
         case Geometric():
             return of_failures(law, n)
+        case Trials():
+            return of_trials(law, n)
     raise Undecided(f"the law of the total of several observations of {law} is not available")
 
 

@@ -86,7 +86,7 @@ def _of_true_degree(polynomial: list[Expr]) -> list[Expr]:
 
 
 class _OnIntegers(Overlap):
-    """On one outcome, or on all of 0, 1, 2, ..., where a log mass is a + b*k + m*log(k!)."""
+    """On one outcome, or on all from 0 or from 1, where a log mass is a + b*k + m*log(k!)."""
 
     def integral(self, share: Expr) -> Expr:
         if is_single(self.low, self.high):
@@ -94,8 +94,10 @@ class _OnIntegers(Overlap):
         a, b, m = line_and_factorial(self.log_mixture(share))
         rate = node("exp", b)
         if m == ZERO:
-            return node("exp", a) / (1 - rate)
-        return node("exp", a + rate) if m == -ONE else FactorialSeries(False)(a, b, -m)
+            from_0 = node("exp", a) / (1 - rate)
+        else:
+            from_0 = node("exp", a + rate) if m == -ONE else FactorialSeries(False)(a, b, -m)
+        return from_0 if self.low == 0 else from_0 - node("exp", a)
 
     def information(self) -> Expr:
         if is_single(self.low, self.high):
@@ -105,7 +107,12 @@ class _OnIntegers(Overlap):
         rate = node("exp", b)
         mean = rate / (1 - rate) if m == ZERO else rate
         start, step, weight = line_and_factorial(self.log_ratio)
-        return start + step * mean + product_of([weight, FactorialSeries(True)(a, b, -m)])
+        of_factorials = product_of([weight, FactorialSeries(True)(a, b, -m)])
+        if self.low == 0:
+            return start + step * mean + of_factorials
+        # Carried back to 0, the formula of a law that starts at 1 has more mass than 1.
+        whole = node("exp", a) / (1 - rate) if m == ZERO else ONE
+        return whole * (start + step * mean) + of_factorials - node("exp", a) * start
 
 
 class _OnLine(Overlap):

@@ -13,7 +13,7 @@ from exactrisk.analysis.assumptions import is_true
 from exactrisk.analysis.cases import resolved
 from exactrisk.analysis.number import Parametric, Quantity, from_term, term_of, tidied
 from exactrisk.exact.printing import counted, listed
-from exactrisk.model.families import Density, Exponential, Family, Normal
+from exactrisk.model.families import Density, Exponential, Family, Normal, Trials
 from exactrisk.model.law import FiniteLaw, Law, Space
 from exactrisk.model.markov import MarkovLaw
 from exactrisk.model.problem import LossTable, Problem
@@ -160,6 +160,8 @@ def defining_law(name: str, law: Law) -> Iterator[Step]:
 
 def _law_text(law: Law) -> str:
     match law:
+        case Trials():
+            raise Unwritable(f"a claims file has no name for {law}; use geom with loc=-1")
         case Family():
             arguments = (written(law.field(field)) for field in law.fields)
             return f"{type(law).__name__}({', '.join(arguments)})"

@@ -63,8 +63,8 @@ def test_a_piecewise_minimax_risk_agrees_with_the_solver_at_each_value():
 
 
 def test_each_feasible_order_is_one_case():
-    points = [p, 1 - p, Fraction(1, 4)]
-    assert len(list(each_case(lambda: sorted(points)))) == 4
+    points, quarter = [p, 1 - p, Fraction(1, 4)], Fraction(1, 4)
+    assert len(list(each_case(lambda: (p < 1 - p, p < quarter, 1 - p < quarter)))) == 4
     least, _, _ = by_cases(lambda: sorted(points))
     assert all(least.at(p=value) == min(value, 1 - value, Fraction(1, 4)) for value in GRID)
 

@@ -212,7 +212,7 @@ def number(value: Any, name: str, *, any_float: bool = False) -> Number:
     try:
         return from_term(term_of(value, any_float=any_float))
     except InputError as error:
-        raise type(error)(f"{name}: {error.cause}") from None
+        raise error.of(name) from None
 
 
 def rational(value: Any, name: str) -> Fraction:
@@ -285,11 +285,11 @@ def number_text(value: Number | int | float, digits: int = SHOWN_DIGITS) -> str:
     return f"{brief_text(value)} ({'' if is_exact else 'about '}{decimal})"
 
 
-def brief_number(value: Number | int) -> str:
+def brief_number(value: Number | int | float) -> str:
     """A number inside a formula or a list: its exact form if that is short, or else a decimal."""
     if isinstance(value, Real):
         return closed_form_text(value) or number_text(value)
-    return number_text(value) if isinstance(value, Parametric) else brief_text(value)
+    return number_text(value) if isinstance(value, Parametric | float) else brief_text(value)
 
 
 def closed_form_text(value: Real, longest: int = 80) -> str | None:

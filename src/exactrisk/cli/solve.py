@@ -138,4 +138,4 @@ def _prior(text: str) -> Any:
     try:
         return read_typed_law(text).masses
     except InputError as error:
-        raise type(error)(f"the prior: {error.cause}") from None
+        raise error.of("the prior") from None

@@ -109,13 +109,11 @@ def _instances(
                 raise
         return
     if values.stop - values.start > LONG_RANGE:
-        with suppress(Undecided), time_limit(deadline().remaining() / 4):
+        with time_limit(deadline().remaining() / 4):
             argued = _by_analysis(evaluator, statement, scope)
-            if argued.holds is None:
-                raise Undecided(argued.detail)
-            values = range(0)
-        if not values:
+        if argued.holds is not None:
             yield point, argued
+            return
     remaining = replace(statement, bounds=rest)
     condition = bound.condition if None in _limits(bound) else None  # the range says the rest
     for value in values:

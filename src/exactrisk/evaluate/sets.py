@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from exactrisk.analysis.number import Quantity, rational
-from exactrisk.evaluate.values import Condition, Outcome, Region
+from exactrisk.analysis.number import Quantity
+from exactrisk.evaluate.values import Condition, Outcome, Region, read_outcome
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
@@ -35,13 +35,10 @@ def set_of(items: Sequence[Any]) -> AnySet:
 
 
 def _outcome(item: Any) -> Outcome:
-    if isinstance(item, str):
-        return item
-    if not isinstance(item, Fraction | Quantity):
+    if not isinstance(item, str | Fraction | Quantity):
         hint = "; join conditions with and" if isinstance(item, Condition) else ""
         raise InputError(f"an outcome is a number or a string, not {kind_of(item)}{hint}")
-    exact = rational(item, "an outcome")
-    return exact.numerator if exact.denominator == 1 else exact
+    return read_outcome(item)
 
 
 def combined(op: str, sets: Sequence[AnySet]) -> AnySet:

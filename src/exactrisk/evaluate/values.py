@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
-from exactrisk.analysis.number import Parametric, Real, brief_number, number_text, tidied
+from exactrisk.analysis.number import Parametric, Real, brief_number, number_text, rational, tidied
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, listed, shortened
 from exactrisk.exact.reading import kind_of
@@ -23,6 +23,14 @@ Outcome: TypeAlias = int | Fraction | str
 # What the condition of a set may speak of: these, and the densities f1, f2, ...
 OBSERVATION = variable("x", Kind.OBSERVATION)
 TOTAL = variable("total", Kind.OBSERVATION)
+
+
+def read_outcome(value: Any) -> Outcome:
+    if isinstance(value, str):
+        return value
+    exact = value if type(value) in (int, Fraction) else rational(value, "an outcome")
+    outcome: Outcome = exact.numerator if exact.denominator == 1 else exact
+    return outcome
 
 
 def density_of(law_number: int) -> Term:

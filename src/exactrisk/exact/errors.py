@@ -33,6 +33,10 @@ class InputError(ValueError):
         self.place = self.place or place
         return self
 
+    def of(self, name: str) -> Self:
+        """The same fault, told as that of the argument with this name."""
+        return type(self)(f"{name}: {self.cause}")
+
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from exactrisk.exact.errors import Undecided
-from exactrisk.kernel.language import Outside, expanded, is_pointwise, is_variable, root_factors
+from exactrisk.kernel.language import Outside, expanded, is_variable, root_factors
 from exactrisk.kernel.polynomial import ZERO, Constraint, Polynomial, constant, product
-from exactrisk.terms.term import Expr, Kind, Term, node
+from exactrisk.terms.term import Expr, Kind, Term, is_pointwise, node
 
 MOST_CELLS = 4096
 

@@ -9,7 +9,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.kernel.lemmas import domain
 from exactrisk.kernel.polynomial import ONE, Polynomial, constant, product, total
 from exactrisk.terms.domains import side_condition
-from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
+from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, is_pointwise, node, subterms
 from exactrisk.terms.text import term_text
 
 HIGHEST_POWER = 64
@@ -29,10 +29,6 @@ class Transcendental(Outside):
 
 def is_variable(expr: Expr, kind: Kind) -> bool:
     return isinstance(expr, Term) and expr.op == "variable" and expr.data.kind is kind
-
-
-def is_pointwise(expr: Expr) -> bool:
-    return isinstance(expr, Term) and expr.is_pointwise
 
 
 def radicand(term: Term) -> Expr | None:

@@ -158,7 +158,7 @@ class Density(Family):
         return self.formula
 
     def __repr__(self) -> str:
-        return f"density({self.formula}, {end_text(self.low)}, {end_text(self.high)})"
+        return f"density({self.formula}, {brief_number(self.low)}, {brief_number(self.high)})"
 
 
 class CountingFamily(Family):
@@ -237,7 +237,3 @@ class Factorial(Implicit):
 
 
 FACTORIAL_OF_X = Term("implicit", [X], Factorial())
-
-
-def end_text(end: End) -> str:
-    return str(end) if isinstance(end, float) else brief_number(end)

@@ -252,12 +252,8 @@ class CostComparison(Record):
         return all(cost < self.fixed for cost in self.sequential)
 
     def __repr__(self) -> str:
-        costs = ", ".join(map(value_text, self.sequential))
+        costs = ", ".join(map(brief_number, self.sequential))
         return (
             f"CostComparison(sequential=[{costs}], fixed_n={self.fixed_n}, "
-            f"fixed={value_text(self.fixed)})"
+            f"fixed={brief_number(self.fixed)})"
         )
-
-
-def value_text(value: Number | float) -> str:
-    return str(value) if isinstance(value, float) else brief_number(value)

@@ -17,11 +17,10 @@ from exactrisk.analysis.number import (
     insist,
     number,
     number_text,
-    rational,
     term_of,
     tidied,
 )
-from exactrisk.evaluate.values import Outcome
+from exactrisk.evaluate.values import read_outcome
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.limits import OUTCOMES, check_outcomes
 from exactrisk.exact.printing import counted
@@ -65,7 +64,7 @@ def read_law(value: Any, name: str) -> Law:
     try:
         return finite(value)
     except InputError as error:
-        raise type(error)(f"{name}: {error.cause}") from None
+        raise error.of(name) from None
 
 
 def read_distribution(values: list[Any], noun: str, plural: str) -> tuple[list[Any], int]:
@@ -81,14 +80,6 @@ def read_distribution(values: list[Any], noun: str, plural: str) -> tuple[list[A
             fix += "; if they are weights, counts([...]) normalises them"
         raise InputError(f"the {plural} sum to {number_text(whole)}, not 1; {fix}")
     return weights, total
-
-
-def read_outcome(value: Any) -> Outcome:
-    if isinstance(value, str):
-        return value
-    exact = value if type(value) in (int, Fraction) else rational(value, "an outcome")
-    outcome: Outcome = exact.numerator if exact.denominator == 1 else exact
-    return outcome
 
 
 def _read_weights(values: list[Any], noun: str, any_float: bool = False) -> tuple[list[Any], int]:

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias, cast
 
 from exactrisk.analysis.cases import ByCase
 from exactrisk.analysis.number import Number, entries, integer, probability
-from exactrisk.evaluate.values import Outcome, Region
+from exactrisk.evaluate.values import Outcome, Region, read_outcome
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.rationals import quotient
 from exactrisk.exact.reading import kind_of
 from exactrisk.model.rule import Rule, RuleClass, WrittenRule
-from exactrisk.readers.laws import read_distribution, read_outcome
+from exactrisk.readers.laws import read_distribution
 
 AnyRule: TypeAlias = Rule | WrittenRule | Region | frozenset[Outcome]
 
@@ -63,7 +63,7 @@ def read_probabilities(value: Any, name: str) -> list[Number]:
     try:
         weights, total = read_distribution(entries(value, name), "probability", "probabilities")
     except InputError as error:
-        raise type(error)(f"{name}: {error.cause}") from None
+        raise error.of(name) from None
     return [quotient(weight, total) if isinstance(weight, int) else weight for weight in weights]
 
 

@@ -25,7 +25,7 @@ def law_of(value: Any, name: str) -> Law:
     try:
         return _from_scipy(value)
     except InputError as error:
-        raise type(error)(f"{name}: {error.cause}") from None
+        raise error.of(name) from None
 
 
 def _from_scipy(frozen: Any) -> Law:

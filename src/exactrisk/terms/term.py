@@ -164,6 +164,10 @@ def variables_of(expr: Expr) -> frozenset[Variable]:
     return expr.variables if isinstance(expr, Term) else _NO_VARIABLES
 
 
+def is_pointwise(expr: Expr) -> bool:
+    return isinstance(expr, Term) and expr.is_pointwise
+
+
 def subterms(expr: Expr, is_leaf: Callable[[Term], bool] | None = None) -> Iterator[Term]:
     """Each distinct term once, after its arguments. A loop, so that depth is no limit."""
     seen: set[Term] = set()

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from exactrisk.analysis.normal_form import simplified
-from exactrisk.analysis.number import Number, term_of
+from exactrisk.analysis.number import Number, brief_number, term_of
 from exactrisk.analysis.sign import evident_sign
 from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError, Undecided, Undefined
@@ -24,7 +24,6 @@ from exactrisk.model.families import (
     Poisson,
     Trials,
     Uniform,
-    end_text,
 )
 from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.solve.continuous import cdfs
@@ -199,7 +198,7 @@ def pieces_of(law: Density) -> list[Piece]:
 
 
 def _where(low: End, high: End) -> str:
-    return f"for x between {end_text(low)} and {end_text(high)}"
+    return f"for x between {brief_number(low)} and {brief_number(high)}"
 
 
 def _integrated(low: End, high: End, density: Expr, log_density: Expr) -> Piece:

@@ -9,6 +9,7 @@ from exactrisk.analysis.assumptions import require
 from exactrisk.analysis.cases import by_cases
 from exactrisk.analysis.number import (
     Parametric,
+    brief_number,
     is_infinite,
     number,
     number_text,
@@ -28,7 +29,6 @@ from exactrisk.model.families import (
     Normal,
     Poisson,
     Uniform,
-    end_text,
 )
 from exactrisk.terms.term import Expr, node
 
@@ -85,7 +85,7 @@ def _check(law: Density) -> None:
     from exactrisk.solve.continuous.distributions import pieces_of
 
     if not law.low < law.high:
-        ends = f"{end_text(law.low)} and {end_text(law.high)}"
+        ends = f"{brief_number(law.low)} and {brief_number(law.high)}"
         raise InputError(
             f"the low end of a density must be below its high end, but they are {ends}"
         )

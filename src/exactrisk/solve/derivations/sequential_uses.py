@@ -7,6 +7,7 @@ from typing import Any
 
 from exactrisk.analysis.normal_form import simplified
 from exactrisk.analysis.number import Number, from_term, number, term_of
+from exactrisk.evaluate.values import read_outcome
 from exactrisk.model.law import FiniteLaw
 from exactrisk.model.sequential import Action, CostComparison, Run
 from exactrisk.model.steps import (
@@ -24,7 +25,7 @@ from exactrisk.model.steps import (
     Verbatim,
 )
 from exactrisk.model.writing import applied, outcome_set, outcome_word, product, total, written
-from exactrisk.readers.laws import read_law, read_outcome
+from exactrisk.readers.laws import read_law
 from exactrisk.readers.rules import read_prior
 from exactrisk.solve.derivations.sequential import (
     LISTED_LOOKS,

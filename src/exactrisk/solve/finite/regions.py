@@ -25,7 +25,7 @@ from exactrisk.solve.finite import spaces
 from exactrisk.solve.finite.arithmetic import share
 from exactrisk.solve.finite.rules import positions
 from exactrisk.solve.finite.spaces.base import ABOVE, BELOW, NULL, TIED, SampleSpace, marks
-from exactrisk.terms.term import RELATIONS, Expr, Term, fold, node, subterms
+from exactrisk.terms.term import RELATIONS, Expr, Term, fold, is_pointwise, node, subterms
 
 _Linear: TypeAlias = dict[Term | None, Number]  # coefficients; None stands for the constant
 _SIGNS = {ABOVE: 1, BELOW: -1, TIED: 0, NULL: 0}
@@ -108,15 +108,13 @@ class _Region:
 
     def _multiplied_out(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
         """f1/f2 or its logarithm beside a number, as f1 beside a multiple of f2."""
-        if not _is_pointwise(left):
-            return (
-                self._multiplied_out(right, left)[::-1] if _is_pointwise(right) else (left, right)
-            )
+        if not is_pointwise(left):
+            return self._multiplied_out(right, left)[::-1] if is_pointwise(right) else (left, right)
         match left:
             case Term(op="div", args=(top, bottom)) if self._is_positive(bottom):
                 return top, node("mul", right, bottom)
             case Term(op="log", args=(Term(op="div", args=densities) as ratio,)):
-                if all(map(self._is_positive, densities)) and not _is_pointwise(right):
+                if all(map(self._is_positive, densities)) and not is_pointwise(right):
                     return self._multiplied_out(ratio, term_of(apply("exp", from_term(right))))
         return left, right
 
@@ -168,10 +166,6 @@ class _Region:
             return Fraction(self.space.sums[index])
         law = self.laws[name]
         return term_of(share(self.space.weights[law][index], self.space.totals[law]))
-
-
-def _is_pointwise(expr: Expr) -> bool:
-    return isinstance(expr, Term) and expr.is_pointwise
 
 
 def _linear(expr: Expr) -> _Linear | None:

@@ -11,12 +11,12 @@ from itertools import accumulate
 from typing import Any
 
 from exactrisk.analysis.number import Number, entries
+from exactrisk.evaluate.values import read_outcome
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent, InputError
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.model.problem import Problem
 from exactrisk.model.rule import Rule
-from exactrisk.readers.laws import read_outcome
 from exactrisk.readers.rules import is_collection, read_rule
 from exactrisk.solve.finite.arithmetic import dot, share
 from exactrisk.solve.finite.spaces.base import Sample, SampleSpace

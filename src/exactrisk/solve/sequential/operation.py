@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar
 
-from exactrisk.analysis.number import Number, apply, probability
+from exactrisk.analysis.number import Number, apply, brief_number, probability
 from exactrisk.evaluate.values import Record
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.model.families import Normal
 from exactrisk.model.law import Law, Space
-from exactrisk.model.sequential import Action, value_text
+from exactrisk.model.sequential import Action
 from exactrisk.model.steps import Step, steps_to
 from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.laws import check_definite, check_supported, has_parameter, identity
@@ -159,7 +159,7 @@ class Operating(Record):
     def __repr__(self) -> str:
         names = ["accept", "reject", "undecided", "mean_n"]
         names += ["var_n"] * (not isinstance(self.mean_n, float))
-        shown = (f"{name}={value_text(getattr(self, name))}" for name in names)
+        shown = (f"{name}={brief_number(getattr(self, name))}" for name in names)
         return f"Operating({', '.join(shown)})"
 
 

@@ -10,11 +10,11 @@ from functools import cached_property
 from itertools import chain, count
 from typing import Any, ClassVar, Self
 
-from exactrisk.analysis.number import Number, integer, term_of, tidied
+from exactrisk.analysis.number import Number, brief_number, integer, term_of, tidied
 from exactrisk.evaluate.values import Outcome
 from exactrisk.model.law import Law
 from exactrisk.model.problem import Problem, zero_one_loss
-from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones, value_text
+from exactrisk.model.sequential import Action, Boundary, Cut, Look, Zones
 from exactrisk.solve.fixed import minimax
 from exactrisk.solve.sequential.boundaries import count_name, count_spans
 from exactrisk.solve.sequential.laws import (
@@ -126,7 +126,7 @@ class RatioTest(SequentialRule):
         }
         defaults = {"horizon": None, "group": 1, "start": 1, "final": '"ratio"'}
         given = "".join(f", {name}={x}" for name, x in options.items() if x != defaults[name])
-        thresholds = f"lower={value_text(self.lower)}, upper={value_text(self.upper)}"
+        thresholds = f"lower={brief_number(self.lower)}, upper={brief_number(self.upper)}"
         return f"sprt({self.problem}, {thresholds}{given})"
 
 

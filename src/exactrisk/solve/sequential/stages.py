@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 from exactrisk.analysis.number import (
     Number,
     apply,
+    brief_number,
     entries,
     integer,
     is_infinite,
@@ -24,7 +25,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.model.families import Normal
 from exactrisk.model.law import Law
-from exactrisk.model.sequential import Action, Boundary, Cut, Zones, value_text
+from exactrisk.model.sequential import Action, Boundary, Cut, Zones
 from exactrisk.readers.rules import is_collection, read_option
 from exactrisk.solve.sequential.laws import check_definite, check_numeric
 from exactrisk.solve.sequential.rules import TotalRule
@@ -178,7 +179,7 @@ class StagedRule(TotalRule):
         parts = [shortened(str(self.looks))]
         for name, absent in (("accept", -math.inf), ("reject", math.inf)):
             bounds = [getattr(stage, name) for stage in self.stages]
-            texts = ["none" if bound == absent else value_text(bound) for bound in bounds]
+            texts = ["none" if bound == absent else brief_number(bound) for bound in bounds]
             if set(texts) != {"none"}:
                 parts.append(shortened(f"{name}=[{', '.join(texts)}]", 90))
         parts += [f'on="{self.on}"'] * (self.on != "total")

@@ -124,3 +124,17 @@ def test_a_total_of_trials_is_n_more_than_that_of_failures():
     assert er.risks(trials, "total >= 7") == er.risks(failures, "total >= 4")
     assert er.minimax(trials).risk == er.minimax(failures).risk
     assert float(er.chernoff(trials)) == float(er.chernoff(failures))
+
+
+def test_a_derivation_takes_a_scipy_law_wherever_its_function_does():
+    rule = er.staged([4, 8], accept=[1, 3], reject=[3, 4])
+    pair = er.problem(er.Bernoulli(0.3), er.Bernoulli(0.7))
+
+    def derivations(law):
+        return [
+            str(er.derive(er.quantile_n, rule, law, 0.9)),
+            str(er.derive(er.operating, rule, law)),
+            str(er.derive(er.optimal_sequential, pair, 0.5, 0.01, 3, cost_under=law)),
+        ]
+
+    assert derivations(stats.bernoulli(0.5)) == derivations(er.Bernoulli(0.5))

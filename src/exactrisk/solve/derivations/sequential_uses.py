@@ -25,7 +25,6 @@ from exactrisk.model.steps import (
     Verbatim,
 )
 from exactrisk.model.writing import applied, outcome_set, outcome_word, product, total, written
-from exactrisk.readers.laws import read_law
 from exactrisk.readers.rules import read_prior
 from exactrisk.solve.derivations.sequential import (
     LISTED_LOOKS,
@@ -34,6 +33,7 @@ from exactrisk.solve.derivations.sequential import (
     under_both_laws,
 )
 from exactrisk.solve.derivations.setting import in_this_case, problem_text
+from exactrisk.solve.laws import law_of
 from exactrisk.solve.sequential.operation import behaviour
 from exactrisk.solve.sequential.ratio_test import RatioTest
 from exactrisk.solve.sequential.rules import SequentialRule
@@ -112,7 +112,7 @@ def of_compare_cost(
 
 
 def of_quantile_n(answer: Any, rule: SequentialRule, law: Any, q: Any) -> Iterator[Step]:
-    law, level = read_law(law, "the law"), number(q, "q")
+    law, level = law_of(law, "the law"), number(q, "q")
     yield Section("A quantile of the number of observations")
     yield from defining_rule(rule)
     yield from under_a_law(rule, law)

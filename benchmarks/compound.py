@@ -6,7 +6,7 @@ import mpmath
 
 import exactrisk as er
 from benchmarks.timing import Job, Timed
-from exactrisk.solve.compound import finite, normal, oracle
+from exactrisk.solvers.compound import finite, normal, oracle
 
 DIGITS = 30
 

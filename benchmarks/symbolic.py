@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Timed
-from exactrisk.analysis.number import apply
-from exactrisk.analysis.prover.decision import regions_of
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
+from exactrisk.inequalities.decision import regions_of
+from exactrisk.numbers.number import apply
 
 SECONDS = 5
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from benchmarks.timing import Job, Timed
+from exactrisk.certificates import hints, models, search
 from exactrisk.claims import theorems
 from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.kernel.facts import Reason, System
-from exactrisk.prove import hints, models, search
 from exactrisk.syntax import tree
 
 CLASSICS = Path(__file__).parents[1] / "proofs" / "classics.claims"

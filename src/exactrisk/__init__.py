@@ -8,7 +8,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from exactrisk.solve.vocabulary import MODULES as _VOCABULARY
+from exactrisk.solvers.vocabulary import MODULES as _VOCABULARY
 
 _MODULES = _VOCABULARY | {
     "check": "exactrisk.explain.checking",
@@ -17,8 +17,8 @@ _MODULES = _VOCABULARY | {
     "plot": "exactrisk.render.plots",
     "report": "exactrisk.render.published",
     "typeset": "exactrisk.render.published",
-    "parameter": "exactrisk.analysis.parameters",
-    "Real": "exactrisk.analysis.number",
+    "parameter": "exactrisk.numbers.parameters",
+    "Real": "exactrisk.numbers.number",
     "time_limit": "exactrisk.exact.budget",
     "InputError": "exactrisk.exact.errors",
     "LimitError": "exactrisk.exact.errors",

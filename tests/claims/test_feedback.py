@@ -5,12 +5,12 @@ from textwrap import dedent, indent
 import pytest
 
 import exactrisk as er
+from exactrisk.certificates.branching import BRIEF
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.feedback import feedback_on
 from exactrisk.claims.judge import Judge
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.feedback import remarks
-from exactrisk.prove.branching import BRIEF
 from exactrisk.render.text import text_lines
 from tests.claims.random_theorems import random_theorems
 from tests.support import verdicts

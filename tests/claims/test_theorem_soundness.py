@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from exactrisk.certificates.branching import BRIEF, STEADY
 from exactrisk.claims import theorems
 from exactrisk.exact.errors import InputError
-from exactrisk.prove.branching import BRIEF, STEADY
 from tests.claims.random_theorems import random_theorems
 from tests.support import verdicts
 

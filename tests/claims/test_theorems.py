@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
+from exactrisk.certificates.example import Example
 from exactrisk.claims import theorems
 from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.exact.errors import InputError, LimitError, Undefined
-from exactrisk.prove.example import Example
 from tests.claims.theorem_rows import theorem
 from tests.support import verdicts
 

@@ -39,4 +39,4 @@ def test_verify_loads_no_search_and_no_solver():
     assert result.returncode == 0
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "exactrisk.kernel.check" in loaded
-    assert loaded.isdisjoint({"z3", "highspy", "numpy", "sympy", "exactrisk.prove.search"})
+    assert loaded.isdisjoint({"z3", "highspy", "numpy", "sympy", "exactrisk.certificates.search"})

@@ -10,6 +10,7 @@ from textwrap import dedent
 
 import pytest
 
+from exactrisk.certificates.branching import BRIEF
 from exactrisk.claims import theorems
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
@@ -17,7 +18,6 @@ from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Chain
 from exactrisk.explain.proofs import certificates, merging, sums, written_out
 from exactrisk.explain.report import explanation
-from exactrisk.prove.branching import BRIEF
 from exactrisk.render.text import plain_text, text_lines
 from exactrisk.terms.term import node
 from tests.claims.random_theorems import random_theorems

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from exactrisk import kernel
+from exactrisk.certificates.search import prove
 from exactrisk.exact.evidence import Basis
 from exactrisk.kernel.certificate import Cases, Chord, Line, Product, Split, Statement, Step, Sum
 from exactrisk.kernel.check import Proof, Rejected, check
 from exactrisk.kernel.polynomial import ONE, ZERO, Constraint, Either, unknown
-from exactrisk.prove.search import prove
 from exactrisk.terms.term import node
 from tests.kernel.statements import a, b, statement
 

@@ -1,7 +1,7 @@
 import random
 from fractions import Fraction
 
-from exactrisk.analysis.operations import operate, substitute
+from exactrisk.algebra.operations import operate, substitute
 from exactrisk.exact.errors import Undefined
 from exactrisk.terms.term import Term, fold, node, subterms, variable
 from exactrisk.terms.text import term_text

@@ -9,15 +9,15 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ClassVar
 
-from exactrisk.analysis.bounded import Bounded
-from exactrisk.analysis.number import Real
-from exactrisk.evaluate.evaluator import Evaluator
-from exactrisk.evaluate.values import Record
+from exactrisk.algebra.bounded import Bounded
+from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, notes, rests_on
+from exactrisk.exact.records import Record
+from exactrisk.numbers.number import Real
 from exactrisk.readers.files import reading_below
 from exactrisk.readers.sheets import Row, read_rows, table_in
-from exactrisk.solve.vocabulary import MODULES, look_up
+from exactrisk.solvers.vocabulary import MODULES, look_up
 from exactrisk.syntax.program import TableFile, parse_program
 from exactrisk.syntax.tree import Program, Source
 from exactrisk.terms.term import Term

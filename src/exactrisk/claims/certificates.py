@@ -8,7 +8,8 @@ from fractions import Fraction
 from textwrap import dedent, indent
 from typing import Any
 
-from exactrisk.analysis.number import entries, number, rational, term_of
+from exactrisk.certificates.encoding import decoded, encoded
+from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.claims.theorem_examples import Trial, written
 from exactrisk.claims.theorem_statement import Question, statement_of
@@ -16,8 +17,7 @@ from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.kernel.check import Proof, Rejected, check
-from exactrisk.prove.encoding import decoded, encoded
-from exactrisk.prove.example import Example
+from exactrisk.numbers.number import entries, number, rational, term_of
 from exactrisk.syntax import tree
 from exactrisk.terms.term import Kind
 
@@ -107,7 +107,7 @@ def verified(saved: str) -> Verified:
 
 def coq_source(saved: str) -> str:
     """A self-contained Coq file that states and proves a saved theorem."""
-    from exactrisk.prove.coq import export
+    from exactrisk.certificates.coq import export
 
     found = verified(saved)
     return export(found.label or "theorem", found.proof, found.text)

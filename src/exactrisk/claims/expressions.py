@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from exactrisk.analysis import assumptions
-from exactrisk.analysis.number import Parametric
 from exactrisk.claims.builtins import built_in
-from exactrisk.evaluate.comparisons import condition_of
-from exactrisk.evaluate.evaluator import Evaluator
-from exactrisk.evaluate.values import Condition
+from exactrisk.evaluation.comparisons import condition_of
+from exactrisk.evaluation.evaluator import Evaluator
+from exactrisk.evaluation.values import Condition
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.truth import Truth
-from exactrisk.solve.vocabulary import MODULES
+from exactrisk.numbers import assumptions
+from exactrisk.numbers.number import Parametric
+from exactrisk.solvers.vocabulary import MODULES
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_assumptions, parse_expression
 from exactrisk.syntax.scopes import Resolver
@@ -84,7 +84,7 @@ def settled(value: Any) -> Any:
     """A statement is true if it holds for all values of the parameters, and false if for none."""
     if not isinstance(value, Condition) or value.term.is_pointwise:
         return value
-    from exactrisk.analysis.prover.decision import decide
+    from exactrisk.inequalities.decision import decide
 
     condition, facts = value.term, assumptions.facts_in_force()
     if (always := decide(condition, facts)).holds:
@@ -97,7 +97,7 @@ def settled(value: Any) -> Any:
 
 
 def _check_consistent(facts: list[Term]) -> None:
-    from exactrisk.analysis.prover.decision import decide
+    from exactrisk.inequalities.decision import decide
 
     if decide(FALSE, facts).holds:
         raise InputError("the assumptions contradict each other", Place("--assume"))

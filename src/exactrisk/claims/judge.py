@@ -10,19 +10,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from exactrisk.analysis.number import Real, brief_number, is_infinite
 from exactrisk.claims.builtins import built_in, evaluator_for
 from exactrisk.claims.feedback import Assumption
 from exactrisk.claims.tasks import Task, tasks_of
 from exactrisk.claims.verdict import Explainer, Verdict
-from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.decisions.rule import RuleClass
+from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import brief_searches, deadline, time_limit
 from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import printed_text
 from exactrisk.exact.rationals import power
 from exactrisk.exact.truth import Truth
-from exactrisk.model.rule import RuleClass
+from exactrisk.numbers.number import Real, brief_number, is_infinite
 from exactrisk.readers.files import reading_below
 from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Program

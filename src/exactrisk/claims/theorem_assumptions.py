@@ -7,18 +7,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
+from exactrisk.certificates.branching import BRIEF
+from exactrisk.certificates.search import prove
 from exactrisk.claims.feedback import Role
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.claims.theorems import Proved, judge
-from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.truth import Truth
 from exactrisk.kernel.certificate import Line, Statement
 from exactrisk.kernel.check import Rejected, check, needs_of
-from exactrisk.prove.branching import BRIEF
-from exactrisk.prove.search import prove
 from exactrisk.syntax import tree
 from exactrisk.terms.term import TRUE, Term
 

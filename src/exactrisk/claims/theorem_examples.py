@@ -11,18 +11,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number, Parametric, Real, apply, from_term, term_of, tidied
-from exactrisk.analysis.operations import substitute
-from exactrisk.analysis.sign import truth_of
+from exactrisk.algebra.operations import substitute
+from exactrisk.algebra.sign import truth_of
+from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import Given, Question
-from exactrisk.evaluate.evaluator import Evaluator, Scope
-from exactrisk.evaluate.values import Outcome, Region
+from exactrisk.evaluation.evaluator import Evaluator, Scope
+from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Choice
 from exactrisk.exact.truth import Truth
-from exactrisk.model.law import FiniteLaw
-from exactrisk.prove.example import Example
+from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.number import Number, Parametric, Real, apply, from_term, term_of, tidied
 from exactrisk.readers.laws import finite
 from exactrisk.syntax import tree
 from exactrisk.terms.term import Expr, Kind, Term, Variable, variables_of

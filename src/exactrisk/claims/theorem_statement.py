@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactrisk.analysis.assumptions import collecting_side_conditions
-from exactrisk.analysis.number import Parametric
-from exactrisk.evaluate.comparisons import condition_of
-from exactrisk.evaluate.evaluator import Evaluator, Scope
-from exactrisk.evaluate.values import Region, density_of
+from exactrisk.evaluation.comparisons import condition_of
+from exactrisk.evaluation.evaluator import Evaluator, Scope
+from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import THEOREM_SETS
 from exactrisk.kernel.certificate import Line, Statement
 from exactrisk.kernel.language import Outside, side_conditions
-from exactrisk.solve.abstract import AbstractLaw
+from exactrisk.laws.outcomes import density_of
+from exactrisk.numbers.assumptions import collecting_side_conditions
+from exactrisk.numbers.number import Parametric
+from exactrisk.solvers.abstract import AbstractLaw
 from exactrisk.syntax import tree
 from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced
 from exactrisk.terms.text import term_text

@@ -7,9 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
+from exactrisk.certificates import sampling
+from exactrisk.certificates.branching import BRIEF, STEADY, THOROUGH, Effort
+from exactrisk.certificates.example import Example
+from exactrisk.certificates.search import Unproved, is_translatable, proof_of, prove
 from exactrisk.claims.theorem_examples import Trial, Values
 from exactrisk.claims.theorem_statement import Question, statement_of
-from exactrisk.evaluate.evaluator import Evaluator
+from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError, Place, Undecided, Undefined
 from exactrisk.exact.evidence import Evidence, rests_on
@@ -19,10 +23,6 @@ from exactrisk.kernel.certificate import Line, Statement
 from exactrisk.kernel.check import Proof, needs_of
 from exactrisk.kernel.facts import System
 from exactrisk.kernel.language import Outside, Transcendental, side_conditions
-from exactrisk.prove import sampling
-from exactrisk.prove.branching import BRIEF, STEADY, THOROUGH, Effort
-from exactrisk.prove.example import Example
-from exactrisk.prove.search import Unproved, is_translatable, proof_of, prove
 from exactrisk.syntax import tree
 from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, node, subterms
 from exactrisk.terms.text import term_text
@@ -101,7 +101,7 @@ class _Inquiry:
             rounds = sampling.BRIEF if effort == BRIEF else sampling.THOROUGH
             yield from sampling.proposals(variables, conditions, rounds)
         if effort != BRIEF:
-            from exactrisk.prove import models
+            from exactrisk.certificates import models
 
             readable = [each for each in conditions if is_translatable(each)]
             steps = models.THOROUGH if effort == THOROUGH else models.BRIEF
@@ -195,7 +195,7 @@ class _Inquiry:
         """A line about reals alone may yield to the methods for `for all`, with no certificate."""
         if any(x.is_pointwise for x in Term("and", self._denial).variables):
             return None
-        from exactrisk.analysis.prover.decision import decide
+        from exactrisk.inequalities.decision import decide
 
         proved: dict[Term, object] = {}  # each with its argument
         proposed: list[Example] = []

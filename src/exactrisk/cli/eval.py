@@ -8,7 +8,7 @@ import click
 
 from exactrisk.claims.expressions import evaluated, settled
 from exactrisk.cli import output
-from exactrisk.evaluate.comparisons import is_number
+from exactrisk.evaluation.comparisons import is_number
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.data import number_data, undecided_data, value_data

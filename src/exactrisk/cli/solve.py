@@ -9,15 +9,15 @@ from typing import Any
 import click
 
 from exactrisk.cli import output
+from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.printing import counted
 from exactrisk.explain import solutions
 from exactrisk.explain.data import value_data
 from exactrisk.explain.document import Block, Paragraph
-from exactrisk.model.rule import RuleClass
 from exactrisk.readers.typed_laws import is_expression, read_typed_law
-from exactrisk.solve.problems import problem
-from exactrisk.solve.vocabulary import look_up
+from exactrisk.solvers.problems import problem
+from exactrisk.solvers.vocabulary import look_up
 
 MOST_LISTED_RULES = 2**20
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.number import Parametric, Real, closed_form_text, tidied
-from exactrisk.evaluate.values import Record
+from exactrisk.algebra.digits import decimal_of
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import exact_text
+from exactrisk.exact.records import Record
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.values import fields_of, whole_text
+from exactrisk.numbers.number import Parametric, Real, closed_form_text, tidied
 
 JSON_DIGITS = 15
 

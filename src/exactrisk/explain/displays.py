@@ -5,11 +5,14 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.number import Parametric, Real, closed_form_text, tidied
+from exactrisk.algebra.digits import decimal_of
 from exactrisk.claims.verdict import Report, Verdict
-from exactrisk.evaluate.values import Condition, Record, Region
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Optimum
+from exactrisk.decisions.sequential import CostComparison
+from exactrisk.evaluation.values import Condition, Region
 from exactrisk.exact.printing import SHOWN_DIGITS, decimal_text, is_short, shortened
+from exactrisk.exact.records import Record
 from exactrisk.explain.document import (
     Display,
     Document,
@@ -22,11 +25,9 @@ from exactrisk.explain.document import (
 )
 from exactrisk.explain.report import report_document, verdict_document
 from exactrisk.explain.values import fields_of, whole_text
-from exactrisk.model.law import Law
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Optimum
-from exactrisk.model.sequential import CostComparison
-from exactrisk.solve.sequential.operation import Operating
+from exactrisk.laws.law import Law
+from exactrisk.numbers.number import Parametric, Real, closed_form_text, tidied
+from exactrisk.solvers.sequential.operation import Operating
 
 LONGEST_LIST = 12
 LONGEST_TEXT = 600

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from exactrisk.analysis.number import brief_number, number_text
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import brief_text
 from exactrisk.explain.data import number_data, undecided_data, value_data
 from exactrisk.explain.document import Marked, Row, Table
 from exactrisk.explain.values import number_cells
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Bayes, Minimax, NeymanPearson, Optimum
+from exactrisk.numbers.number import brief_number, number_text
 
 R = TypeVar("R", bound=Optimum)
 Results = Mapping[str, R | Undecided]  # by the class of rules

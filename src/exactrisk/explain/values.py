@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.number import Parametric, Real, closed_form_text, number_text, tidied
-from exactrisk.evaluate.values import Record, value_text
+from exactrisk.algebra.digits import decimal_of
+from exactrisk.decisions.rule import Rule
+from exactrisk.evaluation.values import value_text
 from exactrisk.exact.errors import InputError, LimitError, Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, exact_text, is_short
+from exactrisk.exact.records import Record
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.document import Document, Paragraph, Row, Table
-from exactrisk.model.rule import Rule
+from exactrisk.numbers.number import Parametric, Real, closed_form_text, number_text, tidied
 
 UNLIMITED_WIDTH = 10**9
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from exactrisk.analysis.number import number_text
-from exactrisk.evaluate.values import Outcome
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.model.law import FiniteLaw
+from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.number import number_text
 from exactrisk.readers.files import collector_paused
 from exactrisk.readers.laws import finite
 from exactrisk.readers.sheets import Row, SheetCell, padded, read_rows, table_in

@@ -9,8 +9,15 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from exactrisk.analysis.assumptions import require
-from exactrisk.analysis.number import (
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.limits import OUTCOMES, check_outcomes
+from exactrisk.exact.printing import counted
+from exactrisk.exact.rationals import over_one_denominator, quotient
+from exactrisk.exact.reading import kind_of
+from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.outcomes import read_outcome
+from exactrisk.numbers.assumptions import require
+from exactrisk.numbers.number import (
     Number,
     apply,
     entries,
@@ -20,13 +27,6 @@ from exactrisk.analysis.number import (
     term_of,
     tidied,
 )
-from exactrisk.evaluate.values import read_outcome
-from exactrisk.exact.errors import InputError
-from exactrisk.exact.limits import OUTCOMES, check_outcomes
-from exactrisk.exact.printing import counted
-from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.exact.reading import kind_of
-from exactrisk.model.law import FiniteLaw, Law
 from exactrisk.terms.term import node
 from exactrisk.terms.text import outcome_text
 

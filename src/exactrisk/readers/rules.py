@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias, cast
 
-from exactrisk.analysis.cases import ByCase
-from exactrisk.analysis.number import Number, entries, integer, probability
-from exactrisk.evaluate.values import Outcome, Region, read_outcome
+from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
+from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.rationals import quotient
 from exactrisk.exact.reading import kind_of
-from exactrisk.model.rule import Rule, RuleClass, WrittenRule
+from exactrisk.laws.outcomes import Outcome, read_outcome
+from exactrisk.numbers.cases import ByCase
+from exactrisk.numbers.number import Number, entries, integer, probability
 from exactrisk.readers.laws import read_distribution
 
 AnyRule: TypeAlias = Rule | WrittenRule | Region | frozenset[Outcome]
@@ -34,7 +35,7 @@ def read_rule(value: Any) -> AnyRule:
     if isinstance(value, Rule | WrittenRule | Region | ByCase):
         return cast(AnyRule, value)  # a rule for each case is resolved where it is used
     if isinstance(value, str):
-        from exactrisk.evaluate.conditions import read_set
+        from exactrisk.evaluation.conditions import read_set
 
         return read_set(value)
     if isinstance(value, set | frozenset) or (isinstance(value, dict) and not value):

@@ -8,15 +8,15 @@ from typing import Any
 from exactrisk.exact.errors import InputError, Undecided
 
 _CLASSES = {
-    "exactrisk.analysis.number": ("Quantity",),
+    "exactrisk.numbers.number": ("Quantity",),
     "exactrisk.claims.verdict": ("Report", "Verdict"),
-    "exactrisk.evaluate.values": ("Condition", "Region"),
-    "exactrisk.model.law": ("Law",),
-    "exactrisk.model.problem": ("Problem",),
-    "exactrisk.model.results": ("Optimum",),
-    "exactrisk.model.rule": ("Rule",),
-    "exactrisk.model.sequential": ("CostComparison",),
-    "exactrisk.solve.sequential.operation": ("Operating",),
+    "exactrisk.evaluation.values": ("Condition", "Region"),
+    "exactrisk.laws.law": ("Law",),
+    "exactrisk.decisions.problem": ("Problem",),
+    "exactrisk.decisions.results": ("Optimum",),
+    "exactrisk.decisions.rule": ("Rule",),
+    "exactrisk.decisions.sequential": ("CostComparison",),
+    "exactrisk.solvers.sequential.operation": ("Operating",),
 }
 
 

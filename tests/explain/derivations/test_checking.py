@@ -6,11 +6,7 @@ from fractions import Fraction
 import pytest
 
 import exactrisk as er
-from exactrisk.exact.errors import Inconsistent
-from exactrisk.explain.derivations.assembly import checked
-from exactrisk.explain.derivations.parameters import Parameters
-from exactrisk.explain.derivations.subjects import Subject
-from exactrisk.model.steps import (
+from exactrisk.decisions.steps import (
     Calculation,
     Definition,
     Entry,
@@ -21,8 +17,12 @@ from exactrisk.model.steps import (
     Remark,
     Section,
 )
+from exactrisk.exact.errors import Inconsistent
+from exactrisk.explain.derivations.assembly import checked
+from exactrisk.explain.derivations.parameters import Parameters
+from exactrisk.explain.derivations.subjects import Subject
 from exactrisk.render.text import text_lines
-from tests.solve.derivations.kinds import words
+from tests.solvers.derivations.kinds import words
 from tests.support import verdicts
 
 AKAIKE = er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5])

@@ -6,13 +6,13 @@ from functools import cache
 import pytest
 
 import exactrisk as er
+from exactrisk.decisions.steps import Calculation, Definition, Remark
 from exactrisk.explain.document import Heading
 from exactrisk.explain.exercises import flawed_proofs, sheet
 from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part, stated
 from exactrisk.explain.exercises.series import TOPICS, series
-from exactrisk.model.steps import Calculation, Definition, Remark
 from exactrisk.render.published import Published
 from tests.render.tex import assert_typesets
 from tests.support import value

@@ -6,13 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.explain import document
-from exactrisk.explain.derivations import numbers
-from exactrisk.explain.derivations.parameters import condition_text
-from exactrisk.explain.derivations.worksheet import Worksheet
-from exactrisk.explain.document import Block, Inline, Link, Math, Paragraph, Prose, Row
-from exactrisk.explain.notation.formulas import with_sets
-from exactrisk.model.steps import (
+from exactrisk.decisions.steps import (
     Calculation,
     Case,
     Definition,
@@ -27,8 +21,14 @@ from exactrisk.model.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.model.writing import PARAMETER_MARK, wants_decimals, written
-from exactrisk.solve.derivations.integrals import Integral
+from exactrisk.decisions.writing import PARAMETER_MARK, wants_decimals, written
+from exactrisk.explain import document
+from exactrisk.explain.derivations import numbers
+from exactrisk.explain.derivations.parameters import condition_text
+from exactrisk.explain.derivations.worksheet import Worksheet
+from exactrisk.explain.document import Block, Inline, Link, Math, Paragraph, Prose, Row
+from exactrisk.explain.notation.formulas import with_sets
+from exactrisk.solvers.derivations.integrals import Integral
 from exactrisk.terms.term import Term
 
 _ONE_LINE = 64  # characters

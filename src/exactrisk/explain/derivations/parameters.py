@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactrisk.analysis.assumptions import facts_in_force
-from exactrisk.analysis.number import Quantity
+from exactrisk.decisions.writing import PARAMETER_MARK, written
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.exact.truth import Truth
-from exactrisk.model.writing import PARAMETER_MARK, written
+from exactrisk.numbers.assumptions import facts_in_force
+from exactrisk.numbers.number import Quantity
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.scopes import POINTWISE_NAME

@@ -6,22 +6,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exactrisk.analysis.number import tidied
 from exactrisk.claims.builtins import UnfinishedSearch
 from exactrisk.claims.expressions import evaluated
-from exactrisk.evaluate.comparisons import is_number
-from exactrisk.evaluate.values import Condition
+from exactrisk.decisions.steps import Calculation, Definition, Entry, Finding, Section, Step
+from exactrisk.decisions.writing import PARAMETER_MARK, Unwritable
+from exactrisk.evaluation.comparisons import is_number
+from exactrisk.evaluation.values import Condition
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.derivations.numbers import LONGEST_CELL, exact_text
 from exactrisk.explain.derivations.parameters import Parameters, edited
-from exactrisk.model.steps import Calculation, Definition, Entry, Finding, Section, Step
-from exactrisk.model.writing import PARAMETER_MARK, Unwritable
-from exactrisk.solve.derivations import DERIVED, in_each_case, steps_of
-from exactrisk.solve.derivations.setting import in_this_case
-from exactrisk.solve.vocabulary import look_up
+from exactrisk.numbers.number import tidied
+from exactrisk.solvers.derivations import DERIVED, in_each_case, steps_of
+from exactrisk.solvers.derivations.setting import in_this_case
+from exactrisk.solvers.vocabulary import look_up
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import Node, Source

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.decisions.writing import product, total, written
 from exactrisk.exact.printing import listed
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
@@ -18,10 +21,7 @@ from exactrisk.explain.exercises.exercise import (
     shown,
     stated,
 )
-from exactrisk.model.problem import Problem
-from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.model.writing import product, total, written
-from exactrisk.solve.derivations.subsets import Candidate, candidates, listing
+from exactrisk.solvers.derivations.subsets import Candidate, candidates, listing
 
 _NAMES = ("A", "B", "C")
 

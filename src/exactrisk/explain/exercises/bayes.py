@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.number import Number
+from exactrisk.decisions.results import Bayes
+from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.decisions.writing import applied, outcome_set, product, total, written
 from exactrisk.exact.printing import listed
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
@@ -21,12 +23,10 @@ from exactrisk.explain.exercises.exercise import (
     stated,
     working,
 )
-from exactrisk.model.results import Bayes
-from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.model.writing import applied, outcome_set, product, total, written
+from exactrisk.numbers.number import Number
 from exactrisk.readers.rules import rule
-from exactrisk.solve.fixed import bayes, risks
-from exactrisk.solve.problems import problem
+from exactrisk.solvers.fixed import bayes, risks
+from exactrisk.solvers.problems import problem
 
 
 def two_laws(dice: Dice, costs: Sequence[int] = (1, 1)) -> Bayes | None:

@@ -9,17 +9,8 @@ from math import prod
 from operator import mul
 from typing import Any
 
-from exactrisk.explain.exercises.dice import Dice
-from exactrisk.explain.exercises.exercise import (
-    Exercise,
-    Part,
-    are_tidy,
-    has_ties,
-    masses_in,
-    shown,
-)
-from exactrisk.model.problem import Problem
-from exactrisk.model.steps import (
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.steps import (
     Calculation,
     Definition,
     Entry,
@@ -30,12 +21,21 @@ from exactrisk.model.steps import (
     Remark,
     Step,
 )
-from exactrisk.model.writing import product, total, written
+from exactrisk.decisions.writing import product, total, written
+from exactrisk.explain.exercises.dice import Dice
+from exactrisk.explain.exercises.exercise import (
+    Exercise,
+    Part,
+    are_tidy,
+    has_ties,
+    masses_in,
+    shown,
+)
 from exactrisk.readers.laws import finite
-from exactrisk.solve.compound import compound_decide, compound_risk
-from exactrisk.solve.derivations.setting import stating
-from exactrisk.solve.fixed import minimax
-from exactrisk.solve.problems import problem
+from exactrisk.solvers.compound import compound_decide, compound_risk
+from exactrisk.solvers.derivations.setting import stating
+from exactrisk.solvers.fixed import minimax
+from exactrisk.solvers.problems import problem
 
 # Components, outcomes and a denominator of the masses, such that all samples can be listed
 _SHAPES = [*((2, 3, whole) for whole in (6, 8, 10, 12, 15, 20)), (3, 2, 10), (3, 2, 12)]

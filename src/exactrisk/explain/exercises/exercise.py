@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Optimum
+from exactrisk.decisions.steps import Section, Step
+from exactrisk.decisions.writing import written
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.dice import Dice
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Optimum
-from exactrisk.model.steps import Section, Step
-from exactrisk.model.writing import written
-from exactrisk.solve.derivations.setting import stating, stating_loss
-from exactrisk.solve.problems import problem
+from exactrisk.solvers.derivations.setting import stating, stating_loss
+from exactrisk.solvers.problems import problem
 
 
 class Part(NamedTuple):

@@ -7,6 +7,10 @@ from itertools import chain, pairwise
 from operator import mul
 from typing import Any
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Bayes
+from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.decisions.writing import applied, outcome_set, product, total, written
 from exactrisk.explain.exercises import admissibility, bayes, minimax, neyman_pearson, sprt
 from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
 from exactrisk.explain.exercises.dice import Dice
@@ -22,13 +26,9 @@ from exactrisk.explain.exercises.exercise import (
     stated,
     working,
 )
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Bayes
-from exactrisk.model.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.model.writing import applied, outcome_set, product, total, written
-from exactrisk.solve import fixed
-from exactrisk.solve.derivations.setting import stating
-from exactrisk.solve.derivations.subsets import Candidate
+from exactrisk.solvers import fixed
+from exactrisk.solvers.derivations.setting import stating
+from exactrisk.solvers.derivations.subsets import Candidate
 
 # The place of each among the lines, and what went wrong
 _BAYES_MISTAKES = {

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.steps import Inference, Step
+from exactrisk.decisions.writing import written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, stated, working
-from exactrisk.model.problem import Problem
-from exactrisk.model.steps import Inference, Step
-from exactrisk.model.writing import written
-from exactrisk.solve.fixed import minimax
-from exactrisk.solve.problems import problem
+from exactrisk.solvers.fixed import minimax
+from exactrisk.solvers.problems import problem
 
 _DENOMINATORS = (15, 18, 20, 24, 25, 30, 40, 50)
 _CLASSES = ("randomised", "deterministic", "ratio")

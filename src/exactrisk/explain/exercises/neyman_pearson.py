@@ -7,7 +7,19 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from exactrisk.analysis.number import Number
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import NeymanPearson
+from exactrisk.decisions.steps import (
+    Calculation,
+    Definition,
+    Entry,
+    Label,
+    Listing,
+    Remark,
+    Step,
+    Verbatim,
+)
+from exactrisk.decisions.writing import applied, outcome_set, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -18,24 +30,12 @@ from exactrisk.explain.exercises.exercise import (
     shown,
     working,
 )
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import NeymanPearson
-from exactrisk.model.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
-from exactrisk.model.writing import applied, outcome_set, written
-from exactrisk.solve.derivations.setting import stating
-from exactrisk.solve.derivations.subsets import Candidate, candidates
-from exactrisk.solve.finite.families import Bernoulli
-from exactrisk.solve.fixed import neyman_pearson
-from exactrisk.solve.problems import problem
+from exactrisk.numbers.number import Number
+from exactrisk.solvers.derivations.setting import stating
+from exactrisk.solvers.derivations.subsets import Candidate, candidates
+from exactrisk.solvers.finite.families import Bernoulli
+from exactrisk.solvers.fixed import neyman_pearson
+from exactrisk.solvers.problems import problem
 
 
 def needing_lots(setting: Problem, level: Fraction) -> NeymanPearson | None:

@@ -9,6 +9,19 @@ from math import prod
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.steps import (
+    Calculation,
+    Definition,
+    Entry,
+    Inference,
+    Label,
+    Listing,
+    Remark,
+    Step,
+    Verbatim,
+)
+from exactrisk.decisions.writing import applied, power, product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -20,22 +33,9 @@ from exactrisk.explain.exercises.exercise import (
     ratios_in,
     shown,
 )
-from exactrisk.model.problem import Problem
-from exactrisk.model.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Inference,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
-from exactrisk.model.writing import applied, power, product, total, written
-from exactrisk.solve.derivations.setting import stating
-from exactrisk.solve.problems import problem
-from exactrisk.solve.sequential import decide, operating, sprt
+from exactrisk.solvers.derivations.setting import stating
+from exactrisk.solvers.problems import problem
+from exactrisk.solvers.sequential import decide, operating, sprt
 
 _NOMINAL_ERRORS = [Fraction(1, k) for k in (3, 4, 5, 6, 8, 10, 12, 20, 25)]
 _DENOMINATORS = (3, 4, 5, 6, 8, 10, 12)

@@ -16,7 +16,6 @@
 
 from __future__ import annotations
 
-from exactrisk.analysis.prover.decision import Argument
 from exactrisk.claims.tasks import Task
 from exactrisk.claims.theorem_examples import Values
 from exactrisk.claims.theorem_statement import Question
@@ -28,6 +27,7 @@ from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import certificate_blocks
 from exactrisk.explain.proofs.examples import point_blocks, theorem_example
 from exactrisk.explain.proofs.names import Names
+from exactrisk.inequalities.decision import Argument
 from exactrisk.syntax import tree
 
 

@@ -9,18 +9,18 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.normal_form import simplified
-from exactrisk.analysis.prover.decision import Argument, restated
-from exactrisk.analysis.prover.findings import Finding, Method
-from exactrisk.analysis.prover.line import SignTable
-from exactrisk.analysis.prover.region import term_for
-from exactrisk.analysis.signs import ANY, ZERO
+from exactrisk.algebra.normal_form import simplified
+from exactrisk.algebra.signs import ANY, ZERO
 from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, Styled, joined
 from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import SUMMARISED, certificate_blocks
 from exactrisk.explain.proofs.names import Names
 from exactrisk.explain.proofs.sign_tables import by_zeros, factorised, is_long
+from exactrisk.inequalities.decision import Argument, restated
+from exactrisk.inequalities.findings import Finding, Method
+from exactrisk.inequalities.line import SignTable
+from exactrisk.inequalities.region import term_for
 from exactrisk.kernel.check import Proof
 from exactrisk.terms.term import MIRRORED, Term, node
 from exactrisk.terms.text import term_text

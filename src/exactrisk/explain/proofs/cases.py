@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count, permutations
 
+from exactrisk.certificates.branching import cited
 from exactrisk.explain.document import Block, Inline, Paragraph, Styled
 from exactrisk.explain.proofs.grounds import Grounds, Words, equation_denied_by
 from exactrisk.explain.proofs.sums import Calculation, is_direct
 from exactrisk.kernel.certificate import Cases, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import Clause, Constraint, Formula
-from exactrisk.prove.branching import cited
 from exactrisk.terms.term import Term, node
 
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")

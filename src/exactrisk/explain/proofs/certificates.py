@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from exactrisk.certificates.branching import length, sums_in
 from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Inline, Items, Paragraph, Styled, joined
 from exactrisk.explain.proofs.cases import Narrator, led
@@ -12,7 +13,6 @@ from exactrisk.explain.proofs.names import Names
 from exactrisk.kernel.check import CheckedStep, Proof
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.lemmas import Instance, instances
-from exactrisk.prove.branching import length, sums_in
 from exactrisk.terms.term import Term
 
 MOST_SUMS = 12

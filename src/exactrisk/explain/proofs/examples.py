@@ -7,12 +7,11 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.number import Real, closed_form_text, term_of, tidied
+from exactrisk.algebra.digits import decimal_of
 from exactrisk.claims.builtins import evaluator_for
 from exactrisk.claims.theorem_examples import Trial, Values, written
 from exactrisk.claims.theorem_statement import Question
-from exactrisk.evaluate.evaluator import Evaluator, Scope
+from exactrisk.evaluation.evaluator import Evaluator, Scope
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import brief_text, counted, decimal_text, is_short
 from exactrisk.exact.truth import Truth
@@ -28,6 +27,7 @@ from exactrisk.explain.document import (
     joined,
 )
 from exactrisk.explain.notation.trees import Notation
+from exactrisk.numbers.number import Real, closed_form_text, term_of, tidied
 from exactrisk.syntax import tree
 
 LARGEST_DENOMINATOR = 64  # past this, a decimal that ends is easier to read

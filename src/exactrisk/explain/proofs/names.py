@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
-from exactrisk.analysis.number import Parametric, term_of
 from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import Question, statement_of
-from exactrisk.evaluate.comparisons import is_number
-from exactrisk.evaluate.evaluator import Evaluator, Scope
-from exactrisk.evaluate.values import Region
+from exactrisk.evaluation.comparisons import is_number
+from exactrisk.evaluation.evaluator import Evaluator, Scope
+from exactrisk.evaluation.values import Region
 from exactrisk.explain.document import Inline, Math, joined
 from exactrisk.explain.notation.boxes import Formula
 from exactrisk.explain.notation.trees import Notation, parsed
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
-from exactrisk.solve.abstract import AbstractLaw
+from exactrisk.numbers.number import Parametric, term_of
+from exactrisk.solvers.abstract import AbstractLaw
 from exactrisk.syntax import tree
 from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, fold, replaced, variable
 from exactrisk.terms.text import term_text

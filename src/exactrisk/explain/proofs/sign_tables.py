@@ -9,21 +9,21 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
-from exactrisk.analysis.algebra.polynomials import Exponent
-from exactrisk.analysis.differentiation import derivative
-from exactrisk.analysis.digits import decimal_of
-from exactrisk.analysis.limits import limit
-from exactrisk.analysis.prover.decision import FULL_STEPS, regions_of
-from exactrisk.analysis.prover.effort import attempt, spending
-from exactrisk.analysis.prover.findings import Finding
-from exactrisk.analysis.prover.line import Cell, Line, SignTable, relaxed
-from exactrisk.analysis.prover.points import MOST_REFINEMENTS, Point, order
-from exactrisk.analysis.prover.region import term_for
-from exactrisk.analysis.signs import NEGATIVE, POSITIVE
+from exactrisk.algebra.digits import decimal_of
+from exactrisk.algebra.polynomials import Exponent
+from exactrisk.algebra.signs import NEGATIVE, POSITIVE
+from exactrisk.calculus.differentiation import derivative
+from exactrisk.calculus.limits import limit
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import counted, decimal_text
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
 from exactrisk.explain.proofs.merging import times
+from exactrisk.inequalities.decision import FULL_STEPS, regions_of
+from exactrisk.inequalities.effort import attempt, spending
+from exactrisk.inequalities.findings import Finding
+from exactrisk.inequalities.line import Cell, Line, SignTable, relaxed
+from exactrisk.inequalities.points import MOST_REFINEMENTS, Point, order
+from exactrisk.inequalities.region import term_for
 from exactrisk.terms.term import (
     MIRRORED,
     Expr,

@@ -9,19 +9,19 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from exactrisk.analysis.number import Parametric
+from exactrisk.decisions.problem import Problem, zero_one_loss
+from exactrisk.decisions.results import Bayes, NeymanPearson, Optimum
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import listed
 from exactrisk.exact.reading import kind_of
-from exactrisk.model.law import FiniteLaw, Law
-from exactrisk.model.problem import Problem, zero_one_loss
-from exactrisk.model.results import Bayes, NeymanPearson, Optimum
+from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.numbers.number import Parametric
 from exactrisk.render.plots import curves, risk_sets, sequential
 from exactrisk.render.plots.canvas import drawn
 from exactrisk.render.plots.densities import densities
-from exactrisk.solve.sequential import operating
-from exactrisk.solve.sequential.operation import Operating
-from exactrisk.solve.sequential.rules import SequentialRule
+from exactrisk.solvers.sequential import operating
+from exactrisk.solvers.sequential.operation import Operating
+from exactrisk.solvers.sequential.rules import SequentialRule
 
 Drawing = Callable[[Axes], None]
 

@@ -15,9 +15,9 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from exactrisk.analysis.number import Parametric, brief_number
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.printing import shortened
+from exactrisk.numbers.number import Parametric, brief_number
 from exactrisk.render.characters import shown
 from exactrisk.render.files import ending_of, write_file
 

@@ -11,15 +11,15 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.mathtext import MathTextParser
 
-from exactrisk.analysis.assumptions import facts_in_force
-from exactrisk.analysis.number import from_term, number, term_of
-from exactrisk.analysis.operations import substitute
-from exactrisk.analysis.sign import truth_of
+from exactrisk.algebra.operations import substitute
+from exactrisk.algebra.sign import truth_of
+from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided, Undefined
 from exactrisk.exact.printing import listed
 from exactrisk.explain.document import Math
-from exactrisk.model.problem import Problem
+from exactrisk.numbers.assumptions import facts_in_force
+from exactrisk.numbers.number import from_term, number, term_of
 from exactrisk.render import fitting
 from exactrisk.render.plots.canvas import (
     BLUE,
@@ -33,8 +33,8 @@ from exactrisk.render.plots.canvas import (
     whole_ticks,
 )
 from exactrisk.render.tex_math import TexMath
-from exactrisk.solve.compound import compound_risk
-from exactrisk.solve.compound.arguments import read_size
+from exactrisk.solvers.compound import compound_risk
+from exactrisk.solvers.compound.arguments import read_size
 from exactrisk.terms.term import MIRRORED, Expr, Kind, Term, Variable, variables_of
 
 SHARES = 50

@@ -9,16 +9,16 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from exactrisk.analysis.number import apply, from_term
-from exactrisk.analysis.operations import substitute
-from exactrisk.evaluate.values import OBSERVATION
+from exactrisk.algebra.operations import substitute
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Optimum
 from exactrisk.exact.errors import InputError, Undefined
-from exactrisk.model.families import CountingFamily, Family, Normal, Poisson
-from exactrisk.model.law import FiniteLaw, Law
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Optimum
+from exactrisk.laws.families import CountingFamily, Family, Normal, Poisson
+from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.number import apply, from_term
 from exactrisk.render.plots.canvas import COLOURS, DASHES, label, position, whole_ticks
-from exactrisk.solve.finite.families import Binomial
+from exactrisk.solvers.finite.families import Binomial
 
 SAMPLES = 400
 MOST_BARS = 40

@@ -11,11 +11,11 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.exact.budget import deadline, progress, time_limit
 from exactrisk.exact.errors import InputError, LimitError, Undecided
-from exactrisk.model.law import FiniteLaw, Space
-from exactrisk.model.problem import Problem
-from exactrisk.model.results import Bayes, Minimax, NeymanPearson, Optimum
+from exactrisk.laws.law import FiniteLaw, Space
 from exactrisk.render.plots.canvas import (
     BLUE,
     GREEN,
@@ -28,7 +28,7 @@ from exactrisk.render.plots.canvas import (
     position,
     value_label,
 )
-from exactrisk.solve.fixed import all_rules, bayes, minimax
+from exactrisk.solvers.fixed import all_rules, bayes, minimax
 
 Point = tuple[float, float]
 

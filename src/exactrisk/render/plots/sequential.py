@@ -11,17 +11,17 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from exactrisk.decisions.sequential import Action, Boundary
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError
-from exactrisk.model.families import Geometric, Normal, Poisson
-from exactrisk.model.law import FiniteLaw, Law
-from exactrisk.model.sequential import Action, Boundary
+from exactrisk.laws.families import Geometric, Normal, Poisson
+from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.readers.laws import finite
 from exactrisk.render.plots.canvas import BLUE, GREY, RED, label, position, value_label, whole_ticks
-from exactrisk.solve.finite.families import Bernoulli
-from exactrisk.solve.sequential import operating
-from exactrisk.solve.sequential.operation import Operating
-from exactrisk.solve.sequential.rules import SequentialRule
+from exactrisk.solvers.finite.families import Bernoulli
+from exactrisk.solvers.sequential import operating
+from exactrisk.solvers.sequential.operation import Operating
+from exactrisk.solvers.sequential.rules import SequentialRule
 
 LAWS_ON_A_CURVE = 32
 MOST_LOOKS = 2_000  # drawn of a rule that has no horizon

@@ -1,0 +1,1 @@
+"""Terms without a context: their balls, their normal form, and the signs of constants."""

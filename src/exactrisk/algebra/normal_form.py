@@ -1,0 +1,124 @@
+"""The normal form of a term: a rational function of atoms, reached by listed rewrites."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import cache
+
+from exactrisk.algebra.balls import ball
+from exactrisk.algebra.integers import CoprimeBase
+from exactrisk.algebra.polynomials import (
+    ONE,
+    NoForm,
+    Polynomial,
+    add_into,
+    atoms_of,
+    divided,
+    single,
+    subtract,
+)
+from exactrisk.algebra.rewrites import Algebra
+from exactrisk.algebra.signs import Signs, of_ball
+from exactrisk.algebra.writing import length
+from exactrisk.exact.balls import precision
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.terms.term import Expr, Term, node, subterms
+
+MOST_REFLECTIONS = 6
+_TRANSCENDENTAL = ("exp", "log", "tanh", "atanh", "atan", "erf", "Phi")
+
+# While this is set, terms with variables are someone else's to reason about.
+keeping_variables: ContextVar[bool] = ContextVar("keeping_variables", default=False)
+
+
+def simplified(expr: Expr) -> Expr:
+    """An equal expression in normal form; a Fraction if the rewrites show it to be rational.
+
+    It is equal wherever `expr` is defined and the assumptions in force hold. A form that would
+    be too large is not built, and `expr` comes back as it is.
+    """
+    if isinstance(expr, Fraction) or (expr.variables and keeping_variables.get()):
+        return expr
+    try:
+        algebra, form = _normal_form(expr)
+        reduced = _with_tidy_tails(algebra, form)
+    except NoForm:
+        return expr
+    if _transcendental_parts(reduced) != _transcendental_parts(expr):
+        rests_on(Basis.ALGEBRA)
+    return reduced
+
+
+def tidy(expr: Expr) -> Expr:
+    """The normal form, unless that is clearly the longer, as it is for tanh(1)."""
+    reduced = simplified(expr)
+    is_better = isinstance(reduced, Fraction) or length(reduced) <= length(expr) + 2
+    return reduced if is_better else expr
+
+
+def closed_signs(expr: Expr) -> Signs:
+    """The signs that a few balls leave open for a term without variables."""
+    for bits in (64, 512):
+        with precision(bits):
+            signs = of_ball(ball(expr))
+        if len(signs) == 1:
+            break
+    return signs
+
+
+def algebra_in_force(base: CoprimeBase | None = None) -> Algebra:
+    """An algebra that takes the present assumptions for granted."""
+    from exactrisk.numbers.assumptions import possible_signs
+
+    return Algebra(cache(possible_signs), base)
+
+
+def is_transcendental(expr: Expr) -> bool:
+    return bool(_transcendental_parts(expr))
+
+
+def _normal_form(term: Term) -> tuple[Algebra, Polynomial]:
+    from exactrisk.numbers.assumptions import with_known_values
+
+    expr = with_known_values(term) if term.variables else term
+    algebra = algebra_in_force()
+    form = algebra.form(expr)
+    while algebra.base.was_refined:
+        algebra.base.was_refined = False
+        algebra = algebra_in_force(algebra.base)
+        form = algebra.form(expr)
+    return algebra, form
+
+
+def _with_tidy_tails(algebra: Algebra, form: Polynomial) -> Expr:
+    """Write 1 - Phi(a) as Phi(-a) wherever that is shorter."""
+    best = algebra.term(form)
+    tails = [atom for atom in atoms_of(form) if isinstance(atom, Term) and atom.op == "Phi"]
+    if isinstance(best, Fraction) or len(tails) > MOST_REFLECTIONS:
+        return best
+    for tail in sorted(tails, key=algebra.writer.key):
+        with suppress(NoForm):
+            upper = node("Phi", algebra.term(algebra.form(-tail.args[0])))
+            reflected = _substituted(algebra, form, tail, subtract(ONE, single(upper)))
+            if length(shorter := algebra.term(reflected)) < length(best):
+                best, form = shorter, reflected
+    return best
+
+
+def _substituted(algebra: Algebra, form: Polynomial, atom: Term, value: Polynomial) -> Polynomial:
+    total: Polynomial = {}
+    for powers, coefficient in form.items():
+        whole = int(dict(powers).get(atom, 0))
+        rest = divided({powers: coefficient}, {atom: whole})
+        add_into(total, algebra.times(rest, algebra.power(value, whole)))
+    return total
+
+
+def _transcendental_parts(expr: Expr) -> set[Term]:
+    return {
+        term
+        for term in subterms(expr)
+        if term.op in _TRANSCENDENTAL or (term.op == "pow" and isinstance(term.args[1], Term))
+    }

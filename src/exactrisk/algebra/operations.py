@@ -1,0 +1,201 @@
+"""One step of computation on terms: exact where the answer is rational, and checked for domain."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+from exactrisk.algebra.sign import evident_sign, floor, sign
+from exactrisk.exact.errors import OutOfTime, Undecided
+from exactrisk.exact.rationals import combined, exact_root, power, quotient
+from exactrisk.numbers.assumptions import assuming, is_true, negation, require, settled_signs
+from exactrisk.terms.domains import side_condition
+from exactrisk.terms.term import (
+    FUNCTIONS,
+    PI,
+    TRUE,
+    Expr,
+    Term,
+    Variable,
+    branches,
+    subterms,
+)
+
+_FIELD: dict[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+}
+_NUMERIC = {*_FIELD, *FUNCTIONS, "neg", "pow", "min", "max"}
+
+# The one rational point on the graph of each of these functions.
+_RATIONAL_POINTS = {
+    "exp": (0, Fraction(1)),
+    "log": (1, Fraction(0)),
+    "Phi": (0, Fraction(1, 2)),
+    **dict.fromkeys(("tanh", "atanh", "atan", "erf"), (0, Fraction(0))),
+}
+
+
+def operate(op: str, *args: Expr) -> Expr:
+    """Apply an operation. Raises Undefined outside its domain."""
+    rationals = [arg for arg in args if not isinstance(arg, Term)]
+    is_rational = len(rationals) == len(args)
+    if is_rational and op in _FIELD and (op != "div" or args[1]):
+        return combined(_FIELD[op], rationals)
+    if is_rational and op == "pow" and args[0] and rationals[1].denominator == 1:
+        return power(rationals[0], rationals[1].numerator)
+    term = Term(op, args)
+    if needed := side_condition(term):
+        require(*needed)
+    if term.variables:
+        return term
+    value = _rational_value(op, rationals) if is_rational else None
+    return _resolved(term) if value is None else value
+
+
+def _rational_value(op: str, args: list[Fraction]) -> Fraction | None:
+    match op, args:
+        case "neg", [x]:
+            return -x
+        case "min" | "max", _:
+            return min(args) if op == "min" else max(args)
+        case "sqrt", [x]:
+            return exact_root(x, 2)
+        case "pow", [base, exponent]:
+            root = base if exponent.denominator == 1 else exact_root(base, exponent.denominator)
+            return None if root is None else power(root, exponent.numerator)
+        case _, [x] if op in _RATIONAL_POINTS and x == _RATIONAL_POINTS[op][0]:
+            return _RATIONAL_POINTS[op][1]
+    return None
+
+
+def _resolved(term: Term) -> Expr:
+    """Settle the functions that are defined by cases, for a closed argument."""
+    match term.op, term.args:
+        case "floor", (x,):
+            return quotient(floor(x), 1)
+        case "ceil", (x,):
+            return quotient(-floor(-x), 1)
+        case "sign", (x,):
+            return Fraction(sign(x))
+        case "abs", (x,) if (side := evident_sign(x)) is not None:
+            return -x if side < 0 else x
+        case "min" | "max", args:
+            return _extreme(term.op, args)
+    return term
+
+
+def _extreme(op: str, args: Sequence[Expr]) -> Expr:
+    """Drop the arguments that evidently lose; near ties stay, since they may be true ones."""
+    direction = 1 if op == "max" else -1
+    contenders: list[Expr] = []
+    for arg in dict.fromkeys(args):
+        leads = [evident_sign(arg - other) for other in contenders]
+        if -direction not in leads:
+            pairs = zip(contenders, leads, strict=True)
+            contenders = [other for other, lead in pairs if lead != direction] + [arg]
+    return contenders[0] if len(contenders) == 1 else Term(op, contenders)
+
+
+def substitute(expr: Expr, values: Mapping[Variable, Expr]) -> Expr:
+    """Compute a number or a condition anew, with values in place of some of its variables."""
+
+    def is_untouched(term: Term) -> bool:
+        return term.variables.isdisjoint(values)
+
+    done: dict[Expr, Expr] = {}
+    for term in subterms(expr, lambda term: is_untouched(term) or term.op == "cases"):
+        if is_untouched(term):
+            continue
+        if term.op == "variable":
+            done[term] = values[term.data]
+        elif term.op == "cases":
+            done[term] = _substitute_in_cases(term, values)
+        else:
+            args = [done.get(arg, arg) if isinstance(arg, Term) else arg for arg in term.args]
+            is_numeric = term.op in _NUMERIC
+            done[term] = operate(term.op, *args) if is_numeric else Term(term.op, args, term.data)
+    return done.get(expr, expr)
+
+
+def _substitute_in_cases(cases: Term, values: Mapping[Variable, Expr]) -> Expr:
+    """Compute only the branch that applies: the others may be undefined at this point."""
+    kept: list[Expr] = []
+    passed: list[Term] = []
+    for condition, value in branches(cases):
+        with assuming(*passed):
+            now = substitute(condition, values)
+            assert isinstance(now, Term)
+            if (holds := _truth_if_known(now)) is None:
+                with assuming(now):
+                    kept += [now, substitute(value, values)]
+                passed.append(negation(now))
+            elif holds:
+                chosen = substitute(value, values)
+                return Term("cases", [*kept, TRUE, chosen]) if kept else chosen
+    return Term("cases", kept)
+
+
+def _truth_if_known(condition: Term) -> bool | None:
+    try:
+        return is_true(condition)
+    except Undecided as failure:
+        if isinstance(failure, OutOfTime) or not condition.variables:
+            raise
+        return None
+
+
+def at_infinity(op: str, args: Sequence[Expr | float]) -> Expr | float | None:
+    """An operation with an infinite argument, or None if it has no value."""
+    if op in ("min", "max"):
+        absorbing = math.inf if op == "max" else -math.inf
+        finite = [arg for arg in args if not isinstance(arg, float)]
+        if absorbing in args or not finite:
+            return absorbing if absorbing in args else -absorbing
+        return operate(op, *finite)
+    if op == "pow":
+        return _infinite_power(*args)
+    if op == "atan":
+        return operate("mul", PI, Fraction(1 if args[0] == math.inf else -1, 2))
+    # Beside an infinity, only the sign of a finite number matters, and in a sum not even that.
+    stand_ins = [
+        arg if isinstance(arg, float) else 0.0 if op in ("add", "sub") else float(_side(arg))
+        for arg in args
+    ]
+    try:
+        value = reduce(_FIELD[op], stand_ins) if op in _FIELD else _AT_INFINITY[op](*stand_ins)
+    except (KeyError, ValueError, ZeroDivisionError):
+        return None
+    return None if math.isnan(value) else value if math.isinf(value) else Fraction(value)
+
+
+def _side(value: Expr | float) -> int:
+    return int(math.copysign(1, value)) if isinstance(value, float) else min(settled_signs(value))
+
+
+def _infinite_power(base: Expr | float, exponent: Expr | float) -> Expr | float | None:
+    if _side(base) < 0:
+        return None
+    growth = _side(exponent) * _side(base - 1)
+    if growth == 0 or (_side(base) == 0 and growth > 0):  # 1^inf, inf^0 and 0^-inf
+        return None
+    return math.inf if growth > 0 else Fraction(0)
+
+
+_AT_INFINITY: dict[str, Callable[..., float]] = {
+    "neg": operator.neg,
+    "abs": abs,
+    "exp": math.exp,
+    "log": math.log,
+    "sqrt": math.sqrt,
+    "tanh": math.tanh,
+    "erf": math.erf,
+    "Phi": lambda x: float(x > 0),
+    "sign": lambda x: math.copysign(1, x),
+}

@@ -1,1 +1,0 @@
-"""Real numbers: enclosure, sign, derivative and limit of a term, under assumptions."""

@@ -1,1 +1,0 @@
-"""Terms as rational functions of atoms, and the rewrites that bring them to that form."""

@@ -1,0 +1,201 @@
+"""Integrals in closed form. Each rule is a line of the usual table."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactrisk.algebra.normal_form import simplified
+from exactrisk.calculus import polynomials
+from exactrisk.calculus.forms import (
+    HALF,
+    ONE,
+    ZERO,
+    Product,
+    X,
+    composed,
+    inner_point,
+    product_of,
+    raised,
+    sum_of,
+    summands,
+    term_at,
+)
+from exactrisk.calculus.polynomials import Polynomial, as_polynomial, written
+from exactrisk.functions.special import Gamma, GammaTail
+from exactrisk.numbers.number import End, from_term, term_of
+from exactrisk.terms.term import PI, Expr, Term, node
+
+
+def antiderivative(function: Expr, low: End, high: End) -> Expr | None:
+    """A function with this derivative that is smooth between the ends, if a rule gives one."""
+    parts = []
+    for summand in summands(function):
+        if (part := _of_product(Product.of(summand), term_of(inner_point(low, high)))) is None:
+            return None
+        parts.append(part)
+    return sum_of(parts)
+
+
+def _of_product(product: Product, inside: Expr) -> Expr | None:
+    """Of a polynomial times an exponential, times at most one other power and its logarithm."""
+    weight: Polynomial = [product.coefficient]
+    others: list[tuple[Term, Expr]] = []
+    for base, power in product.powers.items():
+        is_whole = isinstance(power, Fraction) and power.denominator == 1 and power > 0
+        if is_whole and (factor := as_polynomial(raised(base, power))) is not None:
+            weight = polynomials.times(weight, factor)
+        else:
+            others.append((base, power))
+    others.sort(key=lambda factor: factor[0].op == "log")
+    weight, exponent = polynomials.reduced(weight), as_polynomial(product.exponent)
+    if exponent is None or len(exponent := polynomials.of_true_degree(exponent)) > 3:
+        return None
+    if len(exponent) <= 1:
+        weight = polynomials.times(weight, [node("exp", written(exponent))]) if weight else []
+    match others:
+        case _ if not weight:
+            return ZERO
+        case [] if len(exponent) <= 1:
+            return written(polynomials.integrated(weight))
+        case [] if len(exponent) == 2 or from_term(exponent[2]) < 0:
+            return of_exponential(weight, exponent).function
+        case [(Term(op="log", args=(argument,)), 1)] if len(exponent) <= 1:
+            return _of_logarithm(weight, argument, inside)
+        case [(base, power), (Term(op="log", args=(argument,)), 1)] if argument is base:
+            return _of_power_and_logarithm(weight, base, power) if len(exponent) <= 1 else None
+        case [(base, power)] if (inner := as_polynomial(base)) is not None:
+            return _of_power(weight, polynomials.of_true_degree(inner), power, exponent, inside)
+    return None
+
+
+class Exponential(NamedTuple):
+    """decaying + height*Phi(argument), an antiderivative of polynomial*exp(polynomial)."""
+
+    decaying: Expr
+    height: Expr = ZERO
+    argument: Expr = ZERO
+
+    @property
+    def function(self) -> Expr:
+        return sum_of([self.decaying, product_of([self.height, node("Phi", self.argument)])])
+
+    def between(self, low: End, high: End) -> Expr:
+        """The integral, if it is known to converge."""
+
+        def at(end: End) -> Expr:
+            if isinstance(end, float):
+                return self.height if end > 0 else ZERO
+            return term_at(self.function, end)
+
+        return at(high) - at(low)
+
+
+def of_exponential(weight: Polynomial, exponent: Polynomial) -> Exponential:
+    """For an exponent that is linear, or quadratic and concave: by parts, from the top degree."""
+    rate = polynomials.differentiated(exponent)
+    found: Polynomial = []
+    while len(weight) >= len(rate):
+        part, remainder = polynomials.divided(weight, rate)
+        found = polynomials.plus(found, part)
+        lost = polynomials.times([-ONE], polynomials.differentiated(part))
+        weight = polynomials.reduced(polynomials.plus(remainder, lost))
+    decaying = product_of([written(found), node("exp", written(exponent))])
+    if not weight:
+        return Exponential(decaying)
+    c, b, a = exponent
+    height = weight[0] * node("sqrt", -PI / a) * node("exp", c - b**2 / (4 * a))
+    return Exponential(decaying, height, (X + b / (2 * a)) * node("sqrt", -2 * a))
+
+
+def _of_logarithm(weight: Polynomial, argument: Expr, inside: Expr) -> Expr | None:
+    """By parts. Where the argument has a zero, so has the factor before its logarithm."""
+    if (inner := as_polynomial(argument)) is None:
+        return None
+    inner = polynomials.of_true_degree(inner)
+    front = polynomials.integrated(weight)
+    if len(inner) == 2:
+        front = polynomials.plus(front, [-composed(written(front), -inner[0] / inner[1])])
+    rest = polynomials.reduced(polynomials.times(front, polynomials.differentiated(inner)))
+    correction = _of_power(rest, inner, -ONE, [], inside)
+    return None if correction is None else written(front) * node("log", argument) - correction
+
+
+def _of_power_and_logarithm(weight: Polynomial, u: Term, power: Expr) -> Expr | None:
+    """Of weight * u^power * log(u), for a linear u."""
+    line = polynomials.of_true_degree(as_polynomial(u) or [])
+    if len(line) != 2:
+        return None
+    parts: list[Expr] = []
+    for k, each in enumerate(polynomials.shifted(weight, -line[0] / line[1], 1 / line[1])):
+        shape, logarithm = simplified(power + k + 1), node("log", u)
+        if from_term(shape) == 0:
+            parts.append(each * logarithm**2 / 2)
+        else:
+            parts.append(each * raised(u, shape) * (logarithm - 1 / shape) / shape)
+    return sum_of(parts) / line[1]
+
+
+def _of_power(
+    weight: Polynomial, base: Polynomial, power: Expr, exponent: Polynomial, inside: Expr
+) -> Expr | None:
+    if len(base) == 2 and len(exponent) <= 2:
+        origin, unit = -base[0] / base[1], 1 / base[1]  # x = origin + unit*u, where u is the base
+        rate = polynomials.shifted(exponent, origin, unit) if len(exponent) == 2 else None
+        parts = []
+        for k, each in enumerate(polynomials.shifted(weight, origin, unit)):
+            if each != ZERO:
+                part = _of_monomial(simplified(power + k + 1), written(base), rate, inside)
+                if part is None:
+                    return None
+                parts.append(unit * each * part)
+        return sum_of(parts)
+    if len(base) == 3 and len(exponent) <= 1 and isinstance(power, Fraction):
+        return _of_quadratic(weight, base, power)
+    return None
+
+
+def _of_monomial(shape: Expr, u: Expr, exponent: Polynomial | None, inside: Expr) -> Expr | None:
+    """Of u^(shape - 1), or of that times exp(a - rate*u), in u."""
+    if exponent is None:
+        if from_term(shape) != 0:
+            return raised(u, shape) / shape
+        return node("log", u if from_term(composed(u, inside)) > 0 else -u)
+    a, rate = exponent[0], -exponent[1]
+    if not all(from_term(each) > 0 for each in (shape, rate, composed(u, inside))):
+        return None
+    if isinstance(shape, Fraction) and shape.denominator == 2:
+        # u = v^2 leaves v^(2*shape - 1)*exp(-rate*v^2).
+        weight: Polynomial = [*[ZERO] * int(2 * shape - 1), 2 * ONE]
+        return composed(of_exponential(weight, [a, ZERO, -rate]).function, node("sqrt", u))
+    whole = node("exp", a) * Gamma()(shape) / raised(rate, shape)
+    return whole * GammaTail(is_upper=False)(shape, rate * u)
+
+
+def _of_quadratic(weight: Polynomial, base: Polynomial, power: Fraction) -> Expr | None:
+    """For a quadratic without zeros, to a negative power that is whole or half of a whole."""
+    c, b, a = base
+    u, width = X + b / (2 * a), simplified(c / a - (b / (2 * a)) ** 2)  # base = a*(u^2 + width)
+    if power > 0 or power.denominator > 2 or not (from_term(a) > 0 and from_term(width) > 0):
+        return None
+    square = u**2 + width
+
+    def of(k: int, p: Fraction) -> Expr:
+        """Of u^k*(u^2 + width)^p."""
+        if k >= 2:
+            return of(k - 2, p + 1) - width * of(k - 2, p)
+        if k == 1:
+            return node("log", square) / 2 if p == -1 else raised(square, p + 1) / (2 * p + 2)
+        if p == -1:
+            return node("atan", u / node("sqrt", width)) / node("sqrt", width)
+        if p == -HALF:
+            return node("log", u + node("sqrt", square))
+        if p > -HALF:
+            lower = 2 * p * width * of(0, p - 1) if p else ZERO
+            return (u * raised(square, p) + lower) / (2 * p + 1)
+        higher = (2 * p + 3) * of(0, p + 1) if 2 * p + 3 else ZERO
+        return (higher - u * raised(square, p + 1)) / ((2 * p + 2) * width)
+
+    in_u = polynomials.shifted(weight, -b / (2 * a))
+    parts = [each * of(k, power) for k, each in enumerate(in_u) if each != ZERO]
+    return raised(a, power) * sum_of(parts)

@@ -1,0 +1,217 @@
+"""One-sided limits, read off expansions whose remainders are kept track of."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import TypeAlias, TypeVar
+
+from flint import arb
+
+from exactrisk.algebra.balls import ball
+from exactrisk.algebra.normal_form import algebra_in_force
+from exactrisk.algebra.polynomials import NoForm
+from exactrisk.algebra.rewrites import Algebra
+from exactrisk.algebra.signs import Signs, verdict
+from exactrisk.calculus.differentiation import derivative
+from exactrisk.calculus.expansions import GROWING, Series, SeriesArithmetic, TooShort, constant
+from exactrisk.exact.balls import precision
+from exactrisk.exact.errors import OutOfTime, Undecided
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.terms.term import (
+    PI,
+    Expr,
+    Term,
+    Variable,
+    branches,
+    node,
+    replaced,
+    subterms,
+    variables_of,
+)
+
+T = TypeVar("T")
+Extended: TypeAlias = Expr | float  # the floats are the two infinities
+
+ORDERS = (1, 2, 4, 8, 14)
+_ARGUMENT = Variable("argument", serial=-1)
+
+
+def limit(expr: Expr, variable: Variable, point: Extended, side: int = 1) -> Extended:
+    """The limit as the variable tends to the point, from above (`side` 1) or below (-1).
+
+    Parameters keep to the assumptions in force. Raises Undecided if no limit is found.
+    """
+    rests_on(Basis.ALGEBRA)
+    return Approach(variable, point, side, algebra_in_force()).limit(expr)
+
+
+@dataclass
+class Approach:
+    """A variable on its way to a point, with an algebra for whatever stays fixed."""
+
+    variable: Variable
+    point: Extended
+    side: int
+    algebra: Algebra
+    signs_of: Callable[[Expr], Signs] | None = (
+        None  # for the coefficients that the algebra cannot sign
+    )
+
+    def limit(self, expr: Expr) -> Extended:
+        try:
+            return self._read(expr, _Expander.limit)
+        except Undecided as failure:
+            if isinstance(failure, OutOfTime) or not isinstance(expr, Term):
+                raise
+            # x^a + x has a limit at 0 although neither term is known to lead.
+            if expr.op in ("add", "sub", "mul", "neg", "div"):
+                ends = [self.limit(arg) for arg in expr.args]
+                finite = [end for end in ends if not isinstance(end, float)]
+                if finite == ends and (expr.op != "div" or self._is_nonzero(finite[1])):
+                    return self.algebra.reduced(Term(expr.op, finite))
+                if expr.op == "add" and len(infinite := set(ends) - set(finite)) == 1:
+                    return infinite.pop()
+            raise
+
+    def sign(self, expr: Expr) -> int:
+        """The sign that the term has close enough to the point."""
+        with suppress(NoForm):
+            if self.algebra.reduced(expr) == 0:  # no expansion is long enough to show this
+                return 0
+        return self._read(expr, lambda expander, series: expander.leading(series)[2])
+
+    def _is_nonzero(self, expr: Expr) -> bool:
+        return 0 not in self.algebra.signs(self.algebra.form(expr))
+
+    def _read(self, expr: Expr, reader: Callable[[_Expander, Series], T]) -> T:
+        for order in ORDERS:
+            try:
+                expander = _Expander(self, order)
+                return reader(expander, expander.expansion(expr))
+            except TooShort:
+                continue
+            except NoForm:
+                break
+        raise Undecided(f"how {expr} behaves near {self.point} was not found")
+
+
+class _Expander(SeriesArithmetic):
+    def __init__(self, approach: Approach, order: int) -> None:
+        super().__init__(approach.algebra, order, approach.signs_of)
+        self._variable = approach.variable
+        if isinstance(approach.point, float):
+            path = self.scaled(GROWING, 1 if approach.point > 0 else -1)
+        else:
+            step = self.scaled(self.power(GROWING, Fraction(-1)), approach.side)
+            path = self.add(constant(approach.point), step)
+        self._known: dict[Expr, Series] = {Term("variable", data=approach.variable): path}
+
+    def limit(self, series: Series) -> Extended:
+        if series.terms and self.compare(series.terms[0][0], frozenset()) > 0:
+            if side := self.sign(series.terms[0][1]):
+                return side * math.inf
+            return self.limit(Series(series.terms[1:], series.remainder))
+        return self.parts(series)[1]
+
+    def expansion(self, expr: Expr) -> Series:
+        if self._variable not in variables_of(expr):
+            return self.add(constant(expr))
+
+        def is_leaf(term: Term) -> bool:
+            return term in self._known or term.op == "cases" or self._variable not in term.variables
+
+        for term in subterms(expr, is_leaf):
+            if term not in self._known and self._variable in term.variables:
+                self._known[term] = self._expanded(term)
+        return self._known[expr]
+
+    def _side(self, expr: Expr) -> int:
+        return self.leading(self.expansion(expr))[2]
+
+    def _expanded(self, term: Term) -> Series:
+        of = self.expansion
+        match term.op, term.args:
+            case "add", args:
+                return self.add(*map(of, args))
+            case "mul", args:
+                return reduce(self.times, map(of, args))
+            case "sub", (x, y):
+                return self.add(of(x), self.scaled(of(y), -1))
+            case "neg", (x,):
+                return self.scaled(of(x), -1)
+            case "div", (x, y):
+                return self.times(of(x), self.power(of(y), Fraction(-1)))
+            case "sqrt", (x,):
+                return self.power(of(x), Fraction(1, 2))
+            case "pow", (x, y):
+                if self._variable in variables_of(y):
+                    return self.exp(self.times(of(y), self.log(of(x))))
+                return self.power(of(x), self.algebra.reduced(y))
+            case "exp", (x,):
+                return self.exp(of(x))
+            case "log", (x,):
+                return self.log(of(x))
+            case "tanh", (x,):
+                return of(1 - 2 / (1 + node("exp", 2 * x)))
+            case "atanh", (x,):
+                return of((node("log", 1 + x) - node("log", 1 - x)) / 2)
+            case "erf", (x,):
+                return of(2 * node("Phi", x * node("sqrt", 2)) - 1)
+            case "Phi" | "atan", (x,):
+                return self._bounded_function(term, x)
+            case "abs", (x,):
+                return self.scaled(of(x), self._side(x))
+            case "sign", (x,):
+                return constant(self._side(x))
+            case "min" | "max", args:
+                winning = 1 if term.op == "max" else -1
+                return of(reduce(lambda a, b: a if self._side(a - b) == winning else b, args))
+            case "cases", _:
+                for condition, value in branches(term):
+                    if verdict(condition, lambda gap: frozenset([self._side(gap)])):
+                        return of(value)
+            case "implicit", args if sum(self._variable in variables_of(x) for x in args) == 1:
+                return self._implicit(term)
+        raise Undecided(f"no expansion of {term} is known")
+
+    def _bounded_function(self, term: Term, x: Expr) -> Series:
+        end = self.limit(self.expansion(x))
+        if not isinstance(end, float):
+            return self._taylor(term, x)
+        side = 1 if end > 0 else -1
+        if term.op == "atan":
+            return self.expansion(side * PI / 2 - node("atan", 1 / x))
+        # Mills's ratio: the error of this series is below the first term left out.
+        coefficients = [Fraction(1)]
+        for k in range(1, self.order):
+            coefficients.append(coefficients[-1] * (1 - 2 * k))
+        ratio = self.composed(coefficients, self.expansion(1 / (x * x)))
+        first = self.expansion(-node("exp", -x * x / 2) / (x * node("sqrt", 2 * PI)))
+        return self.add(constant(int(side > 0)), self.times(first, ratio))
+
+    def _implicit(self, term: Term) -> Series:
+        """A function with a derivative is continuous, but only inside its domain."""
+        [x] = (arg for arg in term.args if self._variable in variables_of(arg))
+        end = self.limit(self.expansion(x))
+        if not isinstance(end, float) and len(term.variables | variables_of(end)) == 1:
+            with precision(64):
+                around = [ball(end) + arb(0, 2.0**-40) if a is x else ball(a) for a in term.args]
+                is_inside = term.data.ball(around).is_finite()
+            if is_inside:
+                return self._taylor(term, x)
+        raise Undecided(f"no expansion of {term} is known")
+
+    def _taylor(self, term: Term, x: Expr) -> Series:
+        _, centre, small = self.parts(self.expansion(x))
+        argument = Term("variable", data=_ARGUMENT)
+        function: Expr = Term(term.op, [argument if a is x else a for a in term.args], term.data)
+        coefficients = []
+        for k in range(1, self.order + 1):
+            coefficients.append(replaced(function, {argument: centre}))
+            function = self.algebra.reduced(derivative(function, _ARGUMENT) / k)
+        return self.composed(coefficients, small)

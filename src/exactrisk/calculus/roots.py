@@ -1,0 +1,259 @@
+"""The root of a monotone function and the minimum of a convex one, to any number of digits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+
+from flint import arb, ctx
+
+from exactrisk.algebra.balls import ball
+from exactrisk.calculus.differentiation import derivative
+from exactrisk.calculus.forms import X
+from exactrisk.exact.balls import precision
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.errors import Undecided
+from exactrisk.exact.rationals import bit_size
+from exactrisk.numbers.number import End, term_of
+from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.term import Expr, Term, replaced, subterms, variable, variables_of
+from exactrisk.terms.text import term_text
+
+GUARD_BITS = 24
+MOST_GUARD_BITS = 4096
+
+
+def slot(index: int) -> Term:
+    return variable(f"#{index}")
+
+
+def closed_over(exprs: Sequence[Expr]) -> tuple[list[Expr], list[Term]]:
+    """Functions of x with slots in place of their other variables, and those variables."""
+    free = {each for expr in exprs for each in variables_of(expr)} - {X.data}
+    args = [Term("variable", data=each) for each in sorted(free, key=lambda v: (v.name, v.serial))]
+    slots: dict[Term, Expr] = {arg: slot(index) for index, arg in enumerate(args)}
+    return [replaced(expr, slots) for expr in exprs], args
+
+
+@dataclass(frozen=True)
+class OfFunction(Implicit):
+    """A number that is defined by a function of x, whose slots the first arguments fill."""
+
+    function: Expr
+
+    def _filled(self, expr: Expr, args: Sequence[arb]) -> Callable[[arb], arb]:
+        values = {slot(index).data: arg for index, arg in enumerate(args)}
+        return lambda x: ball(expr, values | {X.data: x})
+
+    def _shown(self, args: Sequence[str], expr: Expr) -> str:
+        names: dict[Term, Expr] = {
+            slot(index): variable(arg if arg.isidentifier() else f"({arg})")
+            for index, arg in enumerate(args)
+        }
+        return term_text(replaced(expr, names | {X: variable("t")}))
+
+    @cached_property
+    def _guard_bits(self) -> int:
+        """Long constants, as of a far-off centre, cancel about as many bits as they have."""
+        parts = (arg for term in subterms(self.function) for arg in term.args)
+        sizes = (bit_size(part) for part in parts if isinstance(part, Fraction))
+        return GUARD_BITS + min(2 * max(sizes, default=0), MOST_GUARD_BITS)
+
+
+@dataclass(frozen=True)
+class Root(OfFunction):
+    """The zero of a strictly rising function. The last arguments are its interval's finite ends."""
+
+    has_low: bool
+    has_high: bool
+    # The function in normal form, for people; balls keep more digits of it as it was written.
+    plain: Expr = field(compare=False)
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        if not all(arg.is_finite() for arg in args):
+            return arb.nan()
+        low = args[-1 - self.has_high] if self.has_low else arb.neg_inf()
+        high = args[-1] if self.has_high else arb.pos_inf()
+        bits = ctx.prec
+        with precision(bits + self._guard_bits):
+            return _Search(self._filled(self.function, args), low, high, bits).root()
+
+    def text(self, args: Sequence[str]) -> str:
+        low = f"{args[-1 - self.has_high]} < " if self.has_low else ""
+        high = f" < {args[-1]}" if self.has_high else ""
+        where = f", {low}t{high}" if low or high else ""
+        return f"root({self._shown(args, self.plain)} = 0{where})"
+
+    def partial(self, index: int, args: Sequence[Expr]) -> Expr | None:
+        """By the implicit function theorem."""
+        if index >= len(args) - self.has_low - self.has_high:
+            return Fraction(0)
+        try:
+            change = -derivative(self.function, slot(index).data) / derivative(
+                self.function, X.data
+            )
+        except Undecided:
+            return None
+        values = {slot(place): arg for place, arg in enumerate(args)}
+        return replaced(change, values | {X: Term("implicit", args, self)})
+
+
+def root_term(
+    rising: Expr, low: End, high: End, level: Expr | None = None, plain: Expr | None = None
+) -> Term:
+    """Where a function that rises strictly between two ends is zero, or has the given level.
+
+    The caller knows that there is such a point. The level may itself be a function of x.
+    """
+    stand_in = variable("#level")
+    function = rising if level is None else rising - stand_in
+    (function, plain), args = closed_over([function, plain or function])
+    given = [level if arg is stand_in and level is not None else arg for arg in args]
+    ends = [term_of(end) for end in (low, high) if not isinstance(end, float)]
+    definition = Root(
+        function, not isinstance(low, float), not isinstance(high, float), plain=plain
+    )
+    return Term("implicit", [*given, *ends], definition)
+
+
+class _Search:
+    """Narrows a bracket around the zero of a rising function.
+
+    Only a sign that a ball shows, at a point inside the interval, ever moves the bracket; so the
+    choice of points bears on speed alone.
+    """
+
+    def __init__(self, function: Callable[[arb], arb], low: arb, high: arb, bits: int) -> None:
+        self.function, self.bits = function, bits
+        self.lower, self.upper = (low.lower(), high.upper())
+        self.first, self.last = low.upper(), high.lower()  # between these, a point is inside
+        finite = [end for end in (self.first, self.last) if end.is_finite()]
+        self.anchor = finite[0] if finite else arb(0)
+        self.seen: list[tuple[arb, arb]] = []
+        self.doubt = arb(0)  # the radius of the last value whose sign could not be told
+
+    def root(self) -> arb:
+        end, steps = deadline(), [arb.pos_inf()] * 2
+        for _ in range(4 * ctx.prec + 256):
+            end.check()
+            point = self._by_secant()
+            if point is None or not abs(point - self.seen[-1][0]) < steps[-2] / 2:
+                point = self._by_halving()
+            if not self._admits(point):
+                break
+            steps.append(abs(point - self.seen[-1][0]).mid() if self.seen else arb.pos_inf())
+            is_told = self._probe(point)
+            ulp = (abs(point) / 2**self.bits).mid()
+            if not is_told or steps[-1] < ulp:
+                self._close_in(point, ulp)
+                if not is_told or self.upper - self.lower <= 64 * ulp:
+                    break
+        return self.lower.union(self.upper)
+
+    def _admits(self, point: arb) -> bool:
+        return bool(self.lower < point < self.upper and self.first < point < self.last)
+
+    def _probe(self, point: arb) -> bool:
+        """Move an end of the bracket to the point, if the sign there can be told."""
+        value = self.function(point)
+        if value.is_zero():
+            self.lower = self.upper = point
+        elif value < 0:
+            self.lower = point
+        elif value > 0:
+            self.upper = point
+        else:
+            self.doubt = value.rad()
+            return False
+        self.seen.append((point, value.mid()))
+        return True
+
+    def _close_in(self, centre: arb, ulp: arb) -> None:
+        """Step out to both sides of a point that is about the root, until the sign shows."""
+        start = ulp if ulp > 0 else arb(2) ** -ctx.prec
+        if (slope := self._slope()) is not None and self.doubt.is_finite():
+            start = start.max(self.doubt / slope).mid()
+        for side in (-1, 1):
+            distance = start
+            for attempt in range(1, 64):
+                point = (centre + side * distance).mid()
+                if not self._admits(point) or self._probe(point):
+                    break
+                distance *= 2**attempt
+
+    def _slope(self) -> arb | None:
+        if len(self.seen) < 2:
+            return None
+        (x0, y0), (x1, y1) = self.seen[-2:]
+        slope = ((y1 - y0) / (x1 - x0)).mid()
+        return slope if slope > 0 and slope.is_finite() else None
+
+    def _by_secant(self) -> arb | None:
+        if (slope := self._slope()) is None or not self._is_of_one_scale():
+            return None
+        x, y = self.seen[-1]
+        point = (x - y / slope).mid()
+        return point if self._admits(point) else None
+
+    def _distances(self) -> tuple[arb, arb]:
+        """Of the bracket's nearer and farther end from the anchor."""
+        low, high = max(self.lower, self.first), min(self.upper, self.last)
+        to_low, to_high = abs(low - self.anchor).mid(), abs(high - self.anchor).mid()
+        return (to_low, to_high) if low >= self.anchor else (to_high, to_low)
+
+    def _is_of_one_scale(self) -> bool:
+        near, far = self._distances()
+        return bool(far.is_finite() and far <= 4 * near)
+
+    def _by_halving(self) -> arb:
+        """Halve the bracket; but first its range of magnitudes, so that any scale is found fast."""
+        if self._admits(self.anchor):
+            return self.anchor
+        near, far = self._distances()
+        if not far.is_finite():
+            distance = (2 * near).max(near**2).max(arb(1))
+        elif near.is_zero():
+            span = self.last - self.first
+            unit = span if span.is_finite() else arb(1)
+            distance = (far / 2).min(far**2 / unit)
+        else:
+            distance = (near + far) / 2 if self._is_of_one_scale() else (near * far).sqrt()
+        is_above = max(self.lower, self.first) >= self.anchor
+        return (self.anchor + (distance if is_above else -distance)).mid()
+
+
+@dataclass(frozen=True)
+class Minimum(OfFunction):
+    """The least value of a convex function that takes it strictly between 0 and 1."""
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        bits = ctx.prec
+        with precision(bits + GUARD_BITS):
+            function = self._filled(self.function, args)
+            step = arb(2) ** -(bits // 2)
+            # The rise over a fixed step grows with x. The ends differ so that the search does not
+            # land on 1/2, where a closed form often divides by zero.
+            search = _Search(
+                lambda x: function(x + step) - function(x - step), 2 * step, 1 - step, bits // 2
+            )
+            centre = search.root().mid()
+            least = function(centre)
+            for doubling in count(2):
+                reach = step * 2**doubling
+                if not (centre - reach > 0 and centre + reach < 1):
+                    break
+                left, right = function(centre - reach) - least, function(centre + reach) - least
+                if left > 0 and right > 0:  # by convexity, it falls no further than it rises
+                    return least.union(least - left.max(right))
+        return arb.nan()
+
+    def text(self, args: Sequence[str]) -> str:
+        return f"minimum({self._shown(args, self.function)}, 0 < t < 1)"
+
+
+def minimum_term(convex: Expr) -> Term:
+    [function], args = closed_over([convex])
+    return Term("implicit", args, Minimum(function))

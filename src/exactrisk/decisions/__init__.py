@@ -1,0 +1,1 @@
+"""Problems, rules and results: immutable, and without algorithms."""

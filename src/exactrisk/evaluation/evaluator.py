@@ -1,0 +1,262 @@
+"""The value of a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import groupby, pairwise
+from typing import Any, TypeAlias
+
+from exactrisk.evaluation import functions, quantifiers, sets
+from exactrisk.evaluation.calls import REMEMBERED_CALLS, Function, Memory, call, language_value
+from exactrisk.evaluation.comparisons import Side, compared, is_number, joined, negated
+from exactrisk.evaluation.values import Condition, Statement
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Choice, Evidence
+from exactrisk.exact.reading import kind_of
+from exactrisk.exact.records import Record
+from exactrisk.exact.truth import Truth
+from exactrisk.laws.outcomes import OBSERVATION, TOTAL, density_of
+from exactrisk.numbers.number import Parametric
+from exactrisk.syntax import tree
+from exactrisk.syntax.scopes import POINTWISE_NAME
+from exactrisk.syntax.tree import BUILT_IN, Node, Program
+
+Scope: TypeAlias = Mapping[int, Any]  # the values of local names, by slot
+
+DEEPEST_LETS = 20
+
+
+class Evaluator:
+    """Evaluates the trees of one program. A top-level `let` is computed once, when first used."""
+
+    def __init__(self, program: Program, built_in: Callable[[str], Any]) -> None:
+        self.program = program
+        self._built_in = built_in
+        self._lets = Memory()
+        self._open_lets = 0
+
+    def value(self, node: Node, scope: Scope) -> Any:
+        try:
+            return _RULES[type(node)](self, node, scope)
+        except InputError as error:
+            error.at(self.program.source.place(node.start))
+            raise
+
+    def statement(self, node: Node, scope: Scope) -> Statement:
+        """The truth of a statement, or the condition that it puts on its variables."""
+        return self._as_statement(self._settled(node, scope), node)
+
+    def define(self, let: tree.Let, scope: Scope) -> Scope:
+        """The scope after a local `let`."""
+        return {**scope, let.name.slot: self._defined(let, scope, None)}
+
+    def _comparison(self, node: tree.Comparison, scope: Scope) -> Statement:
+        """A chain of comparisons. A side that has no value leaves only its own links open."""
+        sides = [self._side(operand, scope) for operand in node.operands]
+        if len(sides) == 2:
+            return _link(node.relations[0], *sides)
+        links = zip(node.relations, pairwise(sides), strict=True)
+        return joined("and", [_link(relation, *ends) for relation, ends in links])
+
+    def _side(self, node: Node, scope: Scope) -> tuple[Side | Undecided, set[Choice]]:
+        with Evidence() as evidence:
+            try:
+                return Side(self.value(node, scope), self.program.source, node), evidence.choices
+            except Undecided as open_question:
+                return open_question, evidence.choices
+
+    def _settled(self, node: Node, scope: Scope) -> Any:
+        """The value of what should be a statement or a set, an open question being one too."""
+        if isinstance(tree.ungrouped(node), tree.Comparison | tree.Logic):
+            return self.value(node, scope)
+        side, choices = self._side(node, scope)
+        if isinstance(side, Undecided):
+            return Truth(None, side.reason)
+        return side.value.given(choices) if isinstance(side.value, Truth) else side.value
+
+    def _as_statement(self, value: Any, node: Node) -> Statement:
+        if isinstance(value, Truth | Condition):
+            return value
+        cause = f"expected a statement, such as a comparison, but this is {kind_of(value)}"
+        raise self.program.source.error(node.start, cause)
+
+    def _defined(self, let: tree.Let, scope: Scope, memory: Memory | None) -> Any:
+        if let.parameters is None:
+            return self.value(let.body, scope)
+        slots = [parameter.slot for parameter in let.parameters]
+
+        def body(values: Sequence[Any]) -> Any:
+            return self.value(let.body, {**scope, **dict(zip(slots, values, strict=True))})
+
+        return Function(let.name.name, [each.name for each in let.parameters], body, memory)
+
+    def _name(self, node: tree.Name, scope: Scope) -> Any:
+        if node.slot in scope:
+            return scope[node.slot]
+        if node.slot != BUILT_IN:
+            return self._let(node.slot)
+        if POINTWISE_NAME.fullmatch(node.name):
+            named = {"x": OBSERVATION, "total": TOTAL}
+            return Parametric(named.get(node.name) or density_of(int(node.name[1:])))
+        return self._built_in(node.name)
+
+    def _let(self, slot: int) -> Any:
+        def compute() -> Any:
+            self._open_lets += 1
+            try:
+                if self._open_lets == DEEPEST_LETS:
+                    self._work_up_to(slot)
+                return self._defined(self.program.lets[slot], {}, Memory(REMEMBERED_CALLS))
+            finally:
+                self._open_lets -= 1
+
+        return self._lets.recall(slot, compute)
+
+    def _work_up_to(self, slot: int) -> None:
+        """Compute what a let needs in file order, so that no chain of lets is too long."""
+        needed, waiting = set(), [slot]
+        while waiting:
+            uses = self.program.lets[waiting.pop()].uses
+            fresh = [used for used in uses if used not in needed and used not in self._lets]
+            needed.update(fresh)
+            waiting += fresh
+        for used in sorted(needed):
+            with suppress(InputError, Undecided), Evidence(private=True):
+                self._let(used)  # a failure is remembered, for the place that uses the name
+            if used not in self._lets:
+                return
+
+    def _constant(self, node: tree.Constant, scope: Scope) -> Any:
+        return language_value(node.value)
+
+    def _list(self, node: tree.ListOf, scope: Scope) -> list[Any]:
+        return [self.value(item, scope) for item in node.items]
+
+    def _set(self, node: tree.SetOf, scope: Scope) -> sets.AnySet:
+        return sets.set_of([self.value(item, scope) for item in node.items])
+
+    def _call(self, node: tree.Call, scope: Scope) -> Any:
+        function = self.value(node.function, scope)
+        if function is functions.diff and len(node.args) >= 2:
+            return self._derivative(node, scope)
+        args = [self.value(arg, scope) for arg in node.args]
+        keywords = {keyword.name: self.value(keyword.value, scope) for keyword in node.keywords}
+        return call(function, self.program.source.text_of(node.function), args, keywords)
+
+    def _derivative(self, node: tree.Call, scope: Scope) -> Any:
+        """diff(h(p), p) varies the name p, so it works where p has a definite value too."""
+        expression, name, *rest = node.args
+        point = self.value(name, scope)
+        if not isinstance(name, tree.Name) or name.slot == BUILT_IN:
+            raise InputError("diff takes the name of a variable second, as in diff(h(p), p)")
+        for used in tree.names_in(expression):
+            if used.slot != name.slot and self._depends_on(used.slot, name.slot):
+                raise Undecided(
+                    f"{used.name} is defined from {name.name} by a let, which diff does not look "
+                    f"into; make it a function, as in let {used.name}({name.name}) = ..."
+                )
+
+        def diff(order: Any = 1) -> Any:
+            def function(x: Any) -> Any:
+                return self.value(expression, {**scope, name.slot: x})
+
+            return functions.derivative(function, point, order)
+
+        keywords = {keyword.name: self.value(keyword.value, scope) for keyword in node.keywords}
+        return call(diff, "diff", [self.value(arg, scope) for arg in rest], keywords)
+
+    def _depends_on(self, slot: int, other: int) -> bool:
+        """Whether a let defines one name from another, directly or through further lets."""
+        seen, waiting = {slot}, [slot]
+        while waiting:
+            if let := self.program.all_lets.get(waiting.pop()):
+                fresh = {name.slot for name in tree.names_in(let)} - seen
+                seen |= fresh
+                waiting += fresh
+        return other in seen
+
+    def _field(self, node: tree.Field, scope: Scope) -> Any:
+        owner = self.value(node.owner, scope)
+        if not isinstance(owner, Record):
+            raise InputError(f"this is {kind_of(owner)}, which has no field .{node.name}")
+        return language_value(owner.field(node.name))
+
+    def _negative(self, node: tree.Negative, scope: Scope) -> Any:
+        return functions.calculate("neg", self._number(self.value(node.operand, scope), node))
+
+    def _arithmetic(self, node: tree.Arithmetic, scope: Scope) -> Any:
+        values = [self.value(operand, scope) for operand in node.operands]
+        if node.ops[0] == "sub" and all(map(sets.is_set, values)) and "add" not in node.ops:
+            return sets.combined("sub", values)
+        result, *rest = map(self._number, values, node.operands)
+        if len(rest) == 1:
+            return functions.calculate(node.ops[0], result, *rest)
+        for op, run in groupby(zip(node.ops, rest, strict=True), key=lambda pair: pair[0]):
+            operands = [operand for _, operand in run]
+            for group in [operands] if op in ("add", "mul") else zip(operands):
+                result = functions.calculate(op, result, *group)
+        return result
+
+    def _number(self, value: Any, node: Node) -> Any:
+        if type(value) is Fraction or is_number(value):
+            return value
+        cause = f"arithmetic takes numbers, but this is {kind_of(value)}"
+        if fields := getattr(value, "fields", ()):
+            cause += f"; did you mean its field .{fields[0]}?"
+        elif sets.is_set(value):
+            cause += "; sets combine with not, and, or and -"
+        raise self.program.source.error(node.start, cause)
+
+    def _logic(self, node: tree.Logic, scope: Scope) -> Any:
+        # Every operand is evaluated: a statement must be defined wherever it is asserted.
+        values = [self._settled(operand, scope) for operand in node.operands]
+        if not any(map(sets.is_set, values)):
+            parts = list(map(self._as_statement, values, node.operands))
+            return negated(parts[0]) if node.op == "not" else joined(node.op, parts)
+        for value, operand in zip(values, node.operands, strict=True):
+            if isinstance(value, Truth) and value.holds is None:
+                raise Undecided(value.detail)
+            if not sets.is_set(value):
+                cause = f"{node.op} cannot join a set with {kind_of(value)}"
+                raise self.program.source.error(operand.start, cause)
+            if isinstance(operand, tree.Arithmetic):
+                cause = f"a difference of sets needs brackets beside {node.op}"
+                raise self.program.source.error(operand.start, cause)
+        return sets.combined(node.op, values)
+
+
+def _link(relation: str, *ends: tuple[Side | Undecided, set[Choice]]) -> Statement:
+    (left, left_choices), (right, right_choices) = ends
+    try:
+        if isinstance(left, Undecided):
+            raise left
+        if isinstance(right, Undecided):
+            raise right
+        if not (choices := left_choices | right_choices):
+            return compared(relation, left, right)
+        # An inequation is an equation that fails, and is as doubtful where the optimum is.
+        statement = compared("=" if relation == "!=" else relation, left, right)
+    except Undecided as open_question:
+        return Truth(None, open_question.reason)
+    statement = statement.given(choices) if isinstance(statement, Truth) else statement
+    return negated(statement) if relation == "!=" else statement
+
+
+_RULES: dict[type[Node], Callable[[Evaluator, Any, Scope], Any]] = {
+    tree.Literal: lambda _, node, scope: node.value,
+    tree.Constant: Evaluator._constant,
+    tree.Name: Evaluator._name,
+    tree.Group: lambda evaluator, node, scope: evaluator.value(node.inner, scope),
+    tree.ListOf: Evaluator._list,
+    tree.SetOf: Evaluator._set,
+    tree.Call: Evaluator._call,
+    tree.Field: Evaluator._field,
+    tree.Negative: Evaluator._negative,
+    tree.Arithmetic: Evaluator._arithmetic,
+    tree.Comparison: Evaluator._comparison,
+    tree.Logic: Evaluator._logic,
+    tree.ForAll: quantifiers.for_all,
+    tree.Smallest: quantifiers.smallest,
+}

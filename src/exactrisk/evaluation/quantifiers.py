@@ -1,0 +1,244 @@
+"""`for all` and `smallest`, by trying each integer of a finite range."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import count, pairwise
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from exactrisk.evaluation.comparisons import condition_of, joined
+from exactrisk.evaluation.values import Condition, Statement
+from exactrisk.exact.budget import deadline, progress, time_limit
+from exactrisk.exact.errors import EmptyRange, InputError, Undecided
+from exactrisk.exact.evidence import Choice, Evidence
+from exactrisk.exact.printing import counted
+from exactrisk.exact.truth import Truth
+from exactrisk.numbers.number import Parametric, integer, is_infinite, number
+from exactrisk.syntax import tree
+from exactrisk.syntax.tree import Bound, Node
+from exactrisk.terms.term import MIRRORED, node
+
+if TYPE_CHECKING:
+    from exactrisk.evaluation.evaluator import Evaluator, Scope
+
+LONG_RANGE = 20_000  # past this, an argument for all values is tried before each value is
+SECONDS_TO_LOOK_FURTHER = 1.0
+
+Point = tuple[tuple[str, int], ...]
+
+
+def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Statement:
+    bounds, body = list(statement.bounds), statement.body
+    while isinstance(inner := tree.ungrouped(body), tree.ForAll):
+        bounds, body = bounds + inner.bounds, inner.body
+    tally = _Tally()
+    end = deadline()
+    for point, instance in _instances(
+        evaluator, replace(statement, bounds=bounds, body=body), scope
+    ):
+        if isinstance(instance, Truth) and instance.holds is False:
+            return _at(point, instance)
+        tally.add(point, instance)
+        if point and end.passed():
+            return Truth(None, f"the time limit passed at {_point_text(point)}{tally.so_far()}")
+    return tally.whole()
+
+
+@dataclass
+class _Tally:
+    """The instances that were not refuted."""
+
+    cases: int = 0
+    first: Truth | None = None
+    undecided: Truth | None = None
+    choices: set[Choice] = field(default_factory=set)
+    conditions: list[Statement] = field(default_factory=list)
+    reported: float = field(default_factory=monotonic)
+
+    def add(self, point: Point, instance: Statement) -> None:
+        self.cases += 1
+        if isinstance(instance, Condition):
+            self.conditions.append(instance)
+        elif instance.holds is None:
+            self.undecided = _at(point, instance) if self.undecided is None else self.undecided
+        else:
+            self.choices |= instance.choices
+            self.first = _at(point, instance) if self.first is None else self.first
+        if monotonic() > self.reported + 0.5:
+            self.reported = monotonic()
+            progress(f"at {_point_text(point)}")
+
+    def so_far(self) -> str:
+        return "; no value before it fails" if self.undecided is None else ""
+
+    def whole(self) -> Statement:
+        if self.cases == 0:
+            raise EmptyRange
+        if self.undecided is not None:
+            return self.undecided
+        if self.conditions:
+            return joined("and", self.conditions)
+        if self.cases == 1 and self.first is not None:
+            return self.first
+        return Truth(True, f"holds in each of {counted(self.cases, 'case')}").given(self.choices)
+
+
+def _instances(
+    evaluator: Evaluator, statement: tree.ForAll, scope: Scope, point: Point = ()
+) -> Iterator[tuple[Point, Statement]]:
+    """The statement at each point of its finite ranges; other ranges are left to analysis."""
+    if not statement.bounds:
+        yield point, _placed(evaluator, statement.body, scope, point)
+        return
+    for bound in statement.bounds:
+        rest = [other for other in statement.bounds if other is not bound]
+        if (values := _finite_range(evaluator, bound, rest, scope)) is not None:
+            break
+    else:
+        try:
+            yield point, _by_analysis(evaluator, statement, scope)
+        except EmptyRange as empty:
+            # Other values of the enumerated names may leave points. An error that has a place
+            # already comes from a `for all` inside the body, which says nothing of this range.
+            if empty.place:
+                raise
+        return
+    if values.stop - values.start > LONG_RANGE:
+        with time_limit(deadline().remaining() / 4):
+            argued = _by_analysis(evaluator, statement, scope)
+        if argued.holds is not None:
+            yield point, argued
+            return
+    remaining = replace(statement, bounds=rest)
+    condition = bound.condition if None in _limits(bound) else None  # the range says the rest
+    for value in values:
+        inner, here = (
+            {**scope, bound.name.slot: Fraction(value)},
+            (*point, (bound.name.name, value)),
+        )
+        if not condition or _closed(_placed(evaluator, condition, inner, here)):
+            yield from _instances(evaluator, remaining, inner, here)
+
+
+def _closed(statement: Statement) -> Truth:
+    if isinstance(statement, Condition):
+        raise Undecided(f"the range depends on whether {statement}")
+    return statement
+
+
+def _by_analysis(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Truth:
+    from exactrisk.evaluation import ranges
+
+    with Evidence() as evidence:
+        try:
+            truth: Truth = ranges.for_all(evaluator, statement, scope)
+        except Undecided as open_question:
+            return Truth(None, open_question.reason)
+    return truth.given(evidence.choices)
+
+
+def _placed(evaluator: Evaluator, statement: Node, scope: Scope, point: Point) -> Statement:
+    try:
+        return evaluator.statement(statement, scope)
+    except InputError as error:
+        raise type(error)(f"{error.cause}, at {_point_text(point)}", error.place) from None
+
+
+def _limits(bound: Bound) -> list[tuple[str, Node] | None]:
+    """Each link of the bound as (relation, limit), name on the left; None for any other link."""
+
+    def links(condition: Node) -> Iterator[tuple[str, Node] | None]:
+        if not isinstance(condition, tree.Comparison):
+            for part in tree.children(condition):
+                yield from links(part)
+            return
+        for relation, sides in zip(condition.relations, pairwise(condition.operands), strict=True):
+            mentions = [_mentions(side, [bound]) for side in sides]
+            name, limit = sides if mentions[0] else sides[::-1]
+            is_limit = isinstance(name, tree.Name) and sum(mentions) == 1 and relation != "!="
+            yield (relation if mentions[0] else MIRRORED[relation], limit) if is_limit else None
+
+    return list(links(bound.condition)) if bound.condition else []
+
+
+def _mentions(expression: Node, bounds: Sequence[Bound]) -> bool:
+    slots = {bound.name.slot for bound in bounds}
+    return any(name.slot in slots for name in tree.names_in(expression))
+
+
+def _finite_range(
+    evaluator: Evaluator, bound: Bound, unbound: Sequence[Bound], scope: Scope
+) -> range | None:
+    """The integers between the bound's limits, if both are definite numbers."""
+    if not bound.is_integer or not bound.condition or _mentions(bound.condition, unbound):
+        return None
+    lows, highs = [], []
+    for relation, written in filter(None, _limits(bound)):
+        limit = evaluator.value(written, scope)
+        if is_infinite(limit):
+            if relation == "=" or (limit > 0) == (">" in relation):
+                return range(0)
+            continue
+        if isinstance(limit := number(limit, "the end of a range"), Parametric):
+            return None
+        if relation in (">", ">=", "="):
+            lows.append(math.floor(limit) + 1 if relation == ">" else math.ceil(limit))
+        if relation in ("<", "<=", "="):
+            highs.append(math.ceil(limit) - 1 if relation == "<" else math.floor(limit))
+    return range(max(lows), min(highs) + 1) if lows and highs else None
+
+
+def _at(point: Point, truth: Truth) -> Truth:
+    if not point:
+        return truth
+
+    def reason() -> str:
+        return ": ".join(filter(None, [f"at {_point_text(point)}", truth.detail]))
+
+    return replace(truth, reason=reason, witness=truth.witness or dict(point))
+
+
+def _point_text(point: Point) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point)
+
+
+def smallest(evaluator: Evaluator, statement: tree.Smallest, scope: Scope) -> Statement:
+    """`smallest n with C is k`: C holds at k, and fails for each n from 1 to k - 1."""
+    name, span = statement.name, (statement.start, statement.end)
+    answer = integer(evaluator.value(statement.answer, scope), f"the smallest {name.name}", 1)
+
+    def at(value: int) -> Statement:
+        inner = {**scope, name.slot: Fraction(value)}
+        return _placed(evaluator, statement.condition, inner, ((name.name, value),))
+
+    earlier: Statement = Truth(True)
+    if answer > 1:
+        ends = [tree.Literal(*span, Fraction(end), 0) for end in (1, answer - 1)]
+        below = Bound(
+            *span, name, True, tree.Comparison(*span, [ends[0], name, ends[1]], ["<="] * 2)
+        )
+        fails = tree.Logic(*span, "not", [statement.condition])
+        earlier = for_all(evaluator, tree.ForAll(*span, [below], fails), scope)
+    if isinstance(earlier, Truth) and earlier.holds is False:
+        return replace(earlier, reason=lambda: f"it holds already {earlier.detail}")
+    there = at(answer)
+    if isinstance(earlier, Condition) or isinstance(there, Condition):
+        return Condition(node("and", condition_of(earlier), condition_of(there)))
+    there = _at(((name.name, answer),), there)
+    if there.holds is False:
+        further = ""
+        with suppress(Undecided, InputError), Evidence(private=True):
+            with time_limit(SECONDS_TO_LOOK_FURTHER):
+                end = deadline()
+                found = next(n for n in count(answer + 1) if end.passed() or _closed(at(n)))
+            if earlier and not end.passed():
+                further = f"; the smallest {name.name} is {found}"
+        return replace(there, reason=lambda: f"it fails {there.detail}{further}")
+    if there.holds and earlier.holds:
+        return replace(there, reason=lambda: f"it holds first {there.detail}")
+    return joined("and", [earlier, there])

@@ -1,0 +1,73 @@
+"""The values of the claims language, besides numbers, strings, lists and truths.
+
+A set of listed outcomes is a frozenset, as in Python.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, TypeAlias
+
+from exactrisk.exact.printing import SHOWN_DIGITS, shortened
+from exactrisk.exact.truth import Truth
+from exactrisk.laws.outcomes import OBSERVATION, Outcome
+from exactrisk.numbers.number import Parametric, Real, brief_number, number_text, tidied
+from exactrisk.terms.term import FALSE, Term
+from exactrisk.terms.text import set_text, term_text
+
+
+@dataclass(frozen=True, repr=False)
+class Condition:
+    """A statement whose truth depends on variables."""
+
+    noun: ClassVar[str] = "a condition"
+    term: Term
+
+    def __repr__(self) -> str:
+        return term_text(self.term)
+
+
+Statement: TypeAlias = Truth | Condition
+
+
+@dataclass(frozen=True, repr=False)
+class Region:
+    """The sample points that satisfy a condition, such as {f1 >= 2*f2}."""
+
+    noun: ClassVar[str] = "a set"
+    condition: Term
+
+    @staticmethod
+    def of(points: Region | frozenset[Outcome]) -> Region:
+        if isinstance(points, Region):
+            return points
+        return Region(Term("among", [OBSERVATION], points) if points else FALSE)
+
+    def __repr__(self) -> str:
+        return f"{{{term_text(self.condition)}}}"
+
+
+def value_text(value: Any, digits: int = SHOWN_DIGITS, width: int = 200) -> str:
+    """Any value, for a message."""
+    if isinstance(value, Fraction | Real | Parametric | float):
+        return number_text(tidied(value) if isinstance(value, Real) else value, digits)
+    return shortened(_plain_text(value), width)
+
+
+def _plain_text(value: Any) -> str:
+    match value:
+        case Fraction() | Real() | Parametric():
+            return brief_number(value)
+        case list():
+            shown = value if len(value) <= 60 else value[:50] + value[-10:]
+            return f"[{', '.join(map(_plain_text, shown))}]"
+        case frozenset():
+            return set_text(value)
+        case str():
+            return f'"{value}"'
+        case Truth(holds=bool(holds)):
+            return str(holds).lower()
+        case None:
+            return "none"
+    return repr(value)

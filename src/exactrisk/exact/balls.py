@@ -1,0 +1,60 @@
+"""flint's balls: their working precision, their exact ends, and their integrals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from threading import RLock
+from typing import Any
+
+from flint import acb, arb, ctx
+
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.limits import check_bits
+from exactrisk.exact.rationals import from_flint, to_flint
+
+_precision_lock = RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work at this precision. flint keeps one for the whole process, hence the lock."""
+    with _precision_lock, ctx.workprec(bits):
+        yield
+
+
+def rational_ball(value: Fraction | int) -> arb:
+    return arb(to_flint(value))
+
+
+def endpoints(enclosure: arb) -> tuple[Fraction, Fraction]:
+    """The two ends of a finite ball, exactly."""
+    middle, radius = enclosure.mid(), enclosure.rad()
+    for part in (middle, radius):
+        check_bits(abs(int(part.man_exp()[1])))
+    centre, spread = middle.fmpq(), radius.fmpq()
+    return from_flint(centre - spread), from_flint(centre + spread)
+
+
+def quadrature(integrand: Callable[[acb, bool], acb], low: arb, high: arb, **options: Any) -> arb:
+    """flint's integral of a real function, which here observes the time limit and Ctrl-C."""
+    end = deadline()
+    stopped: list[BaseException] = []
+
+    def guarded(t: acb, analytic: bool) -> acb:
+        # flint garbles an exception from here, so it is kept, and zeros bring the work to an end.
+        try:
+            if stopped:
+                return acb(0)
+            if analytic:
+                end.check()
+            return integrand(t, analytic)
+        except BaseException as error:
+            stopped.append(error)
+            return acb(0)
+
+    result: arb = acb.integral(guarded, low, high, **options).real
+    if stopped:
+        raise stopped[0]
+    return result

@@ -1,0 +1,179 @@
+"""Points of a region. They guide the search and propose counterexamples; they prove nothing."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import islice
+from typing import TypeAlias
+
+from flint import arb
+
+from exactrisk.algebra.balls import ball
+from exactrisk.algebra.signs import Signs, of_ball
+from exactrisk.exact.balls import precision, rational_ball
+from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, point
+from exactrisk.inequalities.region import Region, in_order, term_for
+from exactrisk.terms.term import Expr, Kind, Variable, variables_of
+
+Sample: TypeAlias = dict[Variable, Fraction]
+
+BITS = 128
+GUIDES = 14
+_SHARES = [
+    Fraction(share)
+    for share in [
+        "1/2",
+        "0",
+        "1",
+        "1/3",
+        "2/3",
+        "1/10",
+        "9/10",
+        "1/100",
+        "99/100",
+        "1/4",
+        "3/4",
+        "2/5",
+        "3/5",
+        "1/5",
+        "4/5",
+        "1/20",
+        "19/20",
+        "1/1000",
+        "999/1000",
+        "1/1000000",
+        "999999/1000000",
+    ]
+]
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A rational strictly between two others: of least denominator, or else a short decimal."""
+    if low < 0 < high:
+        return Fraction(0)
+    if high <= 0:
+        return -simplest(-high, -low)
+    if (fraction := _least_denominator(low, high, 8)) and fraction.denominator <= 200:
+        return fraction
+    width = high - low
+    places = max(0, (width.denominator.bit_length() - width.numerator.bit_length()) * 3 // 10 - 12)
+    while (decimal := Fraction(math.floor(low * 10**places) + 1, 10**places)) >= high:
+        places += 1
+    finer = _least_denominator(low, high, 40)
+    return finer if finer and finer.denominator**2 < decimal.denominator else decimal
+
+
+def _least_denominator(low: Fraction, high: Fraction, depth: int) -> Fraction | None:
+    whole = math.floor(low)
+    if whole + 1 < high:
+        return Fraction(whole + 1)
+    if low == whole:
+        return whole + Fraction(1, math.floor(1 / (high - whole)) + 1)
+    rest = depth and _least_denominator(1 / (high - whole), 1 / (low - whole), depth - 1)
+    return whole + 1 / rest if rest else None
+
+
+def _at_share(span: Interval, share: Fraction) -> Fraction | None:
+    """A short number about so far along the interval; an infinite one is first bent finite."""
+    (low, _), (high, _) = span
+    if share in (0, 1):
+        value, is_open = span[int(share)]
+        return None if is_open or isinstance(value, float) else value
+    odds = share / (1 - share)
+    if isinstance(low, float):
+        if isinstance(high, float):
+            return odds - 1 if odds >= 1 else 1 - 1 / odds
+        value, room = high - 1 / odds, 1 / odds
+    elif isinstance(high, float):
+        value, room = low + odds, odds
+    else:
+        value, room = low + share * (high - low), min(share, 1 - share) * (high - low)
+    is_short = value.denominator < 10**7 or not room
+    return value if is_short else simplest(value - room / 8, value + room / 8)
+
+
+def span_of(region: Region, variable: Variable, sample: Sample) -> Interval:
+    """The room that the region leaves a variable, once some others are fixed."""
+    span = region.intervals.get(term_for(variable), WHOLE)
+    fixed = {term_for(other): point(value) for other, value in sample.items()}
+    for bound in region.bounds:
+        needed = variables_of(bound.value)
+        if bound.variable == variable and needed and needed <= sample.keys():
+            low, high = interval(bound.value, fixed)
+            low = WHOLE.low if -1 in bound.signs else End(low.value, bound.is_open)
+            high = WHOLE.high if 1 in bound.signs else End(high.value, bound.is_open)
+            span = span.meet(Interval(low, high))
+    return span
+
+
+def candidates(region: Region, variables: Iterable[Variable], count: int) -> Iterator[Sample]:
+    """Points within the bounds of the region, the simpler first, and always the same ones."""
+    names, dice = in_order(region.variables.union(variables)), random.Random(0)
+    seen: set[tuple[Fraction, ...]] = set()
+    for turn in range(count if names else 1):
+        sample: Sample = {}
+        for variable in names if turn % 3 < 2 else reversed(names):
+            if turn < len(_SHARES) and (turn < 3 or len(names) == 1):
+                share = _SHARES[turn]
+            elif turn < 40 or dice.random() < 0.4:
+                share = dice.choice(_SHARES[: 6 + turn // 2])
+            else:
+                share = Fraction(dice.randrange(1, 100), 100)
+            span = span_of(region, variable, sample)
+            value = None if span.is_empty else _at_share(span, share)
+            if value is None and not span.is_empty and len(names) > 1:
+                value = _at_share(span, dice.choice(_SHARES[3:7]))
+            if value is None:
+                break
+            sample[variable] = Fraction(round(value)) if variable.kind is Kind.INTEGER else value
+        if len(sample) == len(names) and (key := tuple(map(sample.__getitem__, names))) not in seen:
+            seen.add(key)
+            yield sample
+
+
+def ball_at(expr: Expr, sample: Sample, bits: int = BITS) -> arb:
+    with precision(bits):
+        return ball(expr, {variable: rational_ball(value) for variable, value in sample.items()})
+
+
+def may_lie_in(region: Region, sample: Sample) -> bool:
+    return all(of_ball(ball_at(term, sample)) & s for term, s in region.constraints.items())
+
+
+def _surely_lies_in(region: Region, sample: Sample) -> bool:
+    def holds(term: Expr, signs: Signs) -> bool:
+        enclosure = ball_at(term, sample)
+        found = of_ball(enclosure)
+        return found <= signs or (0 in signs and 0 in found and enclosure.is_finite())
+
+    return all(holds(term, signs) for term, signs in region.constraints.items())
+
+
+def guides(region: Region, variables: frozenset[Variable] = frozenset()) -> list[Sample]:
+    """A few points spread over the region."""
+    key = "guides", variables | region.variables
+    if key not in region.memory:
+        count = GUIDES * min(len(key[1]), 2) or 1
+        proposed = candidates(region, variables, 3 * count)
+        inside = (sample for sample in proposed if _surely_lies_in(region, sample))
+        region.memory[key] = list(islice(inside, count))
+    found: list[Sample] = region.memory[key]
+    return found
+
+
+def observed(expr: Expr, region: Region) -> Signs:
+    """The signs that the term is seen to take in the region."""
+    key = "observed", expr
+    if key not in region.memory:
+        seen: set[int] = set()
+        for sample in guides(region, variables_of(expr)):
+            if len(signs := of_ball(ball_at(expr, sample))) == 1:
+                seen |= signs
+            if seen >= {-1, 1}:
+                break
+        region.memory[key] = frozenset(seen)
+    found: Signs = region.memory[key]
+    return found

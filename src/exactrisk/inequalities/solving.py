@@ -1,0 +1,103 @@
+"""Guesses at where a term vanishes, and the divisors that make its derivative simpler."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from exactrisk.algebra.polynomials import Polynomial, atoms_of, multiply, single
+from exactrisk.algebra.rewrites import Algebra
+from exactrisk.algebra.writing import length
+from exactrisk.inequalities.region import coefficients, term_for
+from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
+
+
+def varying_atoms(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> list[Term]:
+    atoms = sorted(atoms_of(polynomial), key=algebra.writer.key)
+    return [atom for atom in atoms if isinstance(atom, Term) and variable in atom.variables]
+
+
+def proposed_zeros(
+    expr: Expr, variable: Variable, algebra: Algebra, depth: int = 4
+) -> Iterator[Expr]:
+    """Closed forms that may be zeros. They may even be undefined: the caller checks them."""
+    polynomial = algebra.together(algebra.form(expr))[1]
+    atoms = varying_atoms(polynomial, variable, algebra)
+    if not depth or not atoms:
+        return
+    if len(atoms) > 1:
+        if all(atom.op == "log" for atom in atoms):
+            yield from proposed_zeros(node("exp", expr) - 1, variable, algebra, depth - 1)
+        elif len(polynomial) == 2:
+            one, other = (algebra.writer.written(dict([term])) for term in polynomial.items())
+            yield from proposed_zeros(node("log", -one / other), variable, algebra, depth - 1)
+        return
+    [atom] = atoms
+    for value in _values_of(atom, polynomial, algebra):
+        if atom.op == "variable":
+            yield algebra.reduced(value)
+        elif (equation := _unwrapped(atom, value)) is not None:
+            yield from proposed_zeros(equation, variable, algebra, depth - 1)
+
+
+def _values_of(atom: Term, polynomial: Polynomial, algebra: Algebra) -> Iterator[Expr]:
+    groups = coefficients(polynomial, atom)
+    exponents = sorted(groups)
+    terms = [algebra.writer.written(groups[exponent]) for exponent in exponents]
+    if exponents[0] > 0:
+        yield Fraction(0)
+    if len(terms) not in (2, 3):
+        return
+    gap = Fraction(exponents[1] - exponents[0])
+    if len(terms) == 2:
+        roots = [-terms[0] / terms[1]]
+    elif exponents[2] - exponents[1] == gap:
+        c, b, a = terms
+        roots = [(side * node("sqrt", b * b - 4 * a * c) - b) / (2 * a) for side in (1, -1)]
+    else:
+        return
+    for root in roots:
+        yield node("pow", root, 1 / gap)
+        if gap > 1 and gap % 1 == 0:
+            yield -node("pow", -root if gap % 2 else root, 1 / gap)
+
+
+def _unwrapped(atom: Term, value: Expr) -> Expr | None:
+    """A simpler term that vanishes where the atom has this value."""
+    match atom.op:
+        case "exp":
+            return atom.args[0] - node("log", value)
+        case "log":
+            return atom.args[0] - node("exp", value)
+        case "Phi" | "atan":
+            return atom.args[0]
+        case "add":
+            return atom - value
+    return None
+
+
+def divisor(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr:
+    """A part of the sum such that the derivative of sum/part is simpler than the sum.
+
+    Differentiation lowers the degree in x, log, Phi or atan once the leading coefficient is 1.
+    It keeps exponentials and roots, but removes the one group of terms that has become 1.
+    """
+    atoms = varying_atoms(polynomial, variable, algebra)
+    inner = {term for atom in atoms for term in subterms(atom) if term is not atom}
+    outermost = [atom for atom in atoms if atom not in inner]
+    top = max(outermost, key=lambda atom: (atom.op not in ("exp", "add"), length(atom)))
+    groups = coefficients(polynomial, top)
+    if top.op != "exp" and all(exponent % 1 == 0 for exponent in groups):
+        return algebra.writer.written(groups[max(groups)])
+    kinds: dict[Fraction | int, Polynomial] = {}
+    for exponent, group in sorted(groups.items()):
+        kind = exponent if top.op == "exp" else exponent % 1
+        kinds.setdefault(kind, {}).update(multiply(single(top, exponent), group))
+    return min(map(algebra.writer.written, kinds.values()), key=length)
+
+
+def slope_in(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr | None:
+    """The coefficient of the highest power of the variable itself, if that varies too."""
+    groups = coefficients(polynomial, term_for(variable))
+    leading = algebra.writer.written(groups[max(groups)])
+    return leading if len(groups) > 1 and variable in variables_of(leading) else None

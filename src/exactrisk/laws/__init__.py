@@ -1,0 +1,1 @@
+"""Laws of probability: the protocol, the families, their transforms and distances."""

@@ -1,0 +1,49 @@
+"""The law of dependent observations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from exactrisk.laws.law import FiniteLaw, Law, Space
+from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.number import Number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MarkovLaw(Law):
+    """The first observation has the law `start`, and the one after outcomes[i] has `rows[i]`."""
+
+    space: ClassVar[Space] = Space.FINITE
+    fields: ClassVar[tuple[str, ...]] = ("initial", "transitions", "outcomes")
+
+    start: FiniteLaw
+    rows: Sequence[FiniteLaw]
+
+    @staticmethod
+    def of(law: FiniteLaw | MarkovLaw) -> MarkovLaw:
+        """Independent observations are the chain whose rows are all alike."""
+        return law if isinstance(law, MarkovLaw) else MarkovLaw(law, [law] * len(law.outcomes))
+
+    @property
+    def outcomes(self) -> Sequence[Outcome]:
+        return self.start.outcomes
+
+    @property
+    def is_rational(self) -> bool:
+        return all(law.is_rational for law in (self.start, *self.rows))
+
+    @property
+    def initial(self) -> list[Number]:
+        return self.start.masses
+
+    @property
+    def transitions(self) -> list[list[Number]]:
+        return [row.masses for row in self.rows]
+
+    def has_transitions_of(self, other: MarkovLaw) -> bool:
+        return self.transitions == other.transitions
+
+    def __repr__(self) -> str:
+        return f"Markov({self.start}, [{', '.join(map(repr, self.rows))}])"

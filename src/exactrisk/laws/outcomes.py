@@ -1,0 +1,27 @@
+"""Outcomes, and the variables by which a term speaks of the sample point."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from exactrisk.numbers.number import rational
+from exactrisk.terms.term import Kind, Term, variable
+
+Outcome: TypeAlias = int | Fraction | str
+
+# What the condition of a set may speak of: these, and the densities f1, f2, ...
+OBSERVATION = variable("x", Kind.OBSERVATION)
+TOTAL = variable("total", Kind.OBSERVATION)
+
+
+def read_outcome(value: Any) -> Outcome:
+    if isinstance(value, str):
+        return value
+    exact = value if type(value) in (int, Fraction) else rational(value, "an outcome")
+    outcome: Outcome = exact.numerator if exact.denominator == 1 else exact
+    return outcome
+
+
+def density_of(law_number: int) -> Term:
+    return variable(f"f{law_number}", Kind.DENSITY)

@@ -1,1 +1,0 @@
-"""Laws, problems, rules and results: immutable, and without algorithms."""

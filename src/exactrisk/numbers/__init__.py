@@ -1,0 +1,1 @@
+"""Real and Parametric numbers, and the only home of ambient assumptions."""

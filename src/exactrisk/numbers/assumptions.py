@@ -1,0 +1,191 @@
+"""What is assumed of the free parameters while a value is being computed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactrisk.algebra.normal_form import algebra_in_force, closed_signs, keeping_variables
+from exactrisk.algebra.sign import sign, truth_of
+from exactrisk.algebra.signs import ANY, Signs, verdict
+from exactrisk.exact.budget import setting
+from exactrisk.exact.errors import OutOfTime, Undecided, Undefined
+from exactrisk.exact.evidence import Basis, Evidence, rests_on
+from exactrisk.exact.truth import Truth
+from exactrisk.terms.domains import SideCondition
+from exactrisk.terms.term import NEGATED, Expr, Term, node, subterms, variables_of
+from exactrisk.terms.text import term_text
+from exactrisk.terms.variables import Infinitesimal, declared_facts
+
+if TYPE_CHECKING:
+    from exactrisk.calculus.limits import Approach
+
+
+@dataclass
+class Path:
+    """The outcomes that one run has taken for comparisons that can go either way."""
+
+    outcomes: dict[Term, bool] = field(default_factory=dict)
+
+    @property
+    def facts(self) -> list[Term]:
+        return [c if holds else negation(c) for c, holds in self.outcomes.items()]
+
+
+_facts: ContextVar[tuple[Term, ...]] = ContextVar("facts", default=())
+_collected: ContextVar[list[SideCondition] | None] = ContextVar("collected", default=None)
+current_path: ContextVar[Path | None] = ContextVar("current_path", default=None)
+
+
+def negation(condition: Term) -> Term:
+    if condition.op in NEGATED:
+        return Term(NEGATED[condition.op], condition.args)
+    return node("not", condition)
+
+
+def assuming(*facts: Term) -> AbstractContextManager[object]:
+    """Take some conditions for granted in a `with` block, besides those in force."""
+    return setting(_facts, (*_facts.get(), *facts))
+
+
+def facts_in_force(*terms: Term) -> tuple[Term, ...]:
+    """What is assumed now, with the declared bounds of its parameters and of these terms."""
+    path = current_path.get()
+    stated = [*_facts.get(), *(path.facts if path else ())]
+    return tuple(dict.fromkeys([*declared_facts([*stated, *terms]), *stated]))
+
+
+@contextmanager
+def collecting_side_conditions() -> Iterator[list[SideCondition]]:
+    """In this block `require` only records, and terms with variables are never rewritten."""
+    collected: list[SideCondition] = []
+    with setting(_collected, collected), setting(keeping_variables, True):
+        yield collected
+
+
+def is_true(condition: Term) -> bool:
+    """Whether a condition holds, for code that branches on it.
+
+    One that depends on the parameters starts a new case under `by_cases`, and elsewhere raises
+    Undecided.
+    """
+    if not condition.variables:
+        return bool(truth_of(condition))
+    if _is_local(condition):
+        return bool(verdict(condition, settled_signs))
+    path = current_path.get()
+    if path and condition in path.outcomes:
+        return path.outcomes[condition]
+    can_fork = path is not None and not _is_pointwise(condition)
+    if (always := _decided(condition, briefly=can_fork)).holds:
+        return True
+    if (never := _decided(negation(condition), briefly=can_fork)).holds:
+        return False
+    if path and can_fork:
+        return path.outcomes.setdefault(condition, True)
+    text = term_text(condition, 120)
+    if always.holds is None or never.holds is None:
+        raise Undecided(f"whether {text} could not be settled")
+    raise Undecided(f"whether {text} depends on the parameters")
+
+
+def require(condition: Term, failure: str) -> None:
+    """Insist on a side condition. Raises Undefined, saying `failure`, where it is false.
+
+    A condition on the sample point is left to whoever puts in a point.
+    """
+    collected = _collected.get()
+    if not condition.variables and collected is not None and _is_of_square_roots(condition):
+        with Evidence(private=True):  # the collector proves it again, on its own basis
+            holds = is_true(condition)
+        if not holds:
+            raise Undefined(failure)
+        collected.append(SideCondition(condition, failure))
+    elif not condition.variables or _is_local(condition):
+        if not is_true(condition):
+            raise Undefined(failure)
+    elif collected is not None:
+        collected.append(SideCondition(condition, failure))
+    elif not _is_pointwise(condition):
+        from exactrisk.inequalities.witnesses import witness_text
+
+        truth = _decided(condition)
+        if isinstance(truth.witness, dict):
+            raise Undefined(f"{failure}, at {witness_text(truth.witness)}")
+        if truth.holds is None:
+            needed = term_text(condition, 120)
+            raise Undecided(f"a value is defined only if {needed}, which could not be proved")
+
+
+def possible_signs(expr: Expr) -> Signs:
+    """The signs that a small effort leaves open for a term, where it is defined."""
+    if not isinstance(expr, Term) or not expr.variables:
+        return closed_signs(expr)
+    from exactrisk.inequalities.decision import signs_under
+
+    try:
+        if _is_local(expr):
+            return frozenset([approach_to_zero(expr, possible_signs).sign(expr)])
+        return signs_under(expr, facts_in_force(expr))
+    except OutOfTime:
+        raise
+    except Undecided:
+        return ANY
+
+
+def with_known_values(expr: Term) -> Expr:
+    """The term with the values that the assumptions fix, as p = 1/2 does, put in."""
+    from exactrisk.inequalities.decision import regions_of
+
+    facts = facts_in_force(expr)
+    if facts and not _is_pointwise(expr) and len(regions := regions_of(facts)) == 1:
+        solved = regions[0].solved(expr)
+        # The prover's own variables, such as one for a floor, mean nothing outside it.
+        if variables_of(solved) <= expr.variables.union(*(fact.variables for fact in facts)):
+            return solved
+    return expr
+
+
+def _decided(condition: Term, briefly: bool = False) -> Truth:
+    from exactrisk.inequalities.decision import decide
+
+    return decide(condition, facts_in_force(condition), briefly=briefly)
+
+
+def _is_of_square_roots(condition: Term) -> bool:
+    """Whether it compares numbers that are built by arithmetic and at least one square root."""
+    ops = {term.op for term in subterms(condition) if term is not condition}
+    return "sqrt" in ops and ops <= {"sqrt", "add", "sub", "mul", "div", "neg"}
+
+
+def _is_pointwise(term: Term) -> bool:
+    return any(variable.is_pointwise for variable in term.variables)
+
+
+def _is_local(term: Term) -> bool:
+    """Whether the term is asked about only close to a point, as under a derivative."""
+    return any(isinstance(x, Infinitesimal) for x in term.variables) and not _is_pointwise(term)
+
+
+def settled_signs(expr: Expr) -> Signs:
+    """The one sign of a term in the case at hand, which starts new cases if need be."""
+    if not variables_of(expr):
+        return frozenset([sign(expr)])
+    if len(signs := possible_signs(expr)) == 1:
+        return signs
+    if isinstance(expr, Term) and _is_local(expr):
+        return frozenset([approach_to_zero(expr, settled_signs).sign(expr)])
+    return frozenset([1 if is_true(node(">", expr, 0)) else -is_true(node("<", expr, 0))])
+
+
+def approach_to_zero(expr: Term, signs_of: Callable[[Expr], Signs]) -> Approach:
+    """The shrinking of the latest infinitesimal in a term, beside which the others are fixed."""
+    from exactrisk.calculus.limits import Approach
+
+    rests_on(Basis.ALGEBRA)
+    step = max((x for x in expr.variables if isinstance(x, Infinitesimal)), key=lambda x: x.serial)
+    return Approach(step, Fraction(0), 1, algebra_in_force(), signs_of)

@@ -1,0 +1,279 @@
+"""Running a solver once for each way in which its comparisons of parameters can come out."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from exactrisk.exact.budget import deadline, progress, setting
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.printing import counted
+from exactrisk.numbers.assumptions import (
+    Path,
+    assuming,
+    current_path,
+    facts_in_force,
+    is_true,
+    negation,
+)
+from exactrisk.numbers.number import Quantity, extended, from_term, is_infinite, term_of
+from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term
+from exactrisk.terms.text import term_text
+
+T = TypeVar("T")
+
+MOST_CASES = 2_000
+
+
+@dataclass(frozen=True)
+class Case(Generic[T]):
+    """The result of one run, and what was assumed for it."""
+
+    outcomes: Sequence[tuple[Term, bool]]
+    facts: tuple[Term, ...]
+    value: T
+
+
+def each_case(compute: Callable[[], T]) -> Iterator[Case[T]]:
+    """The result in each case that could not be ruled out. Together they cover all."""
+    waiting: list[dict[Term, bool]] = [{}]
+    end, outer, runs = deadline(), current_path.get(), 0
+    while waiting:
+        if (runs := runs + 1) > MOST_CASES:
+            raise Undecided(f"the parameters fall into more than {MOST_CASES} cases")
+        if runs > 1:
+            end.check()
+            progress(counted(runs, "case"))
+        path = Path(waiting.pop())
+        given = len(path.outcomes)
+        with assuming(*outer.facts if outer else ()), setting(current_path, path):
+            value = _run(compute, path)
+            if value is not _IMPOSSIBLE:
+                case = Case(list(path.outcomes.items()), facts_in_force(), value)
+        taken = list(path.outcomes.items())
+        waiting += [dict([*taken[:i], (taken[i][0], False)]) for i in range(given, len(taken))]
+        if value is not _IMPOSSIBLE:
+            yield case
+
+
+_IMPOSSIBLE: Any = object()
+
+
+def _run(compute: Callable[[], T], path: Path) -> T:
+    """A failure counts only in a case that can occur."""
+    try:
+        return compute()
+    except (InputError, Undecided) as failure:
+        if not path.outcomes:
+            raise
+        from exactrisk.inequalities.decision import decide
+        from exactrisk.inequalities.witnesses import witness_text
+
+        is_impossible = decide(FALSE, facts_in_force())
+        if is_impossible.holds:
+            return cast(T, _IMPOSSIBLE)
+        case = " and ".join(term_text(fact, 80) for fact in path.facts)
+        if isinstance(failure, Undecided):
+            # Its bounds hold in this case only.
+            failure.lower = failure.upper = failure.field = None
+            raise
+        if is_impossible.holds is None:
+            raise Undecided(f"if {case} can be, then {failure.cause}") from None
+        assert isinstance(is_impossible.witness, dict)
+        point = "" if ", at " in failure.cause else f", at {witness_text(is_impossible.witness)}"
+        raise type(failure)(failure.cause + point, failure.place) from None
+
+
+def by_cases(compute: Callable[[], T]) -> T:
+    """The result of a computation that may compare parameters, for all their values at once.
+
+    Numbers become piecewise, lists and dataclasses are merged entry by entry, and anything else
+    that differs between the cases becomes a ByCase. Inside another such computation, the cases
+    are left to that one.
+    """
+    if current_path.get() is not None:
+        return compute()
+    cases = list(each_case(compute))
+    if not cases:
+        raise InputError("the assumptions contradict each other")
+    merged: T = _merged([_restated(case) for case in cases])
+    return merged
+
+
+def _arithmetic(op: str, order: int = 1) -> Callable[[ByCase, Any], Any]:
+    return lambda *operands: by_cases(lambda: extended(op, *map(resolved, operands[::order])))
+
+
+def _comparison(relation: str) -> Callable[[ByCase, Any], bool]:
+    def method(*sides: Any) -> bool:
+        return bool(by_cases(lambda: bool(RELATIONS[relation](*map(resolved, sides)))))
+
+    return method
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ByCase:
+    """A value that depends on the parameters and is no term: a rule, or a number that may be inf.
+
+    A comparison whose answer differs between the cases raises Undecided.
+    """
+
+    noun: ClassVar[str] = "a value that depends on the parameters"
+
+    cases: Sequence[Case[Any]]
+
+    __add__, __radd__ = _arithmetic("add"), _arithmetic("add", -1)
+    __sub__, __rsub__ = _arithmetic("sub"), _arithmetic("sub", -1)
+    __mul__, __rmul__ = _arithmetic("mul"), _arithmetic("mul", -1)
+    __truediv__, __rtruediv__ = _arithmetic("div"), _arithmetic("div", -1)
+    __pow__, __rpow__ = _arithmetic("pow"), _arithmetic("pow", -1)
+    __lt__, __le__ = _comparison("<"), _comparison("<=")
+    __gt__, __ge__ = _comparison(">"), _comparison(">=")
+
+    def __eq__(self, other: object) -> bool:
+        return _comparison("=")(self, other)
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def at(self, **values: Any) -> Any:
+        """The value in the case that these values of the parameters select."""
+        from exactrisk.numbers.parameters import case_at
+
+        return case_at(self.cases, values)
+
+    @property
+    def expr(self) -> Any | None:
+        """A number as a sympy Piecewise, or None if it has no closed form."""
+        from exactrisk.algebra.closed_form import piecewise
+
+        if not all(isinstance(case.value, Fraction | Quantity | float) for case in self.cases):
+            return None
+        values = (c.value if is_infinite(c.value) else term_of(c.value) for c in self.cases)
+        return piecewise(
+            zip(values, (Term("and", _conditions(c)) for c in self.cases), strict=True)
+        )
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        """Call each function under the facts of its own case, and merge the results."""
+        results = []
+        for case in self.cases:
+            with assuming(*case.facts):
+                result = case.value(*args, **keywords)
+                results.append(
+                    _holding(case, list(result) if isinstance(result, Iterator) else result)
+                )
+        return _merged(results)
+
+    def __bool__(self) -> bool:
+        return bool(resolved(self))
+
+    def __repr__(self) -> str:
+        conditions: dict[str, list[str]] = {}
+        for case in self.cases:
+            when = term_text(Term("and", _essential_conditions(case)))
+            conditions.setdefault(str(case.value), []).append(when)
+        return "; ".join(f"{value} if {' or '.join(when)}" for value, when in conditions.items())
+
+
+def resolved(value: Any) -> Any:
+    """The value in the case at hand, if it is a ByCase, and otherwise the value itself."""
+    if not isinstance(value, ByCase):
+        return value
+    for case in value.cases[:-1]:
+        if all(is_true(condition) == holds for condition, holds in case.outcomes):
+            return case.value
+    return value.cases[-1].value
+
+
+def conditions_of(case: Case[Any]) -> list[Term]:
+    """What sets a case apart, each solved for a parameter if it can be, and none redundant."""
+    return _essential_conditions(_restated(case))
+
+
+def _restated(case: Case[T]) -> Case[T]:
+    """The case with each comparison solved for a parameter, where that can be done."""
+    if not case.outcomes:
+        return case
+    from exactrisk.inequalities.decision import restated
+
+    outcomes: list[tuple[Term, bool]] = []
+    for i, (condition, holds) in enumerate(case.outcomes):
+        with assuming(*_conditions(case)[:i]):
+            outcomes.append((restated(condition, facts_in_force(condition)), holds))
+    return Case(outcomes, case.facts, case.value)
+
+
+def _essential_conditions(case: Case[Any]) -> list[Term]:
+    """Those that the later ones do not imply."""
+    from exactrisk.inequalities.decision import decide
+
+    kept = _conditions(case)
+    ambient = case.facts[: -len(kept)]
+    for condition in kept[:-1]:
+        others = [other for other in kept if other is not condition]
+        with Evidence(private=True):
+            kept = others if decide(condition, [*ambient, *others], briefly=True).holds else kept
+    return kept
+
+
+def _conditions(case: Case[Any]) -> list[Term]:
+    return [condition if holds else negation(condition) for condition, holds in case.outcomes]
+
+
+def _holding(case: Case[Any], value: T) -> Case[T]:
+    return Case(case.outcomes, case.facts, value)
+
+
+def _merged(cases: Sequence[Case[Any]]) -> Any:
+    first, *others = values = [case.value for case in cases]
+    if all(value is first for value in others):
+        return first
+    kind = type(first)
+    if all(isinstance(v, Fraction | Quantity | int) and not isinstance(v, bool) for v in values):
+        return (
+            first
+            if kind is int and set(map(repr, values)) == {repr(first)}
+            else from_term(_piecewise(cases, 0))
+        )
+    if all(type(value) is kind for value in others):
+        if kind in (list, tuple) and all(len(value) == len(first) for value in others):
+            columns = ([_holding(c, c.value[i]) for c in cases] for i in range(len(first)))
+            return kind(map(_merged, columns))
+        if dataclasses.is_dataclass(kind) and hasattr(kind, "fields"):
+            return _merged_record(cases)
+        if kind in (str, float, frozenset) and len(set(values)) == 1:
+            return first
+    return ByCase(cases)
+
+
+def _merged_record(cases: Sequence[Case[Any]]) -> Any:
+    """Only results are merged field by field: a rule made of the parts of several is no rule."""
+    record = object.__new__(type(cases[0].value))
+    for name in (field.name for field in dataclasses.fields(record)):
+        merged = _merged([_holding(case, getattr(case.value, name)) for case in cases])
+        object.__setattr__(record, name, merged)
+    return record
+
+
+def _piecewise(cases: Sequence[Case[Any]], level: int) -> Expr:
+    """Nested as the comparisons were, since a later one may be defined only after an earlier."""
+    if len(cases) == 1:
+        return term_of(cases[0].value)
+    condition = cases[0].outcomes[level][0]
+    sides = ([c for c in cases if c.outcomes[level][1] is holds] for holds in (True, False))
+    values = [_piecewise(side, level + 1) for side in sides if side]
+    if len(values) == 1 or values[0] == values[1]:
+        return values[0]
+    yes, no = values
+    if _later_branches(yes)[0] is not TRUE and _later_branches(no)[0] is TRUE:
+        condition, yes, no = negation(condition), no, yes
+    return Term("cases", [condition, yes, *_later_branches(no)])
+
+
+def _later_branches(value: Expr) -> Sequence[Expr]:
+    return value.args if isinstance(value, Term) and value.op == "cases" else (TRUE, value)

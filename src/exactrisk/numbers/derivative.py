@@ -1,0 +1,93 @@
+"""The derivative of a function at a point, found from how it behaves on each side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from exactrisk.algebra.normal_form import algebra_in_force, keeping_variables, simplified
+from exactrisk.algebra.signs import RELATION_OF
+from exactrisk.calculus.differentiation import derivative, provisos
+from exactrisk.calculus.limits import Approach, Extended
+from exactrisk.exact.errors import Undecided, Undefined
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.numbers.assumptions import is_true, require, settled_signs
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import Number, from_term, number, term_of, tidied
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, subterms
+from exactrisk.terms.variables import Infinitesimal, new_serial
+
+_ZERO = Fraction(0)
+
+
+def derivative_at(function: Callable[[Number], Any], point: Number, order: int = 1) -> Number:
+    """The derivative of this order. At an end of the function's domain it is one-sided.
+
+    Raises Undefined if there is none at some point that the assumptions admit.
+    """
+    if keeping_variables.get():
+        raise Undecided("a theorem cannot speak of a derivative; state it with for all")
+    rests_on(Basis.ALGEBRA)
+    return by_cases(lambda: _derivative_at(function, point, order))
+
+
+def _derivative_at(function: Callable[[Number], Any], point: Number, order: int) -> Number:
+    # A function made of these operations has a derivative at a point just when it is continuous
+    # there and its derivative has one finite limit from both sides.
+    value: Extended = term_of(number(function(point), "what diff differentiates"))
+    step = Infinitesimal("h", Kind.REAL, new_serial(), ((">", _ZERO),))
+    sides: dict[int, Expr] = {}
+    for side in (1, -1) if order else ():
+        try:
+            nearby = function(from_term(term_of(point) + side * Term("variable", data=step)))
+        except Undefined:
+            continue
+        sides[side] = _without_corners(term_of(number(nearby, "what diff differentiates")), step)
+    if order and not sides:
+        require(_never(point), "there is no derivative: the function is undefined on both sides")
+    for k in range(order + 1):
+        if k:
+            sides = {s: simplified(s * derivative(near, step)) for s, near in sides.items()}
+        ends = [_at_zero(near, step) for near in sides.values()]
+        value = ends[0] if k else value
+        failure = (
+            f"there is no derivative of order {max(k, 1)}"
+            if order > 1
+            else "there is no derivative"
+        )
+        for end in ends:
+            if isinstance(end, float) or isinstance(value, float):
+                require(_never(point), f"{failure}: it would be infinite")
+                raise Undecided(failure)
+            why = "the two sides differ" if k else "the function jumps"
+            require(node("=", end, value), f"{failure}: {why}")
+    assert not isinstance(value, float)
+    return tidied(from_term(value))
+
+
+def _without_corners(near: Expr, step: Variable) -> Expr:
+    """Settle which piece of each abs, sign, min and max applies on this side of the point."""
+    for term in subterms(near):
+        if step in term.variables and term.op in ("abs", "sign", "min", "max"):
+            rivals = term.args if term.op in ("min", "max") else (*term.args, _ZERO)
+            for one, other in combinations(rivals, 2):
+                settled_signs(one - other)
+    return simplified(near)
+
+
+def _never(point: Number) -> Term:
+    """A false condition that mentions the point, so that a message can name it."""
+    return node("!=", term_of(point), term_of(point))
+
+
+def _at_zero(near: Expr, step: Variable) -> Extended:
+    """The limit as the step shrinks, which is the value if the term is smooth at the point."""
+    at_point: dict[Term, Expr] = {Term("variable", data=step): _ZERO}
+    if all(
+        is_true(node(RELATION_OF[signs], replaced(argument, at_point), 0))
+        for argument, signs in provisos(near, step)
+    ):
+        return simplified(replaced(near, at_point))
+    return Approach(step, _ZERO, 1, algebra_in_force(), settled_signs).limit(near)

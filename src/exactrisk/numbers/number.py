@@ -1,0 +1,302 @@
+"""Numbers as users and solvers meet them: Fraction, Real and Parametric, with one arithmetic."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, ClassVar, TypeAlias
+
+from exactrisk.algebra.digits import decimal_of, enclose
+from exactrisk.algebra.normal_form import tidy
+from exactrisk.algebra.operations import at_infinity, operate
+from exactrisk.algebra.sign import floor
+from exactrisk.exact.errors import InputError, Undecided, Undefined
+from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
+from exactrisk.exact.reading import kind_of, read_rational
+from exactrisk.numbers.assumptions import is_true, require
+from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
+from exactrisk.terms.text import term_text
+
+FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
+
+
+def _arithmetic(op: str, reflected: bool = False) -> Callable[[Quantity, Any], Number]:
+    def method(self: Quantity, other: Any) -> Any:
+        if not (isinstance(other, Quantity | numbers.Number | str) or _is_sympy(other)):
+            return NotImplemented  # an array, or a value by cases, does the work itself
+        return extended(op, other, self) if reflected else extended(op, self, other)
+
+    return method
+
+
+def _comparison(relation: str) -> Callable[[Quantity, Any], bool]:
+    def method(self: Quantity, other: Any) -> Any:
+        if not (isinstance(other, Quantity | numbers.Number) or _is_sympy(other)):
+            return NotImplemented
+        if is_infinite(other):
+            return RELATIONS[relation](0, other)
+        return is_true(node(relation, self.term, term_of(other, any_float=True)))
+
+    return method
+
+
+class Quantity:
+    """A number that is held as a term. A comparison that cannot be settled raises Undecided."""
+
+    __slots__ = ("term",)
+    noun: ClassVar[str] = "a number"
+
+    def __init__(self, term: Term) -> None:
+        self.term = term
+
+    @property
+    def expr(self) -> Any | None:
+        """The closed form as a sympy expression, or None if there is none."""
+        from exactrisk.algebra.closed_form import to_sympy
+
+        return to_sympy(self.term)
+
+    __add__, __radd__ = _arithmetic("add"), _arithmetic("add", reflected=True)
+    __sub__, __rsub__ = _arithmetic("sub"), _arithmetic("sub", reflected=True)
+    __mul__, __rmul__ = _arithmetic("mul"), _arithmetic("mul", reflected=True)
+    __truediv__, __rtruediv__ = _arithmetic("div"), _arithmetic("div", reflected=True)
+    __pow__, __rpow__ = _arithmetic("pow"), _arithmetic("pow", reflected=True)
+    __lt__, __le__ = _comparison("<"), _comparison("<=")
+    __gt__, __ge__ = _comparison(">"), _comparison(">=")
+
+    def __eq__(self, other: object) -> bool:
+        return _comparison("=")(self, other)
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __pos__(self) -> Quantity:
+        return self
+
+    def __neg__(self) -> Number:
+        return apply("neg", self)
+
+    def __abs__(self) -> Number:
+        return apply("abs", self)
+
+
+class Real(Quantity):
+    """A real number that may be irrational: exact, and enclosed to any number of digits."""
+
+    __slots__ = ()
+
+    def enclose(self, digits: int = 15) -> tuple[Fraction, Fraction]:
+        """Two Fractions around the true value, which agree to so many digits."""
+        return enclose(self.term, integer(digits, "digits", least=1))
+
+    def __float__(self) -> float:
+        try:
+            return float(decimal_of(self.term, 20))
+        except ValueError:  # the digits are in doubt, as when the value cannot be told from 0
+            return float(sum(self.enclose(20)) / 2)
+
+    def __floor__(self) -> int:
+        return floor(self.term)
+
+    def __ceil__(self) -> int:
+        return -floor(-self.term)
+
+    def __trunc__(self) -> int:
+        return math.ceil(self) if self < 0 else math.floor(self)
+
+    __int__ = __trunc__
+
+    def __round__(self, decimals: int | None = None) -> int | Fraction:
+        scale = Fraction(10) ** (decimals or 0)
+        nearest = floor(self.term * scale + Fraction(1, 2))
+        return nearest if decimals is None else nearest / scale
+
+    def __format__(self, spec: str) -> str:
+        from decimal import Decimal, InvalidOperation
+
+        if not spec:
+            return str(self)
+        digits = int("".join(filter(str.isdigit, spec.partition(".")[2])) or 0) + FORMAT_MARGIN
+        try:
+            value = Decimal(decimal_of(self.term, digits))
+            if spec[-1] in "fF%" and value.adjusted() > 0:  # these count places after the point
+                value = Decimal(decimal_of(self.term, digits + value.adjusted()))
+        except InvalidOperation:
+            raise Undecided(f"the digits of this value are in doubt: it is {self}") from None
+        return format(value, spec)
+
+    def __repr__(self) -> str:
+        return number_text(self, 15)
+
+
+class Parametric(Quantity):
+    """A number that depends on free parameters."""
+
+    __slots__ = ()
+    noun: ClassVar[str] = "a number with free parameters"
+
+    def at(self, **values: Any) -> Number:
+        """The exact value with numbers in place of some parameters, as in `risk.at(p="1/3")`."""
+        from exactrisk.numbers.parameters import value_at
+
+        return value_at(self, values)
+
+    @property
+    def _sympy_(self) -> Callable[[], Any]:
+        """Lets the function of a `density` apply sympy's functions to its argument."""
+        if any(each.kind is not Kind.OBSERVATION for each in self.term.variables):
+            raise AttributeError("_sympy_")  # a parameter's bounds would be lost
+        return lambda: self.expr
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __repr__(self) -> str:
+        return term_text(self.term)
+
+
+Number: TypeAlias = Fraction | Real | Parametric
+End: TypeAlias = Number | float  # an end of an interval; a float is inf or -inf
+
+
+def from_term(expr: Expr) -> Number:
+    if isinstance(expr, Fraction):
+        return expr
+    return Parametric(expr) if expr.variables else Real(expr)
+
+
+def term_of(value: Any, *, any_float: bool = False) -> Expr:
+    if isinstance(value, Quantity):
+        return value.term
+    if type(value) is not Fraction and _is_sympy(value) and not value.is_Number:
+        from exactrisk.algebra.closed_form import read_sympy
+
+        return read_sympy(value)
+    return read_rational(value, any_float=any_float)
+
+
+def _is_sympy(value: object) -> bool:
+    """Whether it is a sympy expression without symbols."""
+    return getattr(value, "is_number", None) is True
+
+
+def apply(op: str, *operands: Any) -> Number:
+    """An operation of the term language on numbers, such as `apply("sqrt", x)`."""
+    return from_term(operate(op, *map(term_of, operands)))
+
+
+def extended(op: str, *operands: Any) -> Any:
+    """An operation on numbers, of which some may be infinite."""
+    if not any(map(is_infinite, operands)):
+        return apply(op, *operands)
+    value = at_infinity(op, [each if is_infinite(each) else term_of(each) for each in operands])
+    if value is None:
+        raise Undefined("this operation on inf has no value")
+    return value if isinstance(value, float) else from_term(value)
+
+
+def tidied(value: Number) -> Number:
+    """The same number in normal form: a Fraction if it is known to be rational."""
+    return from_term(tidy(value.term)) if isinstance(value, Quantity) else value
+
+
+def is_infinite(value: object) -> bool:
+    return isinstance(value, float) and math.isinf(value)
+
+
+def number(value: Any, name: str, *, any_float: bool = False) -> Number:
+    """Read an argument as a finite number. `name` is what a message calls it."""
+    if isinstance(value, Fraction | Real | Parametric):
+        return value
+    try:
+        return from_term(term_of(value, any_float=any_float))
+    except InputError as error:
+        raise error.of(name) from None
+
+
+def rational(value: Any, name: str) -> Fraction:
+    """Read an argument that the method at hand can take only as a rational."""
+    reduced = tidied(number(value, name))
+    if isinstance(reduced, Fraction):
+        return reduced
+    raise Undecided(f"{name} is {number_text(reduced)}, and only a rational is supported here")
+
+
+def integer(value: Any, name: str, least: int | None = None) -> int:
+    """Read an argument as a whole number."""
+    is_whole = type(value) in (int, Fraction) and value.denominator == 1
+    if is_whole and (least is None or value.numerator >= least):
+        return int(value.numerator)
+    reduced = tidied(number(value, name))
+    if isinstance(reduced, Parametric):
+        raise Undecided(f"{name} must be a definite number here, but {reduced} is free")
+    whole = math.floor(reduced)
+    if reduced != whole or (least is not None and whole < least):
+        wanted = "a whole number" if least is None else f"a whole number, at least {least}"
+        raise InputError(f"{name} must be {wanted}, but it is {number_text(reduced)}")
+    return whole
+
+
+def insist(value: Number, relation: str, bound: Number | int, name: str, wanted: str) -> None:
+    """Refuse an argument outside its range; with parameters, that is a side condition."""
+    if isinstance(value, Fraction) and RELATIONS[relation](value, bound):
+        return
+    failure = f"{name} must be {wanted}, but it is {number_text(value)}"
+    require(node(relation, term_of(value), term_of(bound)), failure)
+
+
+def probability(value: Any, name: str) -> Number:
+    """Read an argument that lies between 0 and 1, both included."""
+    read = number(value, name)
+    insist(read, ">=", 0, name, "between 0 and 1")
+    insist(read, "<=", 1, name, "between 0 and 1")
+    return read
+
+
+def entries(value: Any, name: str) -> list[Any]:
+    """Read an argument as a list: any ordered collection, numpy's and pandas's too."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, str | bytes | set | frozenset | dict) or not _is_iterable(value):
+        raise InputError(f"{name} must be a list, not {kind_of(value)}")
+    return list(value)
+
+
+def _is_iterable(value: object) -> bool:
+    return hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0
+
+
+def number_text(value: Number | int | float, digits: int = SHOWN_DIGITS) -> str:
+    """A number for a message: its exact form if that is short, and its decimal if that adds."""
+    if isinstance(value, float):
+        return str(value)
+    if isinstance(value, Parametric):
+        return term_text(value.term, width=120)
+    if isinstance(value, Real):
+        decimal, form = decimal_of(value.term, digits), closed_form_text(value)
+        if decimal.startswith("between"):
+            return f"{form} ({decimal})" if form else decimal
+        return f"{form} (about {decimal})" if form else f"about {decimal}"
+    if value.denominator == 1 or not is_short(value):
+        return brief_text(value, max(digits, 12))
+    decimal = decimal_text(value, digits)
+    is_exact = read_rational(decimal) == value
+    return f"{brief_text(value)} ({'' if is_exact else 'about '}{decimal})"
+
+
+def brief_number(value: Number | int | float) -> str:
+    """A number inside a formula or a list: its exact form if that is short, or else a decimal."""
+    if isinstance(value, Real):
+        return closed_form_text(value) or number_text(value)
+    return number_text(value) if isinstance(value, Parametric | float) else brief_text(value)
+
+
+def closed_form_text(value: Real, longest: int = 80) -> str | None:
+    """The closed form in the claims language, if there is one and it is short."""
+    for count, term in enumerate(subterms(value.term)):
+        if term.op == "implicit" or count > longest:
+            return None
+    text = term_text(value.term, width=longest + 1)
+    return text if " ... " not in text else None

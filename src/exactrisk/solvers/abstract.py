@@ -1,0 +1,142 @@
+"""The laws of a theorem, which may be any laws on any space: each answer is an integral."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar
+
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import Bayes
+from exactrisk.decisions.rule import Rule
+from exactrisk.evaluation.sets import is_set
+from exactrisk.evaluation.values import Region
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.reading import kind_of
+from exactrisk.laws.law import Law, Space
+from exactrisk.laws.outcomes import density_of
+from exactrisk.numbers.number import Number, apply, from_term, number, term_of
+from exactrisk.readers.rules import AnyRule
+from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, node, replaced, variables_of
+from exactrisk.terms.text import set_text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AbstractLaw(Law):
+    """A law of which only the name of its density is known."""
+
+    space: ClassVar[Space] = Space.ABSTRACT
+
+    name: str
+    density: Term
+
+    def __call__(self, points: Any) -> Number:
+        """The probability of a set."""
+        return from_term(node("integral", self.density, _condition(points, self.name)))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition(Rule):
+    """The rule that takes each action where its condition holds."""
+
+    conditions: Sequence[Expr]
+
+    def description(self, in_full: bool = False) -> str:
+        parts = (f"action {i} on {{{where}}}" for i, where in enumerate(self.conditions, 1))
+        return ", ".join(parts)
+
+    def equals(self, other: Any) -> bool:
+        raise Undecided("in a theorem, two rules are compared through their risks")
+
+
+def integral(integrand: Any, over: Any = None) -> Number:
+    """In a theorem, the integral of an expression in the densities, over a set or everywhere."""
+    term = term_of(number(integrand, "the integrand"))
+    if any(x.kind is Kind.OBSERVATION for x in variables_of(term)):
+        raise InputError("integral takes an expression in the densities of a theorem's laws")
+    return from_term(node("integral", term, TRUE if over is None else _condition(over, "integral")))
+
+
+def _condition(points: Any, function: str) -> Expr:
+    if not is_set(points):
+        raise InputError(
+            f"{function} takes a set, such as S or {{f1 >= f2}}, not {kind_of(points)}"
+        )
+    condition = replaced(Region.of(points).condition, {Region.of(frozenset()).condition: FALSE})
+    if any(x.kind is Kind.OBSERVATION for x in variables_of(condition)):
+        shown = set_text(points) if isinstance(points, frozenset) else points
+        raise Undecided(f"the set {shown} names points, but a theorem is about every sample space")
+    return condition
+
+
+def densities(problem: Problem, function: str, *, any_n: bool = False) -> list[Term]:
+    """The density of each law, for a function that needs a single observation unless `any_n`."""
+    found = [law.density for law in problem.laws if isinstance(law, AbstractLaw)]
+    if len(found) < len(problem.laws):
+        raise Undecided(f"{function} of {problem} mixes the laws of a theorem with definite ones")
+    if problem.n != 1 and not any_n:
+        raise Undecided(f"{function} of {problem}: in a theorem, only affinity takes n > 1")
+    return found
+
+
+def affinity(problem: Problem) -> Number:
+    f1, f2 = densities(problem, "affinity", any_n=True)
+    rho = from_term(node("integral", node("sqrt", f1 * f2), TRUE))
+    return rho if problem.n == 1 else rho**problem.n
+
+
+def total_variation(problem: Problem) -> Number:
+    f1, f2 = densities(problem, "total_variation")
+    return from_term(node("integral", node("abs", f1 - f2), TRUE) / 2)
+
+
+def risks(problem: Problem, rule: AnyRule) -> list[Number]:
+    laws = densities(problem, "risks")
+    if not isinstance(rule, Partition):
+        # In a set from outside the theorem, f1 is the density of the problem's first law.
+        by_position = {density_of(i): f for i, f in enumerate(laws, 1)}
+        inside = replaced(_condition(rule, "in a theorem, risks"), by_position)
+        rule = Partition([inside, node("not", inside)])
+    if len(rule.conditions) != problem.actions:
+        raise Undecided(
+            f"this rule takes {len(rule.conditions)} actions, and {problem} has {problem.actions}"
+        )
+    return [
+        _combination(losses, [node("integral", f, where) for where in rule.conditions])
+        for f, losses in zip(laws, problem.loss, strict=True)
+    ]
+
+
+def bayes(problem: Problem, prior: list[Number]) -> Bayes:
+    laws = densities(problem, "bayes")
+    weighted = [term_of(p) * f for p, f in zip(prior, laws, strict=True)]
+    costs = [term_of(_combination(column, weighted)) for column in zip(*problem.loss, strict=True)]
+    least = Term("min", costs) if len(costs) > 1 else costs[0]
+    risk = node("integral", least, TRUE)
+    rule = Partition([_is_first_least(costs, action) for action in range(len(costs))])
+    return Bayes(
+        problem=problem,
+        rule=rule,
+        risks=risks(problem, rule),
+        risk=from_term(risk),
+        prior=prior,
+    )
+
+
+def _is_first_least(costs: Sequence[Expr], action: int) -> Term:
+    others = [(i, cost) for i, cost in enumerate(costs) if i != action]
+    parts = [node("<" if i < action else "<=", costs[action], cost) for i, cost in others]
+    return parts[0] if len(parts) == 1 else Term("and", parts)
+
+
+def _combination(weights: Sequence[Number], parts: Sequence[Term]) -> Number:
+    """The weighted sum, written without the weights 0 and 1."""
+    pairs = zip(map(term_of, weights), parts, strict=True)
+    terms = [part if weight == 1 else weight * part for weight, part in pairs if weight != 0]
+    if len(terms) < 2:
+        return from_term(terms[0] if terms else Fraction(0))
+    return apply("add", *map(from_term, terms))

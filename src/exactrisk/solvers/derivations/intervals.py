@@ -1,0 +1,206 @@
+"""The sets and formulas of a rule on the line, for continuous and countable laws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactrisk.algebra.normal_form import simplified
+from exactrisk.calculus.forms import ONE, ZERO, composed, varies
+from exactrisk.calculus.stretches import mapped
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.steps import Calculation, Definition, Formula, Remark, Step
+from exactrisk.decisions.writing import applied, is_writable, plain, symbol, written
+from exactrisk.evaluation.values import Region
+from exactrisk.laws.families import Exponential, Family, Geometric
+from exactrisk.numbers.number import End, Number, term_of
+from exactrisk.solvers.derivations.regions import Regions, Side
+from exactrisk.solvers.derivations.setting import action_words, is_exactly
+from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
+from exactrisk.solvers.line.ratio import Ratio
+from exactrisk.solvers.line.rules import IntervalRule
+from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced
+
+SHOWN_SPANS = 4
+_FIRST = (ONE, ZERO)
+_TOTALS = {
+    "Normal": "normal, with the sum of the means and the sum of the variances",
+    "Cauchy": "Cauchy, with the sum of the medians and the sum of the scales",
+    "Exponential": "a gamma variable with the same rate",
+    "Poisson": "Poisson, with the sum of the means",
+    "Geometric": "negative binomial",
+}
+
+
+@dataclass(frozen=True)
+class IntervalRegions(Regions):
+    problem: Problem
+    rule: IntervalRule
+
+    @cached_property
+    def _lots(self) -> dict[Expr, Number]:
+        chances = (stretch.value for stretch in self.rule.intervals)
+        return {term_of(c[0]): c[0] for c in chances if not any(is_exactly(p, 1) for p in c)}
+
+    @property
+    def risks(self) -> Sequence[Number]:
+        return self.rule.risks()
+
+    @property
+    def chance(self) -> Number | None:
+        return next(iter(self._lots.values()), None)
+
+    @property
+    def is_threshold(self) -> bool:
+        return self.has_usual_stakes and len(self._lots) <= 1
+
+    @property
+    def has_closed_risks(self) -> bool:
+        terms = [term_of(x) for x in (*self.rule.cuts, *self._lots.values())]
+        return is_writable(terms)
+
+    @property
+    def has_named_cuts(self) -> bool:
+        return bool(self._names)
+
+    def side(self, with_ties: bool) -> Side:
+        def settled(chances: tuple[Number, ...]) -> tuple[Number, ...]:
+            is_lot = term_of(chances[0]) in self._lots
+            return (_FIRST if with_ties else _FIRST[::-1]) if is_lot else chances
+
+        rule = IntervalRule.of(
+            self.problem, self.rule.experiment, mapped(self.rule.intervals, settled)
+        )
+        return Side(self._set(rule), rule.risks())
+
+    def first_set(self) -> str | None:
+        return None if self._lots or self.problem.actions != 2 else self._set(self.rule)
+
+    def rule_text(self) -> str | None:
+        return self._set(self.rule, named=False) if self.first_set() else None
+
+    def _set(self, rule: IntervalRule, named: bool = True) -> str | None:
+        if rule.experiment.statistic not in (OBSERVED, SUM) or rule.experiment.strays:
+            return None
+        condition = replaced(rule.condition(_FIRST), self._names if named else {})
+        assert isinstance(condition, Term)
+        return written(Region(_in_chains(condition))) if is_writable(condition) else None
+
+    def risk_formulas(self, law: int) -> list[Formula]:
+        formula = replaced(self.rule.risk_formulas()[law], self._names)
+        is_series = isinstance(self.problem.laws[law], Exponential) and not self.problem.is_single
+        return [plain(simplified(formula) if is_series and is_writable(formula) else formula)]
+
+    @cached_property
+    def _names(self) -> dict[Term, Expr]:
+        """A name for each of one or two ends that is more than a plain fraction."""
+        cuts = list(map(term_of, self.rule.cuts))
+        ends = [end for end in cuts if isinstance(end, Term) and len(cuts) <= 2]
+        return dict(zip(ends, map(symbol, ["c1", "c2"] if ends[1:] else ["c"]), strict=False))
+
+    def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
+        """Cuts that have no closed form go by their names."""
+        condition = replaced(self.rule.condition(_FIRST), self._names)
+        if (
+            self.has_closed_risks
+            or self._lots
+            or self.problem.actions != 2
+            or not is_writable(condition)
+        ):
+            return super().describing(lead, backing)
+        return Remark(
+            f"{lead} {action_words(self.problem, 0)} when `{written(_in_chains(condition))}`.",
+            backing,
+        )
+
+    def log_sets(self, ratio: str) -> list[str]:
+        experiment = self.rule.experiment
+        spans = [f for span, f in Ratio(experiment).on_spans() if any(span.value)]
+        if len(spans) != 1 or isinstance(spans[0], float) or not self.first_set():
+            return []
+        if not (varies(spans[0]) and is_writable(spans[0]) and self.has_closed_risks):
+            return []
+        function = plain(composed(spans[0], experiment.statistic.symbol))
+        return [f"{{{written(function)} >= log({ratio})}}"]
+
+    def defining_cuts(self) -> Iterator[Step]:
+        for end, name in self._names.items():
+            extreme = "min" if end is term_of(self.rule.cuts[0]) else "max"
+            yield Definition(
+                written(name), end if is_writable(end) else f"{extreme}(result.rule.cuts)"
+            )
+
+    def cut_values(self) -> Iterator[Step]:
+        reason = "Here the cut is" if len(self._names) == 1 else "Here the cuts are"
+        if not is_writable(list(self._names)):
+            reason = f"{reason.removeprefix('Here ').capitalize()} found by enclosing a root:"
+        for end, name in self._names.items():
+            yield Calculation(reason, written(name), [end])
+            reason = ""
+
+    def ratio_steps(self) -> Iterator[Step]:
+        yield from log_ratio_steps(self.problem)
+        statistic = self.rule.experiment.statistic
+        if statistic == SUM or "(" in statistic.name:  # equal laws need no statistic
+            name = "its `total`" if statistic == SUM else f"the statistic `T = {statistic.name}`"
+            yield Remark(
+                "The log ratio of the sample is the sum of those of its values, so it depends on "
+                f"the sample only through {name}.{self._law_of_total()}"
+            )
+
+    def _law_of_total(self) -> str:
+        words = _TOTALS.get(type(self.problem.laws[0]).__name__)
+        is_known = words and self.rule.experiment.statistic == SUM
+        return f" Under each law, that total is {words}." if is_known else ""
+
+
+def _in_chains(condition: Expr) -> Any:
+    """The condition with `x >= a and x <= b` as `a <= x <= b`."""
+
+    def chained(term: Term, args: list[Expr]) -> Expr:
+        match term.op, args:
+            case "and", [Term(op=">" | ">=", args=[x, low]) as above, Term(op="<" | "<=") as below]:
+                if below.args[0] is x:
+                    return symbol(f"{written(low)} {MIRRORED[above.op]} {written(below)}")
+        return Term(term.op, args, term.data)
+
+    return fold(condition, lambda constant: constant, chained)
+
+
+def log_ratio_steps(problem: Problem) -> Iterator[Step]:
+    """The log ratio of one observation, on each stretch where both laws have one formula."""
+    laws = [law for law in problem.laws if isinstance(law, Family)]
+    if len(laws) != 2 or any(isinstance(law, Geometric) and is_exactly(law.p, 1) for law in laws):
+        return  # such a law sits on one point, where its formula is 0^0
+    ratio = Ratio(one_observation(laws))
+    spans = [(span, f) for span, f in ratio.on_spans() if not isinstance(f, float)]
+    logarithm = applied("log", applied("div", *_cancelled(*(law.density for law in laws))))
+    reason, verb = "The logarithm of `f1/f2` at one observation `x`", "is"
+    for span, function in spans if len(spans) <= SHOWN_SPANS else ():
+        bounds = _range(span.low, span.high, ratio.experiment.is_discrete)
+        if is_writable([logarithm, function, span.low, span.high]):
+            is_everywhere = bounds == "x" or (ratio.experiment.is_discrete and len(spans) == 1)
+            words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` {verb}"
+            yield Calculation(
+                words, "lambda(x)", [plain(logarithm), plain(function)], True, [bounds]
+            )
+            reason, verb = "At an `x`", "it is"
+    if any(any(span.value) and not all(span.value) for span in ratio.experiment.spans):
+        yield Remark("Where only one law has mass, the ratio is 0 or infinite.")
+
+
+def _cancelled(first: Expr, second: Expr) -> list[Expr]:
+    """Without a divisor that they share. The factorial has no name in the language."""
+    match first, second:
+        case Term(op="div", args=[top, bottom]), Term(op="div", args=[other, same]):
+            return [top, other] if bottom == same else [first, second]
+    return [first, second]
+
+
+def _range(low: End, high: End, is_discrete: bool) -> str:
+    below = "<=" if is_discrete else "<"
+    if isinstance(high, float):
+        return "x" if isinstance(low, float) else f"x {below.replace('<', '>')} {written(low)}"
+    return f"{'' if isinstance(low, float) else f'{written(low)} {below} '}x < {written(high)}"

@@ -1,0 +1,57 @@
+"""Naming a rule, and working out its risks."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from exactrisk.decisions.steps import Calculation, Definition, Digits, Locus, Remark, Step
+from exactrisk.decisions.writing import is_writable, product, total
+from exactrisk.numbers.number import Number
+from exactrisk.solvers.derivations.regions import Regions
+from exactrisk.solvers.derivations.setting import NAMED_LAWS, action_words
+
+Naming: TypeAlias = Generator[Step, None, str]  # steps that end in the name of a rule
+
+
+def risk_name(law: int, rule: str) -> str:
+    return f"R{law + 1}({rule})"
+
+
+def rule_steps(regions: Regions, sets: Sequence[str] = (), reason: str = "") -> Naming:
+    """The result's rule: as the set S, of which some forms are given, or else as delta."""
+    points = regions.first_set()
+    reason = reason or f"The rule is to {action_words(regions.problem, 0)} on"
+    yield from regions.defining_cuts()
+    if sets and points and not regions.has_closed_risks:
+        # Roots that are found apart cannot be proved equal, so this stays a description.
+        yield Remark(f"{reason} `{sets[0]}`.")
+        sets, reason = [], "On the line, that is"
+    sets = [*sets, *filter(None, [points])]
+    if sets:
+        yield Locus(reason, "S", sets)
+        if not points and regions.has_named_cuts:
+            yield regions.describing("That is to")
+            if regions.has_closed_risks:
+                return "S"
+    else:
+        yield Definition("delta", "result.rule")
+        yield regions.describing("The rule, `delta`, is to")
+    yield from regions.cut_values()
+    return "S" if sets else "delta"
+
+
+def risk_steps(regions: Regions, name: str, risks: Sequence[Number]) -> Iterator[Step]:
+    if len(risks) > NAMED_LAWS:
+        yield Calculation("Its risks are", f"risks(P, {name})", [list(risks)])
+        return
+    reason = "Its risks are"
+    for law, (losses, risk) in enumerate(zip(regions.problem.loss, risks, strict=True)):
+        working: list[Any] = [*filter(is_writable, regions.risk_formulas(law)), risk]
+        if name != "delta":
+            parts = (f"F{law + 1}({name})", f"F{law + 1}(not {name})")
+            working.insert(0, total(map(product, losses, parts)))
+        if not regions.has_closed_risks:
+            working[-1] = Digits(risk)
+        yield Calculation(reason, risk_name(law, name), working)
+        reason = ""

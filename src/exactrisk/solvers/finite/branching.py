@@ -1,0 +1,183 @@
+"""Deterministic minimax rules for any number of laws and actions, by branch and bound.
+
+A node is a game in which some points have been dealt an action. Its randomised optimum is the
+bound. The heaviest type that the optimum shares unevenly is branched on: one of its actions gets
+exactly j points, for j outward from the optimum's share. The bound is convex in j, so each
+direction ends at its first failure.
+
+With few points and many laws that bound is weak and dear, so a sweep takes turns with it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, repeat
+from operator import add, le, mul
+from time import monotonic
+
+from flint import fmpq
+
+from exactrisk.decisions.problem import Problem
+from exactrisk.exact.budget import Deadline, deadline, progress, search_deadline
+from exactrisk.exact.errors import Inconsistent, OutOfTime
+from exactrisk.exact.printing import bounds_text
+from exactrisk.exact.rationals import from_flint
+from exactrisk.solvers.finite import spaces
+from exactrisk.solvers.finite.exhaustive import dealing
+from exactrisk.solvers.finite.game import Deal, Game, Pile
+from exactrisk.solvers.finite.many_laws import constant_optimum
+from exactrisk.solvers.finite.rules import FiniteRule
+from exactrisk.solvers.finite.simplex import Saddle, saddle
+from exactrisk.solvers.finite.sweep import Sweep
+from exactrisk.solvers.finite.unfinished import unfinished
+
+_SECONDS_PER_REPORT = 1.0
+_HEAD_START = 30  # nodes; most problems end before a sweep would have set itself up
+_SWEPT_POINTS = 100
+
+
+@dataclass(frozen=True)
+class _Node:
+    game: Game
+    deals: tuple[Deal, ...] = ()
+
+    def after(self, deals: Sequence[Deal], piles: dict[int, Pile]) -> _Node:
+        """The node in which these deals are made, and only these piles are left."""
+        game, spent = self.game, self.game.spent
+        for deal in deals:
+            spent = list(map(add, spent, game.cost(game.piles[deal.type], *deal[1:])))
+        return _Node(replace(game, piles=piles, spent=spent), (*self.deals, *deals))
+
+
+def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
+    """The best deterministic rule, and whether it is as good as any randomised one."""
+    if constant := constant_optimum(problem):
+        return constant, True
+    space = spaces.by_type(problem)
+    root, end = _Node(Game.of(problem, space)), search_deadline()
+    bound = saddle(root.game, deadline())
+    search = _Search(root, bound, end)
+    try:
+        search.run(root, bound)
+    except OutOfTime:
+        raise unfinished("risk", from_flint(bound.value), from_flint(search.value), end) from None
+    deals = [[0] * problem.actions for _ in range(space.size)]
+    for deal in search.deals:
+        deals[deal.type][deal.action] += deal.points
+    rule = dealing(problem, deals)
+    if max(rule.risks) != from_flint(search.value):
+        raise Inconsistent("the rule does not have the maximum risk that the search found")
+    return rule, search.value == bound.value
+
+
+class _Search:
+    """To beat the best so far, each cost must be within `caps`, and so each risk within `limit`."""
+
+    def __init__(self, root: _Node, bound: Saddle, end: Deadline) -> None:
+        self.end = end
+        self._keep(_rounded(root, bound))
+
+    def _keep(self, leaf: _Node) -> None:
+        units = leaf.game.units
+        self.deals, self.value = leaf.deals, max(map(fmpq, leaf.game.spent, units))
+        self.caps = [int((self.value * unit).ceil()) - 1 for unit in units]
+        self.limit = max(map(fmpq, self.caps, units))
+
+    def run(self, root: _Node, bound: Saddle) -> None:
+        """Each strategy offers every rule that could be better, so the first to end settles it."""
+        reported = monotonic()
+        for strategy in cycle([self._branched(root, bound), self._swept(root, bound)]):
+            try:
+                leaf = next(strategy)
+            except StopIteration:
+                return
+            if leaf and all(map(le, leaf.game.spent, self.caps)):
+                self._keep(leaf)
+            if bound.value > self.limit:
+                return
+            if monotonic() > reported + _SECONDS_PER_REPORT:
+                between = bounds_text(from_flint(bound.value), from_flint(self.value))
+                progress(f"searching for the best deterministic rule: its risk is {between}")
+                reported = monotonic()
+
+    def _branched(self, root: _Node, bound: Saddle) -> Iterator[_Node]:
+        path = [self._children(root, bound)]
+        while path:
+            if child := next(path[-1], None):
+                yield _rounded(*child)
+                path.append(self._children(*child))
+            else:
+                path.pop()
+
+    def _swept(self, root: _Node, bound: Saddle) -> Iterator[_Node | None]:
+        if sum(pile.points for pile in root.game.piles.values()) > _SWEPT_POINTS:
+            yield from repeat(None)
+        yield from repeat(None, _HEAD_START)
+        sweep = Sweep(root.game, list(map(int, bound.prior)), lambda: self.caps)
+        for deals in sweep.candidates():
+            yield root.after(deals, {}) if deals else None
+
+    def _children(self, node: _Node, bound: Saddle) -> Iterator[tuple[_Node, Saddle]]:
+        uneven = [
+            (max(map(fmpq, pile.weights, node.game.units)), index, action, chance * pile.points)
+            for index, lot in bound.lots.items()
+            for action, chance in lot.items()
+            if (chance * (pile := node.game.piles[index]).points).q != 1
+        ]
+        if not uneven or (narrowed := self._narrowed(node, bound)) is None:
+            return
+        _, index, action, points = max(uneven)
+        pile, below = narrowed.game.piles[index], int(points.floor())
+        directions = [(below, -1), (below + 1, 1)]
+        if 2 * (points - below) > 1:
+            directions.reverse()
+        while directions and bound.value <= self.limit:
+            dealt, step = directions.pop(0)
+            if 0 <= dealt <= pile.points:
+                child = _dealt(narrowed, Deal(index, action, dealt))
+                if (own := saddle(child.game, self.end)).value <= self.limit:
+                    yield child, own
+                    directions.append((dealt + step, step))
+
+    def _narrowed(self, node: _Node, bound: Saddle) -> _Node | None:
+        """Without the actions that, on one point alone, would lose too much under the prior."""
+        game, prior = node.game, list(map(int, bound.prior))
+        slack = sum(map(mul, prior, self.caps)) - bound.value * sum(map(mul, prior, game.units))
+        if slack < 0:
+            return None
+        allowance = int(slack.floor())
+        columns = [list(map(mul, prior, column)) for column in zip(*game.loss, strict=True)]
+        piles, deals = {}, []
+        for index, pile in game.piles.items():
+            losses = {a: sum(map(mul, columns[a], pile.weights)) for a in pile.actions}
+            most = losses[bound.keys[index]] + allowance
+            actions = [action for action, loss in losses.items() if loss <= most]
+            if len(actions) == 1:
+                deals.append(Deal(index, actions[0], pile.points))
+            else:
+                piles[index] = pile._replace(actions=actions)
+        return node.after(deals, piles)
+
+
+def _dealt(node: _Node, deal: Deal) -> _Node:
+    """The node in which the action gets exactly so many points of the type."""
+    piles = dict(node.game.piles)
+    pile = piles.pop(deal.type)
+    if deal.points < pile.points:
+        others = [action for action in pile.actions if action != deal.action]
+        piles[deal.type] = Pile(pile.weights, pile.points - deal.points, others)
+    return node.after([deal], piles)
+
+
+def _rounded(node: _Node, bound: Saddle) -> _Node:
+    """A deterministic rule near the randomised optimum, and the optimum itself if it is one."""
+    deals = []
+    for index, pile in node.game.piles.items():
+        reached, dealt = fmpq(0), 0
+        for action, chance in bound.lots.get(index, {bound.keys[index]: 1}).items():
+            reached += chance * pile.points
+            points = int((reached + fmpq(1, 2)).floor()) - dealt
+            deals.append(Deal(index, action, points))
+            dealt += points
+    return node.after(deals, {})

@@ -1,0 +1,113 @@
+"""The visit of every deterministic rule, for any number of laws over any ordered field."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from math import log2
+from operator import add
+from typing import Any
+
+from exactrisk.decisions.problem import Problem
+from exactrisk.exact.budget import deadline
+from exactrisk.exact.errors import Inconsistent, LimitError
+from exactrisk.exact.limits import ENUMERATED_RULES
+from exactrisk.exact.printing import counted
+from exactrisk.solvers.finite import spaces
+from exactrisk.solvers.finite.arithmetic import dot, finished, working
+from exactrisk.solvers.finite.rules import FiniteRule, Treatment
+from exactrisk.solvers.finite.spaces.paths import point_count
+
+Split = tuple[int, ...]  # how many points of a type get each action
+
+
+@dataclass(frozen=True)
+class Champion:
+    """The best rule, and whether the equally good ones share its risks, or there are none."""
+
+    rule: FiniteRule
+    has_only_risks: bool
+    is_only_rule: bool
+
+    def is_unique(self, field: str) -> bool:
+        return self.is_only_rule if field == "rule" else self.has_only_risks
+
+
+def has_few_rules(problem: Problem, most: int) -> bool:
+    outcomes = len(spaces.outcomes_of(problem))
+    if problem.actions == 1:
+        return True
+    if outcomes > 1 and problem.n > most.bit_length():
+        return False
+    return point_count(problem.laws, problem.n) <= log2(most) / log2(problem.actions)
+
+
+def check_enumerable(problem: Problem) -> None:
+    if not has_few_rules(problem, ENUMERATED_RULES):
+        outcomes = len(spaces.outcomes_of(problem))
+        points = (
+            f"{outcomes}^{problem.n} samples" if problem.n > 1 else counted(outcomes, "outcome")
+        )
+        raise LimitError(
+            f"{problem.actions} actions on {points} make more rules to enumerate than the limit "
+            "of 2^32; the default method finds the same optimum without listing them"
+        )
+
+
+def champion(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Champion:
+    """The rule whose risks have the least score. A score of None rules them out."""
+    best: Any = None
+    rivals: list[list[Any]] = []  # the risks of an equally good rule: other risks, if any has them
+    for deals, risks in _all_splits(problem):
+        own = score(risks)
+        if own is None:
+            continue
+        if best is None or own < best:
+            best, best_deals, best_risks, rivals = own, deals, risks, []
+        elif own == best and (not rivals or rivals[-1] == best_risks):
+            rivals = [risks]
+    rule = dealing(problem, best_deals)
+    if rule.risks != list(map(finished, best_risks)):
+        raise Inconsistent("the rule does not have the risks that the enumeration found")
+    has_only_risks = all(rival == best_risks for rival in rivals)
+    return Champion(rule, has_only_risks, not rivals and not rule.splits_a_type)
+
+
+def dealing(problem: Problem, deals: Sequence[Sequence[int]]) -> FiniteRule:
+    """The rule that gives each action so many points of each type."""
+    actions = [deal.index(max(deal)) for deal in deals]
+    splits = {i: Treatment.dealt(deal) for i, deal in enumerate(deals) if max(deal) < sum(deal)}
+    return FiniteRule.of_actions(problem, spaces.by_type(problem), actions, splits)
+
+
+def _all_splits(problem: Problem) -> Iterator[tuple[tuple[Split, ...], list[Any]]]:
+    """Every rule with its risks. Those that differ by an exchange within a type come once."""
+    space, end = spaces.by_type(problem), deadline()
+    options = []
+    for index in range(space.size):
+        laws = list(zip(problem.loss, space.point(index), space.totals, strict=True))
+        options.append(
+            [
+                (deal, [dot([dot(deal, row)], [weight], total) for row, weight, total in laws])
+                for deal in _splits(space.count(index), problem.actions)
+            ]
+        )
+    if spaces.is_rational(problem):
+        options = [[(deal, working(*risks)) for deal, risks in each] for each in options]
+    stack: list[tuple[tuple[Split, ...], list[Any]]] = [((), [0] * len(problem.laws))]
+    while stack:
+        deals, risks = stack.pop()
+        if len(deals) == space.size:
+            yield deals, risks
+        else:
+            end.check()
+            choices = options[len(deals)]
+            stack += [((*deals, deal), list(map(add, risks, more))) for deal, more in choices]
+
+
+def _splits(points: int, actions: int) -> Iterator[Split]:
+    end = deadline()
+    for bars in combinations(range(points + actions - 1), actions - 1):
+        end.check()
+        yield tuple(b - a - 1 for a, b in pairwise((-1, *bars, points + actions - 1)))

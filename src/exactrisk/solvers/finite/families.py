@@ -1,0 +1,114 @@
+"""The named laws on finitely many outcomes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.exact.budget import in_time
+from exactrisk.exact.errors import InputError, LimitError
+from exactrisk.exact.limits import LAW_BYTES, OUTCOMES
+from exactrisk.exact.printing import counted
+from exactrisk.exact.rationals import choose
+from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.markov import MarkovLaw
+from exactrisk.numbers.number import Number, brief_number, entries, integer, probability, tidied
+from exactrisk.readers.laws import read_law
+from exactrisk.solvers.finite.arithmetic import binomial_terms, powers
+
+_SYMBOLIC_TRIALS = 10_000
+
+
+def Bernoulli(p: Any) -> FiniteLaw:
+    """The law with mass p on the outcome 1 and mass 1 - p on 0."""
+    chance = tidied(probability(p, "p"))
+    return _binomial(1, chance, f"Bernoulli({brief_number(chance)})")
+
+
+def Binomial(n: Any, p: Any) -> FiniteLaw:
+    """The law of the number of successes in n independent trials, each with probability p."""
+    trials, chance = integer(n, "n", least=0), tidied(probability(p, "p"))
+    return _binomial(trials, chance, f"Binomial({brief_number(trials)}, {brief_number(chance)})")
+
+
+def _binomial(trials: int, p: Number, name: str) -> FiniteLaw:
+    advice = "; Bernoulli laws with problem(..., n=) give the same risks without listing them"
+    if isinstance(p, Fraction):
+        _check_size(name, trials + 1, trials * (p.denominator - 1).bit_length(), advice)
+        weights = binomial_terms(trials, p.numerator, p.denominator - p.numerator)
+        return FiniteLaw(range(trials + 1), weights, p.denominator**trials, name=name)
+    if trials > _SYMBOLIC_TRIALS:
+        raise LimitError(
+            f"{name} has {counted(trials + 1, 'outcome')}; "
+            f"unless p is rational, the limit is {_SYMBOLIC_TRIALS:,} trials"
+        )
+    factors = binomial_terms(trials, 1, 1), powers(p, trials), powers(1 - p, trials)[::-1]
+    masses = [
+        tidied(Fraction(ways) * ups * downs)
+        for ways, ups, downs in in_time(zip(*factors, strict=True))
+    ]
+    return FiniteLaw(range(trials + 1), masses, 1, name=name)
+
+
+def Hypergeometric(population: Any, successes: Any, draws: Any) -> FiniteLaw:
+    """The law of the number of successes among draws without replacement.
+
+    Its outcomes run from 0 to the smaller of `successes` and `draws`.
+    """
+    size = integer(population, "population", least=0)
+    good, drawn = integer(successes, "successes", least=0), integer(draws, "draws", least=0)
+    name = f"Hypergeometric({', '.join(map(brief_number, (size, good, drawn)))})"
+    for noun, value in (("successes", good), ("draws", drawn)):
+        if value > size:
+            raise InputError(f"{name} has more {noun} than its population holds")
+    # The law is symmetric in the two, and the smaller one as the draws keeps the weights short.
+    drawn, good = sorted((drawn, good))
+    _check_size(name, drawn + 1, min(size, drawn * (3 * size // max(drawn, 1)).bit_length()))
+    bad = size - good
+    least = max(0, drawn - bad)
+    weights = [0] * least + [choose(good, least) * choose(bad, drawn - least)]
+    for k in range(least, drawn):
+        weights.append(
+            weights[-1] * ((good - k) * (drawn - k)) // ((k + 1) * (bad - drawn + k + 1))
+        )
+    return FiniteLaw(range(drawn + 1), weights, choose(size, drawn), name=name)
+
+
+def _check_size(name: str, outcomes: int, bits: int, advice: str = "") -> None:
+    has = f"{name} has {counted(outcomes, 'outcome')}"
+    if outcomes > OUTCOMES:
+        raise LimitError(f"{has}, more than the limit of 10 million{advice}")
+    if outcomes * bits > 8 * LAW_BYTES:
+        raise LimitError(
+            f"{has}, whose exact masses would pass the limit of {LAW_BYTES // 10**6} MB{advice}"
+        )
+
+
+def Markov(initial: Any, transitions: Any) -> MarkovLaw:
+    """Dependent observations on the states 1, 2, ...; the initial state is the first of them.
+
+    Row i of `transitions` is the law of the observation that follows state i.
+    """
+    start = _on_states(initial, "the initial law")
+    states = counted(len(start.outcomes), "state")
+    rows = [
+        _on_states(row, f"row {position} of the transitions")
+        for position, row in enumerate(entries(transitions, "the transitions"), 1)
+    ]
+    if len(rows) != len(start.outcomes):
+        raise InputError(f"the transitions have {counted(len(rows), 'row')}, for {states}")
+    for position, row in enumerate(rows, 1):
+        if len(row.outcomes) != len(rows):
+            given = counted(len(row.outcomes), "entry", "entries")
+            raise InputError(f"row {position} of the transitions has {given}, for {states}")
+    return MarkovLaw(start, rows)
+
+
+def _on_states(masses: Any, name: str) -> FiniteLaw:
+    law = read_law(masses, name)
+    if isinstance(law, FiniteLaw):
+        states = range(1, len(law.outcomes) + 1)
+        if list(law.outcomes) == list(states):
+            return replace(law, outcomes=states, is_named=False)
+    raise InputError(f"{name} must be a list of masses for the states 1, 2, ..., not {law}")

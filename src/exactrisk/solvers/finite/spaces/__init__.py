@@ -1,0 +1,94 @@
+"""The sample space of a finite problem, in the coarsest form that serves the question."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from exactrisk.decisions.problem import Problem
+from exactrisk.exact.errors import LimitError
+from exactrisk.exact.limits import OUTCOMES
+from exactrisk.exact.printing import counted
+from exactrisk.laws.markov import MarkovLaw
+from exactrisk.solvers.finite.spaces.base import SampleSpace
+from exactrisk.solvers.finite.spaces.paths import Paths, Points
+from exactrisk.solvers.finite.spaces.rows import Rows
+from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.types import Types, type_count
+
+_LONG_ROW = 24  # the mean length of a row from which its sums beat a list of its types
+
+_Maker = Callable[[Sequence[Any], int], SampleSpace]
+_known: WeakKeyDictionary[Problem, dict[_Maker, SampleSpace]] = WeakKeyDictionary()
+
+
+def by_type(problem: Problem) -> SampleSpace:
+    """The space on which the points of a type have equal densities."""
+    return _space(problem, _types)
+
+
+def by_ratio(problem: Problem) -> SampleSpace:
+    """A space on which the points of a type have equal likelihood ratios."""
+    if _has_many_totals(problem) and Totals.is_sufficient(problem.laws):
+        return _space(problem, Totals)
+    return by_type(problem)
+
+
+def by_total(problem: Problem) -> SampleSpace:
+    """A space on which the points of a type have one total."""
+    if _has_many_totals(problem) and Totals.can_hold(problem.laws):
+        return _space(problem, Totals)
+    return by_type(problem)
+
+
+def by_point(problem: Problem) -> SampleSpace:
+    """The space of single samples, in dictionary order."""
+    return by_type(problem) if problem.n == 1 else _space(problem, Points)
+
+
+def like(space: SampleSpace, problem: Problem) -> SampleSpace:
+    """The coarsest space for the problem that is at least as fine as one for other laws."""
+    if isinstance(space, Paths):
+        return _space(problem, Paths)
+    if isinstance(space, Points):
+        return by_point(problem)
+    return by_total(problem) if isinstance(space, Totals) else by_type(problem)
+
+
+def outcomes_of(problem: Problem) -> Sequence[Any]:
+    laws: Sequence[Any] = problem.laws
+    outcomes: Sequence[Any] = laws[0].outcomes
+    return outcomes
+
+
+def is_rational(problem: Problem) -> bool:
+    laws: Sequence[Any] = problem.laws
+    return problem.has_rational_loss and all(law.is_rational for law in laws)
+
+
+def _has_many_totals(problem: Problem) -> bool:
+    """With one observation or two outcomes, the types are the totals already."""
+    return problem.n > 1 and len(outcomes_of(problem)) > 2
+
+
+def _space(problem: Problem, make: _Maker) -> SampleSpace:
+    spaces = _known.setdefault(problem, {})
+    if make not in spaces:
+        spaces[make] = make(problem.laws, problem.n)
+    return spaces[make]
+
+
+def _types(laws: Sequence[Any], n: int) -> SampleSpace:
+    if n == 1:
+        return Types([law.start if isinstance(law, MarkovLaw) else law for law in laws], 1)
+    if any(isinstance(law, MarkovLaw) for law in laws):
+        return Paths(laws, n)
+    outcomes = len(laws[0].outcomes)
+    if (count := type_count(outcomes, n)) > OUTCOMES or n > OUTCOMES:
+        raise LimitError(
+            f"{counted(n, 'observation')} of {counted(outcomes, 'outcome')} fall into "
+            f"{counted(count, 'type')}; the limit on types and on observations is 10 million"
+        )
+    has_long_rows = 1 < outcomes <= 1 + n // _LONG_ROW
+    return (Rows if has_long_rows and all(law.is_rational for law in laws) else Types)(laws, n)

@@ -1,0 +1,164 @@
+"""The fixed-sample vocabulary: read the arguments, then hand over to the solver for the laws."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from exactrisk.decisions.problem import Problem, zero_one_loss
+from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
+from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.evidence import notes
+from exactrisk.exact.reading import kind_of
+from exactrisk.exact.truth import Truth
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import Number, Quantity, probability, term_of
+from exactrisk.readers.rules import (
+    is_collection,
+    read_option,
+    read_prior,
+    read_rule,
+    read_rule_class,
+)
+from exactrisk.solvers.dispatch import solved
+from exactrisk.solvers.problems import read_problem
+
+
+def risks(problem: Problem, rule: Any) -> list[Number]:
+    """The risk of a rule under each law. A set is the rule that decides F1 on it."""
+    found: list[Number] = solved(
+        "risks", read_problem(problem, "risks", free_n=True), read_rule(rule)
+    )
+    return found
+
+
+def bayes(problem: Problem, prior: Any) -> Bayes:
+    """The rule of least average risk. `prior` is a list, or the mass of F1.
+
+    Ties go to the first action.
+    """
+    laws = len(read_problem(problem, "bayes", free_n=True).laws)
+    result: Bayes = solved("bayes", problem, read_prior(prior, laws))
+    return result
+
+
+def minimax(problem: Problem, rules: str = "randomised", method: str = "search") -> Minimax:
+    """The rule of least maximum risk among "ratio", "deterministic" or "randomised" rules.
+
+    With `method="enumerate"`, every deterministic rule is visited.
+    """
+    rule_class = read_rule_class(rules)
+    read_problem(problem, "minimax", free_n=True)
+    by_enumeration = read_option(method, "method", ["search", "enumerate"]) == "enumerate"
+    if by_enumeration and rule_class is not RuleClass.DETERMINISTIC:
+        raise InputError('method="enumerate" goes with rules="deterministic"')
+    notes().rule_classes.add(rule_class)
+    if by_enumeration:
+        result: Minimax = solved("minimax_by_enumeration", problem)
+    else:
+        result = solved("minimax", problem, rule_class)
+    return result
+
+
+def neyman_pearson(problem: Problem, size: Any, rules: str = "randomised") -> NeymanPearson:
+    """The rule of greatest power, 1 - error2, among those with error1 <= size.
+
+    Errors are never weighted, so the loss plays no part.
+    """
+    read_problem(problem, "neyman_pearson", two_laws=True, free_n=True)
+    testing = replace(problem, loss=zero_one_loss(2))
+    level = probability(size, "size")
+    result: NeymanPearson = solved("neyman_pearson", testing, level, read_rule_class(rules))
+    return result
+
+
+def is_optimal(result: Optimum, x: Any) -> bool:
+    """Whether a rule, or for minimax a prior, is as good as the result's own."""
+    if not isinstance(result, Optimum):
+        raise InputError(
+            f"is_optimal takes a result of bayes, minimax or neyman_pearson, not {kind_of(result)}"
+        )
+    return by_cases(lambda: _is_as_good(result, x))
+
+
+def _is_as_good(result: Optimum, x: Any) -> bool:
+    if _is_prior(x):
+        if not isinstance(result, Minimax) or result.prior is None:
+            raise InputError("only minimax over randomised rules has a prior to compare with")
+        prior = read_prior(x, len(result.problem.laws))
+        # At a threshold that is a root, no identity shows the two risks equal.
+        is_own = list(map(term_of, prior)) == list(map(term_of, result.prior))
+        return is_own or bayes(result.problem, prior).risk >= result.risk
+    its_risks = risks(result.problem, x)
+    match result:
+        case Bayes():
+            return sum(p * r for p, r in zip(result.prior, its_risks, strict=True)) <= result.risk
+        case NeymanPearson():
+            return its_risks[0] <= result.level and 1 - its_risks[1] >= result.power
+        case Minimax():
+            return all(risk <= result.risk for risk in its_risks)
+    raise TypeError(result)
+
+
+def _is_prior(x: Any) -> bool:
+    if isinstance(x, str):  # a number such as "5/11", or else a condition
+        return not any(sign in x for sign in "<>=≤≥≠{")
+    if isinstance(x, Rule | WrittenRule | set | frozenset | dict):
+        return False
+    return is_collection(x) or isinstance(x, Quantity) or kind_of(x) == "a number"
+
+
+def all_rules(problem: Problem) -> Any:
+    """Every deterministic rule, as a lazy list whose items have `.rule` and `.risks`.
+
+    Its `.count` is its length, also where that is too large for `len`.
+    """
+    return solved("all_rules", read_problem(problem, "all_rules"))
+
+
+def admissible(problem: Problem, rule: Any, rules: str = "randomised") -> Truth:
+    """Whether no rule of a class beats this one. If one does, the answer's `.witness` is that rule.
+
+    To beat is to be no worse under every law, and better under one.
+    """
+    read_problem(problem, "admissible", free_n=True)
+    answer: Truth = solved("admissible", problem, read_rule(rule), read_rule_class(rules))
+    return answer
+
+
+def admissible_rules(problem: Problem) -> Any:
+    """The deterministic rules that no deterministic rule beats, listed like `all_rules`."""
+    return solved("admissible_rules", read_problem(problem, "admissible_rules"))
+
+
+def affinity(problem: Problem) -> Number:
+    """The integral of sqrt(f1*f2), for the joint laws of all n observations."""
+    rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True, free_n=True))
+    return rho
+
+
+def total_variation(problem: Problem) -> Number:
+    """Half the integral of abs(f1 - f2), for the joint laws of all n observations."""
+    read_problem(problem, "total_variation", two_laws=True, free_n=True)
+    distance: Number = solved("total_variation", problem)
+    return distance
+
+
+def chernoff(problem: Problem) -> Number | float:
+    """-log of the infimum over 0 < s < 1 of the integral of f1^s * f2^(1 - s); it may be inf.
+
+    The densities are the joint ones of all n observations.
+    """
+    found: Number | float = solved(
+        "chernoff", read_problem(problem, "chernoff", two_laws=True, free_n=True)
+    )
+    return found
+
+
+def kl(problem: Problem) -> Number | float:
+    """The mean of log(f1/f2) under F1, for the joint laws of all n observations; it may be inf."""
+    divergence: Number | float = solved(
+        "kl", read_problem(problem, "kl", two_laws=True, free_n=True)
+    )
+    return divergence

@@ -1,0 +1,66 @@
+"""From the best randomised cut to the best rule of a narrower class."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from exactrisk.calculus.charts import Chart, rising_root
+from exactrisk.calculus.forms import ONE, ZERO, X, constant
+from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
+from exactrisk.numbers.number import Parametric, term_of
+from exactrisk.solvers.line.distributions import expectation
+from exactrisk.solvers.line.ratio import Ratio
+from exactrisk.solvers.line.rules import Chances
+from exactrisk.solvers.line.thresholds import Cut
+
+
+def choices_of(cut: Cut) -> list[Stretch[Chances]]:
+    tied = (cut.share, constant(term_of(1 - cut.share)))
+    return mapped(cut.chart, {1: (ONE, ZERO), 0: tied, -1: (ZERO, ONE)}.__getitem__)
+
+
+def is_mixed(ratio: Ratio, cut: Cut) -> bool:
+    """Whether the cut needs chance on a set that has mass."""
+    return ratio.has_ties(cut.chart) and 0 < cut.share < 1
+
+
+def with_share(ratio: Ratio, cut: Cut, share: Fraction) -> Cut:
+    return replace(cut, share=share, errors=ratio.errors(cut.chart, share))
+
+
+def is_ratio_set(ratio: Ratio, cut: Cut) -> bool:
+    """Whether a cut that takes all of its ties, or none, is {f1 >= a*f2} or empty, up to no mass.
+
+    Otherwise it is only a limit of such sets, since the ratio comes arbitrarily close to its level.
+    """
+    sloping = [cell.ratio for cell in ratio.cells if cell.ratio.direction]
+    if cut.level == math.inf:
+        is_empty = cut.share == 0 or not ratio.has_ties(cut.chart)
+        return is_empty or all(part.levels[1] < math.inf for part in sloping)
+    if cut.share == 1 or not ratio.has_ties(cut.chart):
+        return True
+    if ratio.experiment.is_discrete and cut.level > -math.inf:
+        return True
+    return not any(part.levels[0] <= cut.level < part.levels[1] for part in sloping)
+
+
+def purified(ratio: Ratio, cut: Cut) -> Cut:
+    """For continuous laws, the same errors without chance: F1 gets the left part of the ties."""
+    law = ratio.experiment.laws[cut.level == -math.inf]
+    tied = mapped(cut.chart, lambda sign: ZERO if sign else ONE)
+    wanted = constant(term_of(cut.share) * expectation(law, tied))
+    chart: Chart = []
+    for low, high, (sign, piece) in overlaid([cut.chart, law]):
+        if sign or not piece:
+            chart.append(Stretch(low, high, sign or 1))
+            continue
+        mass = constant(piece.mass(low, high))
+        if 0 < wanted < mass:
+            point = rising_root(piece.mass(low, Parametric(X)) - term_of(wanted), low, high)
+            chart += [Stretch(low, point, 1), Stretch(point, high, -1)]
+        else:
+            chart.append(Stretch(low, high, 1 if wanted > 0 else -1))
+        wanted -= mass
+    return replace(cut, chart=merged(chart), share=ONE)

@@ -1,0 +1,94 @@
+"""The continuous and countable laws of the vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from exactrisk.exact.errors import InputError, OutOfTime, Undecided
+from exactrisk.exact.reading import kind_of
+from exactrisk.laws.families import (
+    Cauchy,
+    Density,
+    Exponential,
+    Geometric,
+    Laplace,
+    Normal,
+    Poisson,
+    Uniform,
+)
+from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.assumptions import require
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import (
+    End,
+    Parametric,
+    brief_number,
+    is_infinite,
+    number,
+    number_text,
+    term_of,
+    tidied,
+)
+from exactrisk.terms.term import Expr, node
+
+__all__ = [
+    "Cauchy",
+    "Exponential",
+    "Geometric",
+    "Laplace",
+    "Normal",
+    "Poisson",
+    "Uniform",
+    "density",
+]
+
+
+def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
+    """The law whose density is f(x) between `low` and `high`, which may be -inf and inf.
+
+    `f` is called once, with a symbol, so it is written with exactrisk's or sympy's functions, and
+    abs, min and max in place of comparisons. It must be non-negative and integrate to exactly 1.
+    """
+    if not callable(f):
+        raise InputError(f"density takes a function of one variable first, not {kind_of(f)}")
+    start, end = _end(low, "the low end of a density"), _end(high, "the high end of a density")
+    law = Density(_formula(f), start, end)
+    by_cases(lambda: _check(law))
+    return law
+
+
+def _formula(f: Callable[[Any], Any]) -> Expr:
+    try:
+        value = f(Parametric(OBSERVATION))
+        if getattr(value, "free_symbols", None):
+            from exactrisk.algebra.closed_form import read_sympy
+
+            return read_sympy(value, x=OBSERVATION)
+        return term_of(number(value, "the density"))
+    except (OutOfTime, InputError):
+        raise
+    except (TypeError, ValueError, Undecided) as failure:
+        raise InputError(
+            f"the density cannot be computed for a symbol x ({failure}); write it with "
+            "exactrisk's own functions, and with its abs, min and max (in Python, er.min and "
+            "er.max) in place of comparisons"
+        ) from failure
+
+
+def _end(value: Any, name: str) -> End:
+    return float(value) if is_infinite(value) else tidied(number(value, name))
+
+
+def _check(law: Density) -> None:
+    from exactrisk.calculus.forms import constant, sum_of
+    from exactrisk.solvers.line.distributions import pieces_of
+
+    if not law.low < law.high:
+        ends = f"{brief_number(law.low)} and {brief_number(law.high)}"
+        raise InputError(
+            f"the low end of a density must be below its high end, but they are {ends}"
+        )
+    total = constant(sum_of([piece.whole for piece in pieces_of(law)]))
+    failure = f"the density {law.formula} integrates to {number_text(total)}, not 1"
+    require(node("=", term_of(total), 1), failure)

@@ -1,0 +1,198 @@
+"""The likelihood ratio: where its logarithm lies above a level, and with what errors."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+from exactrisk.algebra.normal_form import simplified
+from exactrisk.calculus.charts import (
+    Chart,
+    Monotone,
+    NoChart,
+    monotone_parts,
+    sign_chart,
+)
+from exactrisk.calculus.forms import (
+    ONE,
+    ZERO,
+    LogSum,
+    X,
+    composed,
+    constant,
+    is_identically_zero,
+    product_of,
+    sum_of,
+)
+from exactrisk.calculus.polynomials import as_polynomial, written
+from exactrisk.calculus.stretches import Stretch, mapped, merged
+from exactrisk.decisions.problem import Problem
+from exactrisk.laws.families import Cauchy
+from exactrisk.numbers.number import End, Number, term_of
+from exactrisk.solvers.line.distributions import Piece, expectation
+from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
+from exactrisk.solvers.line.integers import monotone_sequences
+from exactrisk.terms.term import Expr, node
+
+
+def log_ratio(first: Piece, second: Piece) -> Expr:
+    """log(f1/f2), with what the two share cancelled."""
+    difference = first.log_density - second.log_density
+    if first.is_point or second.is_point:  # there may be thousands, each needed at one x only
+        return difference
+    parts = LogSum.of(difference)
+    polynomial = as_polynomial(parts.rest)
+    if polynomial is None:
+        polynomial = as_polynomial(simplified(parts.rest))
+    logs = [product_of([weight, node("log", g)]) for g, weight in parts.weights.items()]
+    return sum_of([parts.rest if polynomial is None else written(polynomial), *logs])
+
+
+def ratio_chart(function: Expr, span: Span, level: Number, is_discrete: bool) -> Chart:
+    """The signs of log ratio - level, on a span where both laws have mass."""
+    if not is_discrete:
+        return sign_chart(function - term_of(level), span.low, span.high)
+    parts = monotone_sequences(function, span.low, span.high)
+    return [each for part in parts for each in part.chart(level)]
+
+
+@dataclass(frozen=True)
+class OneSided(Monotone):
+    """A stretch where one law alone has mass, so that the log ratio is infinite; or neither has."""
+
+    level: float
+
+    @cached_property
+    def limits(self) -> tuple[End, End]:
+        return self.level, self.level
+
+
+class Cell(NamedTuple):
+    """A stretch where the ratio is monotone, with the formulas of the two laws there."""
+
+    ratio: Monotone
+    pieces: tuple[Piece | None, ...]
+
+
+class Errors(NamedTuple):
+    """error1 and error2."""
+
+    first: Number
+    second: Number
+
+    @staticmethod
+    def of(first: Expr, second: Expr) -> Errors:
+        return Errors(constant(first), constant(second))
+
+
+@dataclass(frozen=True, eq=False)
+class Ratio:
+    experiment: Experiment
+    is_known_symmetric: bool = False
+
+    @staticmethod
+    def of(problem: Problem) -> Ratio:
+        # Cauchy laws are the points of the hyperbolic plane, where an isometry swaps any two.
+        return Ratio(sufficient(problem), all(isinstance(law, Cauchy) for law in problem.laws))
+
+    @cached_property
+    def functions(self) -> list[Expr | float]:
+        """The log ratio on each span."""
+        pairs = (span.value for span in self.experiment.spans)
+        return [
+            log_ratio(first, second) if first and second else -math.inf if second else math.inf
+            for first, second in pairs
+        ]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        cut = monotone_sequences if self.experiment.is_discrete else monotone_parts
+        return [
+            Cell(part, pieces)
+            for (low, high, pieces), function in self.on_spans()
+            for part in (
+                [OneSided(ZERO, low, high, 0, function)]
+                if isinstance(function, float)
+                else cut(function, low, high)
+            )
+        ]
+
+    def on_spans(self) -> list[tuple[Span, Expr | float]]:
+        return list(zip(self.experiment.spans, self.functions, strict=True))
+
+    @cached_property
+    def ranked_levels(self) -> list[list[End]]:
+        """From inf to -inf, the log ratio at the ends of the cells; equal ones together."""
+        ends = (level for cell in self.cells for level in cell.ratio.levels)
+        return [
+            list(equal) for _, equal in groupby(sorted([math.inf, *ends, -math.inf], reverse=True))
+        ]
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {id(level): rank for rank, equal in enumerate(self.ranked_levels) for level in equal}
+
+    def chart(self, level: End) -> Chart:
+        """The signs of log ratio - level."""
+        chart: Chart = []
+        for part, _ in self.cells:
+            # A finite law brings a flat cell for each outcome, and their order is known already.
+            if not part.direction and (rank := self._ranks.get(id(level))) is not None:
+                own = self._ranks[id(part.levels[0])]
+                chart.append(Stretch(part.low, part.high, (own < rank) - (own > rank)))
+            else:
+                chart += part.chart(level)
+        return merged(chart)
+
+    def chart_at_one(self) -> Chart:
+        """The signs of f1 - f2 on the line. Unlike `chart`, it needs no turning points."""
+        chart: Chart = []
+        for span, function in self.on_spans():
+            if isinstance(function, float):
+                chart.append(Stretch(span.low, span.high, 1 if function > 0 else -1))
+            else:
+                chart += ratio_chart(function, span, ZERO, is_discrete=False)
+        return merged(chart)
+
+    def errors(self, chart: Chart, share: Number) -> Errors:
+        """Of deciding F1 where the sign is 1, and with probability `share` where it is 0."""
+        first, second = self.experiment.laws
+        rejected = mapped(chart, {1: ZERO, 0: 1 - share, -1: ONE}.__getitem__)
+        accepted = mapped(chart, {1: ONE, 0: share, -1: ZERO}.__getitem__)
+        return Errors.of(expectation(first, rejected), expectation(second, accepted))
+
+    def has_ties(self, chart: Chart) -> bool:
+        """Whether the points of sign 0 have mass."""
+        tied = mapped(chart, lambda sign: ZERO if sign else ONE)
+        return any(expectation(law, tied) != ZERO for law in self.experiment.laws)
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        """Whether some map of the line is known to swap the two laws, as a reflection may."""
+        if self.is_known_symmetric or self.experiment.is_discrete:
+            return self.is_known_symmetric
+        stretches: list[Stretch[object]] = list(self.experiment.spans)
+        if len(stretches) == 1 and not isinstance(function := self.functions[0], float):
+            try:
+                stretches = list(sign_chart(function, -math.inf, math.inf, derivatives=0))
+            except NoChart:
+                return False
+        if len(stretches) == 1:
+            return False
+        return self._is_reflected(term_of(stretches[0].high) + term_of(stretches[-1].low))
+
+    def _is_reflected(self, mirror: Expr) -> bool:
+        """Whether f1(mirror - x) = f2(x)."""
+        first, second = self.experiment.laws
+        if len(first) != len(second):
+            return False
+        for (_, high, piece), (low, _, other) in zip(reversed(first), second, strict=True):
+            gaps = [] if isinstance(low, float) else [term_of(low) + term_of(high) - mirror]
+            if piece and other:
+                gaps.append(composed(piece.density, mirror - X) - other.density)
+            if bool(piece) != bool(other) or not all(map(is_identically_zero, gaps)):
+                return False
+        return True

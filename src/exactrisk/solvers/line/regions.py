@@ -1,0 +1,257 @@
+"""Rules that users write, such as {abs(x) > 2} or {f1 >= 2*f2}, as intervals of a statistic."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.calculus.charts import sign_chart
+from exactrisk.calculus.forms import ONE, ZERO, X, constant, sign_of, term_at
+from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.rule import WrittenRule
+from exactrisk.evaluation.values import Region
+from exactrisk.exact.errors import InputError, Undecided, Undefined
+from exactrisk.exact.printing import counted
+from exactrisk.laws.outcomes import TOTAL, Outcome, density_of
+from exactrisk.numbers.assumptions import is_true
+from exactrisk.numbers.number import End, Number, brief_number, from_term, term_of
+from exactrisk.readers.rules import AnyRule
+from exactrisk.solvers.line.experiments import (
+    SUM,
+    Experiment,
+    Span,
+    is_alike,
+    of_total,
+    one_observation,
+    sufficient,
+)
+from exactrisk.solvers.line.integers import at_integer, sampled
+from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
+from exactrisk.solvers.line.rules import IntervalRule, certainly
+from exactrisk.terms.domains import side_condition
+from exactrisk.terms.term import (
+    RELATIONS,
+    Expr,
+    Kind,
+    Term,
+    fold,
+    node,
+    replaced,
+    subterms,
+    variables_of,
+)
+from exactrisk.terms.text import outcome_text
+
+Indicator = list[Stretch[bool]]
+
+
+def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
+    """A rule of any kind, as one of this problem."""
+    if isinstance(rule, IntervalRule):
+        return rule if rule.problem is problem else _carried_over(problem, rule)
+    if not isinstance(rule, Region | frozenset):
+        kind = "rule([...]) lists" if isinstance(rule, WrittenRule) else "this rule is for"
+        raise InputError(
+            f"{kind} finitely many outcomes, but these laws have infinitely many; "
+            "write the set on which it decides F1, such as {x < 1}"
+        )
+    if problem.actions != 2:
+        raise InputError(
+            f"a set is a rule with two actions, but this problem has {problem.actions}"
+        )
+    condition = Region.of(rule).condition
+    experiment = _experiment_for(problem, condition)
+    choices: list[Stretch[tuple[Number, ...]]] = []
+    for span in experiment.spans:
+        inside = (
+            _Reader(experiment, span, problem.is_single).indicator(condition)
+            if any(span.value)
+            else []
+        )
+        chosen = mapped(inside, lambda holds: certainly(0 if holds else 1, 2))
+        choices += chosen or [Stretch(span.low, span.high, certainly(0, 2))]
+    return IntervalRule.of(problem, experiment, choices)
+
+
+def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
+    old = rule.problem
+    if (old.n, old.actions) != (problem.n, problem.actions):
+        raise InputError(
+            f"this rule is for {_observations(old)} and "
+            f"{counted(old.actions, 'action')}, "
+            f"but the problem has {problem.n} and {problem.actions}"
+        )
+    if problem.loss == old.loss and all(map(is_alike, problem.laws, old.laws)):
+        return IntervalRule(problem, rule.experiment, rule.intervals, rule.risks())
+    experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
+    if experiment.is_discrete != rule.experiment.is_discrete:
+        raise InputError(
+            "this rule is for laws of another kind, discrete rather than continuous or the reverse"
+        )
+    if (experiment.statistic, experiment.strays) != (
+        rule.experiment.statistic,
+        rule.experiment.strays,
+    ):
+        raise Undecided(f"the law of {rule.statistic} is not available for this problem")
+    return IntervalRule(problem, experiment, rule.intervals)
+
+
+def _observations(problem: Problem) -> str:
+    return "1 observation" if problem.is_single else f"{brief_number(problem.n)} observations"
+
+
+def _experiment_for(problem: Problem, condition: Term) -> Experiment:
+    known = {density_of(number).data for number in range(1, len(problem.laws) + 1)}
+    densities = {each for each in condition.variables if each.kind is Kind.DENSITY}
+    if unknown := sorted(each.name for each in densities - known):
+        raise InputError(f"the set speaks of {unknown[0]}, but there are {len(known)} laws")
+    lists = [term.data for term in subterms(condition) if term.op == "among"]
+    if problem.is_single:
+        experiment = one_observation(problem.laws)
+        for outcome in (each for outcomes in lists for each in outcomes):
+            _place(outcome, experiment)
+        return experiment
+    if any(lists) or (X.data in condition.variables and not lists):
+        raise InputError(
+            f"with {problem.n} observations, a set cannot speak of a single x; "
+            "use total, as in {total <= 6}, or the densities, as in {f1 >= 2*f2}"
+        )
+    if not densities and TOTAL.data in condition.variables:
+        return of_total(problem)
+    experiment = sufficient(problem)
+    if TOTAL.data in condition.variables and experiment.statistic != SUM:
+        raise Undecided("the joint law of the total and the likelihood ratio is not available")
+    return experiment
+
+
+def _place(outcome: Outcome, experiment: Experiment) -> Fraction:
+    if outcome in experiment.strays:
+        return Fraction(-1 - experiment.strays.index(outcome))
+    is_count = isinstance(outcome, int) and outcome >= 0
+    if isinstance(outcome, str) or (experiment.is_discrete and not is_count):
+        raise InputError(f"the rule names {outcome_text(outcome)}, which is not an outcome")
+    return Fraction(outcome)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Finds where a condition holds, within a span on which some law has mass."""
+
+    experiment: Experiment
+    span: Span
+    is_single: bool  # whether there is one observation
+
+    def _on(self, stretch: Stretch[bool]) -> _Reader:
+        return replace(self, span=Stretch(stretch.low, stretch.high, self.span.value))
+
+    def _throughout(self, holds: bool) -> Indicator:
+        return [Stretch(self.span.low, self.span.high, holds)]
+
+    def indicator(self, condition: Expr) -> Indicator:
+        assert isinstance(condition, Term)
+        if condition.op == "not":
+            return mapped(self.indicator(condition.args[0]), lambda holds: not holds)
+        if condition.op in ("and", "or"):
+            # A part is read only where those before it leave the answer open: they may guard it.
+            is_open = condition.op == "and"
+            found = self._throughout(is_open)
+            for part in condition.args:
+                finer = (self._on(s).indicator(part) if s.value is is_open else [s] for s in found)
+                found = merged(each for stretches in finer for each in stretches)
+            return found
+        if condition.op == "among":
+            return self._of_list(condition.data)
+        if not condition.is_pointwise:
+            return self._throughout(is_true(condition))
+        self._check_defined(condition)
+        test = RELATIONS[condition.op]
+        difference = replaced(node("sub", *condition.args), {TOTAL: X})
+        return merged(mapped(self._signs(difference), lambda sign: test(sign, 0)))
+
+    def _of_list(self, outcomes: frozenset[Outcome]) -> Indicator:
+        if not self.experiment.is_discrete:
+            return self._throughout(False)
+        places = sorted(_place(outcome, self.experiment) for outcome in outcomes)
+        points = [point for place in places for point in (place, place + 1)]
+        return merged(cut_at(points, [False, True] * len(places) + [False], *self.span[:2]))
+
+    def _check_defined(self, relation: Term) -> None:
+        for term in subterms(relation):
+            needed = side_condition(term) if term.is_pointwise else None
+            if needed and not all(holds for _, _, holds in self.indicator(needed.condition)):
+                raise Undefined(f"the set's condition is undefined for some x: {needed.failure}")
+
+    def _signs(self, difference: Expr) -> list[Stretch[int]]:
+        low, high, pieces = self.span
+        densities = {density_of(number): piece for number, piece in enumerate(pieces, 1)}
+        is_scale_free = _is_scale_free(difference)
+        difference = replaced(difference, {f: ZERO for f, p in densities.items() if p is None})
+        present = [f for f in densities if f.data in variables_of(difference)]
+        if present and len(present) <= 2 and is_scale_free:
+            return self._by_ratio(difference, present, [densities[f] for f in present])
+        if present and not self.is_single:
+            raise Undecided(
+                "with several observations, a set may speak of the densities only through "
+                "the ratio of two, as in {f1 >= 2*f2}"
+            )
+        function = replaced(difference, {f: p.density for f, p in densities.items() if p})
+        if not self.experiment.is_discrete:
+            return sign_chart(function, low, high)
+        return sampled(function, low, high, lambda k: self._sign_at(function, k))
+
+    def _sign_at(self, function: Expr, place: End) -> int:
+        if isinstance(place, Fraction) and place < 0 and X.data in variables_of(function):
+            outcome = self.experiment.strays[int(-1 - place)]
+            if isinstance(outcome, str):
+                raise InputError(f"x is not a number at the outcome {outcome_text(outcome)}")
+            place = Fraction(outcome)
+        return sign_of(at_integer(function, place))
+
+    def _by_ratio(
+        self, difference: Expr, names: list[Term], pieces: list[Any]
+    ) -> list[Stretch[int]]:
+        """Chart the condition as one on r = f/g, and then find where the ratio has those values."""
+        low, high, _ = self.span
+        of_ratio = replaced(difference, dict(zip(names[::-1], (ONE, X), strict=False)))
+        outer = sign_chart(of_ratio, ZERO, math.inf)
+        if len(outer) == 1:
+            return [Stretch(low, high, outer[0].value)]
+        function, turns = log_ratio(*pieces), [stretch.low for stretch in outer[1:]]
+        levels = [constant(node("log", term_of(turn))) for turn in turns]
+        charts = [ratio_chart(function, self.span, t, self.experiment.is_discrete) for t in levels]
+
+        def sign(sides: tuple[int, ...]) -> int:
+            if 0 in sides:
+                return sign_of(from_term(term_at(of_ratio, turns[sides.index(0)])))
+            return outer[sides.count(1)].value
+
+        return mapped(overlaid(charts), sign)
+
+
+def _is_scale_free(difference: Expr) -> bool:
+    """Whether its sign depends on nothing but the ratios of the densities."""
+
+    def degree(term: Term, degrees: list[Fraction | None]) -> Fraction | None:
+        if term.op == "variable" and term.is_pointwise:
+            return ONE if term.data.kind is Kind.DENSITY else None
+        known = [each for each in degrees if each is not None]
+        if len(known) < len(degrees):
+            return None
+        match term.op, term.args:
+            case "mul", _:
+                return sum(known, ZERO)
+            case "div", _:
+                return known[0] - known[1]
+            case "sqrt", _:
+                return known[0] / 2
+            case "pow", (_, Fraction() as power):
+                return known[0] * power
+            case "add" | "sub" | "neg" | "abs" | "min" | "max", args:
+                alike = {d for d, arg in zip(known, args, strict=True) if arg != ZERO} or {ZERO}
+                return alike.pop() if len(alike) == 1 else None
+        return None if any(known) else ZERO
+
+    return fold(difference, lambda _: ZERO, degree) is not None

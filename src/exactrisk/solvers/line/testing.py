@@ -1,0 +1,59 @@
+"""The most powerful test of a given size: the cut of the ratio whose error1 is that size."""
+
+from __future__ import annotations
+
+import math
+
+from exactrisk.calculus.forms import ONE, ZERO
+from exactrisk.decisions.problem import Problem
+from exactrisk.decisions.results import NeymanPearson
+from exactrisk.decisions.rule import RuleClass
+from exactrisk.exact.errors import Undecided
+from exactrisk.numbers.number import Number, tidied
+from exactrisk.solvers.line.classes import (
+    choices_of,
+    is_mixed,
+    is_ratio_set,
+    purified,
+    with_share,
+)
+from exactrisk.solvers.line.ratio import Ratio
+from exactrisk.solvers.line.rules import IntervalRule
+from exactrisk.solvers.line.subsets import power_bounds
+from exactrisk.solvers.line.thresholds import Target, cut_for
+
+
+def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPearson:
+    ratio = Ratio.of(problem)
+    cut = cut_for(ratio, Target(ONE, ZERO, level))
+    size, is_determined = level, not isinstance(cut.level, float)
+    if cut.level == math.inf and level < 1:
+        # The power is 1 already, and to reject where F2 has no mass would only raise the size.
+        cut = with_share(ratio, cut, ONE)
+        size = cut.errors.first
+    elif rules is RuleClass.RATIO and (is_mixed(ratio, cut) or not is_ratio_set(ratio, cut)):
+        cut = with_share(ratio, cut, ONE)
+        size = cut.errors.first
+    elif cut.level == -math.inf and rules is not RuleClass.RATIO:
+        cut = with_share(ratio, cut, ZERO)  # where F1 has no mass, it costs nothing to reject
+    if rules is RuleClass.RATIO and not is_ratio_set(ratio, cut):
+        raise Undecided("no ratio rule is best: their powers come ever closer to a limit")
+    mixed = is_mixed(ratio, cut)
+    if rules is RuleClass.DETERMINISTIC and mixed:
+        if ratio.experiment.is_discrete:
+            raise power_bounds(problem, ratio, cut, level)
+        cut = purified(ratio, cut)
+    is_free = mixed or ratio.experiment.has_gaps
+    risks, power = [size, cut.errors.second], tidied(1 - cut.errors.second)
+    rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
+
+    return NeymanPearson(
+        problem=problem,
+        rules=rules,
+        rule=rule,
+        risks=risks,
+        level=level,
+        power=power,
+        size=size,
+        is_unique=lambda field: is_determined and not (field == "rule" and is_free),
+    )

@@ -1,0 +1,155 @@
+"""Building a problem, and checking that a function was given one that it can take."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from exactrisk.decisions.problem import LossTable, OpenProblem, Problem, zero_one_loss
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.printing import counted
+from exactrisk.exact.reading import kind_of
+from exactrisk.laws.law import FiniteLaw, Law, Space
+from exactrisk.laws.markov import MarkovLaw
+from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.number import Parametric, apply, entries, insist, integer, number, tidied
+from exactrisk.solvers.laws import law_of
+from exactrisk.terms.domains import is_whole
+
+_COUNT = "a whole number, at least 1"
+
+
+def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
+    """The problem of deciding between laws from n observations. The first law, F1, is the null.
+
+    `loss` has a row for each law and a column for each action; by default a wrong decision
+    costs 1. Laws are aligned by outcome, and an outcome that a law lacks has mass 0 under it.
+    In place of the laws may stand the name of a CSV, TSV or XLSX file, or a pandas DataFrame.
+    """
+    laws = _in_table(laws[0]) if len(laws) == 1 else laws
+    if len(laws) < 2 and not (laws and loss is not None):
+        raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
+    names = [f"F{position}" for position in range(1, len(laws) + 1)]
+    table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, len(laws))
+    read = [law_of(law, name) for law, name in zip(laws, names, strict=True)]
+    if isinstance(size := tidied(number(n, "n")), Parametric):
+        insist(size, ">=", 1, "n", _COUNT)
+        if not is_whole(size.term):
+            insist(size, "=", apply("floor", size), "n", _COUNT)
+        return OpenProblem(aligned(read, names), size, table)
+    return Problem(aligned(read, names), integer(size, "n", least=1), table)
+
+
+def _in_table(table: Any) -> tuple[Any, ...]:
+    """The laws in a file or in the columns of a DataFrame; anything else is one law."""
+    if isinstance(table, str | os.PathLike):
+        from exactrisk.readers.law_files import read_laws
+
+        return tuple(read_laws(table).laws)
+    return tuple(column for _, column in table.items()) if hasattr(table, "columns") else (table,)
+
+
+def read_problem(
+    value: Any, function: str, *, two_laws: bool = False, free_n: bool = False
+) -> Problem:
+    if not isinstance(value, Problem):
+        raise InputError(f"{function} takes a problem(F1, F2, ...) first, not {kind_of(value)}")
+    if two_laws and len(value.laws) != 2:
+        raise InputError(f"{function} needs two laws, but this problem has {len(value.laws)}")
+    if isinstance(value, OpenProblem) and not free_n:
+        raise value.refusal(function)
+    return value
+
+
+def aligned(laws: Sequence[Law], names: Sequence[str]) -> tuple[Law, ...]:
+    """The laws, the finite ones on the same outcomes. Raises if they do not go together."""
+    for (name, law), (other_name, other) in _neighbours(laws, names):
+        _check_pair(name, law, other_name, other)
+    _check_states(laws, names)
+    finite = [law for law in laws if isinstance(law, FiniteLaw)]
+    if all(law.outcomes == finite[0].outcomes for law in finite[1:]):
+        return tuple(laws)
+    outcomes = _union([law.outcomes for law in finite])
+    return tuple(_on(law, outcomes) if isinstance(law, FiniteLaw) else law for law in laws)
+
+
+def _neighbours(laws: Sequence[Law], names: Sequence[str]) -> list[Any]:
+    """Each law beside the first continuous one, and beside the first bare list."""
+    named = list(zip(names, laws, strict=True))
+    continuous = [pair for pair in named if pair[1].space is Space.CONTINUOUS]
+    bare = [pair for pair in named if isinstance(pair[1], FiniteLaw) and not pair[1].is_named]
+    return [(first, pair) for first in continuous[:1] + bare[:1] for pair in named]
+
+
+def _check_pair(name: str, law: Law, other_name: str, other: Law) -> None:
+    if not isinstance(law, FiniteLaw):
+        if other.space in (Space.FINITE, Space.COUNTABLE):
+            raise InputError(
+                f"{name} is continuous and {other_name} is discrete, "
+                "so they have no densities on a common scale to compare"
+            )
+        return
+    if isinstance(other, FiniteLaw) and not other.is_named:
+        if len(law.outcomes) != len(other.outcomes):
+            raise InputError(
+                f"{name} has {counted(len(law.outcomes), 'mass', 'masses')} and {other_name} has "
+                f"{len(other.outcomes)}; lists must be equally long (0 for a missing outcome)"
+            )
+    elif other.space is Space.COUNTABLE or (
+        isinstance(other, FiniteLaw) and not all(map(_is_position, other.outcomes))
+    ):
+        raise InputError(
+            f"{name} is a bare list, on the outcomes 1, 2, ..., but {other_name} is {other}, which "
+            "starts at 0 or has other outcomes; name them: finite([0.5, 0.5], outcomes=[0, 1])"
+        )
+
+
+def _check_states(laws: Sequence[Law], names: Sequence[str]) -> None:
+    named = list(zip(names, laws, strict=True))
+    for name, chain_law in [pair for pair in named if isinstance(pair[1], MarkovLaw)][:1]:
+        states = list(chain_law.field("outcomes"))
+        for other_name, other in named:
+            if not isinstance(other, FiniteLaw | MarkovLaw) or list(other.outcomes) != states:
+                raise InputError(
+                    f"{name} is a Markov chain on the states 1 to {len(states)}, "
+                    f"so {other_name} must have exactly those outcomes too"
+                )
+
+
+def _is_position(outcome: Outcome) -> bool:
+    return isinstance(outcome, int) and outcome >= 1
+
+
+def _union(supports: list[Sequence[Outcome]]) -> Sequence[Outcome]:
+    """In the first law's order if it has them all; otherwise numbers in rising order."""
+    outcomes: list[Any] = list(dict.fromkeys(chain(*supports)))
+    if len(outcomes) == len(supports[0]):
+        return supports[0]
+    return tuple(outcomes if any(isinstance(each, str) for each in outcomes) else sorted(outcomes))
+
+
+def _on(law: FiniteLaw, outcomes: Sequence[Outcome]) -> FiniteLaw:
+    weight = dict(zip(law.outcomes, law.weights, strict=True))
+    zero = 0 if law.is_rational else Fraction(0)
+    weights = [weight.get(outcome, zero) for outcome in outcomes]
+    return replace(law, outcomes=outcomes, weights=weights, is_named=True)
+
+
+def _read_loss(loss: Any, laws: int) -> LossTable:
+    rows = [entries(row, "each row of the loss") for row in entries(loss, "the loss")]
+    if len(rows) != laws:
+        raise InputError(f"the loss has {counted(len(rows), 'row')}, but there are {laws} laws")
+    for position, row in enumerate(rows, 1):
+        if not row or len(row) != len(rows[0]):
+            raise InputError(
+                f"row {position} of the loss has {counted(len(row), 'entry', 'entries')}; "
+                "every row needs one for each action"
+            )
+    return tuple(
+        tuple(number(entry, f"the loss in row {i}, column {j}") for j, entry in enumerate(row, 1))
+        for i, row in enumerate(rows, 1)
+    )

@@ -1,0 +1,189 @@
+"""How many observations are enough, for every kind of law.
+
+Neither the affinity nor the randomised minimax risk ever rises with n, so each has a first n at
+which it is low enough, unless its limit is not.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from exactrisk.algebra.digits import enclose_within
+from exactrisk.decisions.problem import Problem, zero_one_loss
+from exactrisk.decisions.rule import RuleClass
+from exactrisk.exact.budget import deadline, progress
+from exactrisk.exact.errors import Undecided
+from exactrisk.exact.evidence import Evidence
+from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.markov import MarkovLaw
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import Number, Parametric, apply, from_term, number, term_of, tidied
+from exactrisk.readers.rules import read_option
+from exactrisk.solvers.dispatch import solved
+from exactrisk.solvers.problems import read_problem
+from exactrisk.terms.term import variables_of
+
+_GROWTH = 8  # each trial is at most so many times the last one that fell short
+_LARGEST = 10**30
+_MARGIN = Fraction(1, 2**64)
+
+
+def sample_size(problem: Problem, risk: Any, by: str = "minimax") -> int | float | Number:
+    """The smallest n whose randomised minimax risk is below `risk`; inf if there is none.
+
+    With `by="affinity"`, the smallest n whose affinity is. The problem's own n plays no part.
+    """
+    by_affinity = read_option(by, "by", ["minimax", "affinity"]) == "affinity"
+    function = 'sample_size(by="affinity")' if by_affinity else "sample_size"
+    read_problem(problem, function, two_laws=by_affinity, free_n=True)
+    problem = Problem(problem.laws, 1, problem.loss)
+    target = number(risk, "risk")
+    if by_affinity:
+        return by_cases(lambda: _by_affinity(problem, target))
+    return smallest_n(problem, target)
+
+
+def smallest_n(problem: Problem, risk: Number, or_equal: bool = False) -> int | float:
+    """The smallest n whose randomised minimax risk is below `risk`, or if allowed equal to it."""
+
+    def minimax_risk(n: int) -> Number:
+        found: Number = solved("minimax", replace(problem, n=n), RuleClass.RANDOMISED).risk
+        return found
+
+    first = _definite(minimax_risk(1), risk)
+    if first < risk or (or_equal and first == risk):
+        return 1
+    if _first_tells_all(problem):
+        return math.inf
+    limit = _least_risk(problem)
+    # Two laws that one observation can confuse can be confused after any number of them.
+    never_attained = (
+        problem.has_zero_one_loss and not _are_dependent(problem) and len(problem.laws) == 2
+    )
+    if risk < limit or (risk == limit and (never_attained or not or_equal)):
+        return math.inf
+    return _first_below(minimax_risk, first, risk, limit, or_equal)
+
+
+def _by_affinity(problem: Problem, risk: Number) -> int | float | Number:
+    def affinity(n: int) -> Number:
+        found: Number = solved("affinity", replace(problem, n=n))
+        return found
+
+    rho = affinity(1)
+    if rho < risk:
+        return 1
+    if risk <= 0 or _first_tells_all(problem):
+        return math.inf
+    if _are_dependent(problem):
+        return _first_below(affinity, _definite(rho, risk), risk, Fraction(0), or_equal=False)
+    if rho == 1:
+        return math.inf
+    # rho^n < risk exactly when n > log(risk)/log(rho). The power itself settles a near tie.
+    quotient = term_of(apply("log", risk) / apply("log", rho))
+    if variables_of(quotient):
+        return apply("floor", tidied(from_term(quotient))) + 1
+    low, high = (
+        (quotient, quotient)
+        if isinstance(quotient, Fraction)
+        else enclose_within(quotient, _MARGIN)
+    )
+    n = math.floor(high)
+    return n if n >= low and apply("pow", rho, n) < risk else n + 1
+
+
+def _definite(value: Number, risk: Number) -> Number:
+    if isinstance(value, Parametric) or isinstance(risk, Parametric):
+        raise Undecided("a sample size needs definite numbers, but here there is a free parameter")
+    return value
+
+
+def _are_dependent(problem: Problem) -> bool:
+    return any(isinstance(law, MarkovLaw) for law in problem.laws)
+
+
+def _first_tells_all(problem: Problem) -> bool:
+    """Chains with the same transitions differ in their first observation alone."""
+    laws: Sequence[Any] = problem.laws
+    if not _are_dependent(problem):
+        return False
+    first, *others = map(MarkovLaw.of, laws)
+    return all(map(first.has_transitions_of, others))
+
+
+def _least_risk(problem: Problem) -> Number:
+    """A bound below the minimax risk, and its limit if the observations are independent.
+
+    In the end only equal laws cannot be told apart, and among them the choice is a matrix game.
+    """
+    groups: list[list[int]] = []
+    for index, law in enumerate(problem.laws):
+        group = next((each for each in groups if _are_equal(problem.laws[each[0]], law)), None)
+        if group is None:
+            groups.append([index])
+        else:
+            group.append(index)
+    blind = FiniteLaw(range(1, 2), [1], 1)
+    games = (Problem((blind,) * len(g), 1, [problem.loss[i] for i in g]) for g in groups)
+    limit: Number = max(solved("minimax", game, RuleClass.RANDOMISED).risk for game in games)
+    return limit
+
+
+def _are_equal(first: Law, second: Law) -> bool:
+    if isinstance(first, FiniteLaw) and isinstance(second, FiniteLaw):
+        return first.masses == second.masses
+    # By then a chain has left every state that it can reach.
+    n = 1 + max(len(law.rows) if isinstance(law, MarkovLaw) else 0 for law in (first, second))
+    return bool(solved("affinity", Problem((first, second), n, zero_one_loss(2))) == 1)
+
+
+def _first_below(
+    value: Callable[[int], Number], first: Number, risk: Number, limit: Number, or_equal: bool
+) -> int:
+    """Search between an n that falls short and one that is enough, knowing that 1 falls short."""
+    goal, end = _height(risk, limit), deadline()
+    latest = [(1, _height(first, limit))]
+    short, enough = 1, None
+    for trial in count():
+        end.check()
+        n = _proposal(latest[-2:], goal, short, enough, trial)
+        if n > _LARGEST:
+            raise Undecided(f"no n up to {short:,} is enough, and it is not known whether any is")
+        progress(f"trying {n:,} observations")
+        found = value(n)
+        if found < risk or (or_equal and found == risk):
+            enough = n
+        else:
+            short = n
+        if enough == short + 1:
+            break
+        latest.append((n, _height(found, limit)))
+    return short + 1
+
+
+def _height(value: Number, limit: Number) -> float:
+    """log(value - limit), which is nearly linear in n. It only guides the search."""
+    with Evidence(private=True):
+        try:
+            return float(apply("log", value - limit)) if value > limit else math.nan  # type: ignore[arg-type]
+        except Undecided:
+            return math.nan
+
+
+def _proposal(
+    latest: Sequence[tuple[int, float]], goal: float, short: int, enough: int | None, trial: int
+) -> int:
+    """Where the line through the last two trials meets the goal; now and then, a safe step."""
+    safe = 2 * short if enough is None else (short + enough) // 2
+    (m, before), (n, now) = latest[0], latest[-1]
+    if before == now or math.isnan(before + now + goal):
+        return safe
+    guess = n + math.ceil((goal - now) * (n - m) / (now - before))
+    if trial > 12 and trial % 2:
+        return safe
+    return max(short + 1, min(guess, _GROWTH * short if enough is None else enough - 1))

@@ -1,0 +1,135 @@
+"""Real numbers from a recursion in balls, which all of them share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from flint import arb, ctx
+
+from exactrisk.decisions.sequential import Action
+from exactrisk.exact.balls import precision
+from exactrisk.numbers.number import Number, Real, apply
+from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.term import Term
+
+ROUGH_BITS = 8  # enough to see which values are 0, and which is the largest
+GUARD_BITS = 64
+WORDS = {Action.ACCEPT: "accept", Action.REJECT: "reject", Action.CONTINUE: "undecided"}
+OPPOSITE = {Action.ACCEPT: Action.REJECT, Action.REJECT: Action.ACCEPT}
+_ZERO = Fraction(0)
+
+
+class Enclosures:
+    """`run(bits)` gives the totals as balls, with an error of about 2^-bits."""
+
+    def __init__(self, run: Callable[[int], Any], name: Callable[[], str]) -> None:
+        self._run, self.name = run, name
+        self._bits = 0
+        self._best: Any = None
+
+    def balls(self, bits: int) -> Any:
+        if bits > self._bits:
+            self._best, self._bits = self._run(bits), bits
+        return self._best
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        sizes: Sequence[int] = self._rough.sizes
+        return sizes
+
+    def chance(self, action: Action) -> Number:
+        """The largest is 1 less the others, so that the three sum to exactly 1."""
+        with precision(GUARD_BITS):
+            largest = max(Action, key=lambda each: self._rough.chance(each).mid())
+        if action is largest:
+            return 1 - sum((self.chance(other) for other in Action if other is not action), _ZERO)
+        return self._value(WORDS[action], "chance", action)
+
+    def at_look(self, action: Action, index: int) -> Number:
+        """A decision's likeliest look has what the others leave, so that the sum is exact too."""
+        if action is Action.CONTINUE or index != self._likeliest_looks[action]:
+            return self._value_at(action, index)
+        others = [self._value_at(action, look) for look in range(len(self.sizes)) if look != index]
+        return self.chance(action) - apply("add", _ZERO, *others)
+
+    def _value_at(self, action: Action, index: int) -> Number:
+        return self._value(f"{WORDS[action]} at look {index + 1}", "at_look", action, index)
+
+    def mean(self) -> Number:
+        return self._value("mean_n", "mean") if self._only_size is None else self._only_size
+
+    def variance(self) -> Number:
+        return self._value("var_n", "variance") if self._only_size is None else _ZERO
+
+    def _value(self, words: str, method: str, *args: Any) -> Number:
+        with precision(GUARD_BITS):
+            if getattr(self._rough, method)(*args).is_zero():
+                return _ZERO
+        return Real(Term("implicit", (), Enclosed(self, words, method, args)))
+
+    @cached_property
+    def _rough(self) -> Any:
+        return self.balls(ROUGH_BITS)
+
+    @cached_property
+    def _likeliest_looks(self) -> dict[Action, int]:
+        def likeliest(action: Action) -> int:
+            looks = range(len(self.sizes))
+            return max(looks, key=lambda look: self._rough.at_look(action, look).mid())
+
+        with precision(GUARD_BITS):
+            return {action: likeliest(action) for action in (Action.ACCEPT, Action.REJECT)}
+
+    @cached_property
+    def _only_size(self) -> Fraction | None:
+        """The sample size, if every path has the same."""
+        if not self.sizes:
+            return None
+        with precision(GUARD_BITS):
+            stops = (
+                self._rough.at_look(action, index)
+                for index in range(len(self.sizes) - 1)
+                for action in (Action.ACCEPT, Action.REJECT)
+            )
+            return Fraction(self.sizes[-1]) if all(mass.is_zero() for mass in stops) else None
+
+
+class Mirrored:
+    """The same totals with the two decisions exchanged."""
+
+    def __init__(self, source: Enclosures) -> None:
+        self._source = source
+        self.mean, self.variance = source.mean, source.variance
+
+    @property
+    def sizes(self) -> Sequence[int]:
+        return self._source.sizes
+
+    def chance(self, action: Action) -> Number:
+        return self._source.chance(OPPOSITE.get(action, action))
+
+    def at_look(self, action: Action, index: int) -> Number:
+        return self._source.at_look(OPPOSITE.get(action, action), index)
+
+
+@dataclass(frozen=True)
+class Enclosed(Implicit):
+    """One of the totals."""
+
+    source: Enclosures
+    words: str
+    method: str
+    args: tuple[Any, ...]
+
+    def ball(self, args: Sequence[arb]) -> arb:
+        bits = ctx.prec
+        with precision(bits + GUARD_BITS):
+            enclosure: arb = getattr(self.source.balls(bits), self.method)(*self.args)
+        return enclosure
+
+    def text(self, args: Sequence[str]) -> str:
+        return f"({self.words} of {self.source.name()})"

@@ -1,0 +1,129 @@
+"""The choice of method for a rule under a law."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cache
+from itertools import islice, pairwise
+from typing import Any
+from weakref import WeakValueDictionary
+
+from exactrisk.exact.balls import precision
+from exactrisk.exact.printing import shortened
+from exactrisk.laws.families import Normal
+from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.number import term_of, tidied
+from exactrisk.solvers.sequential import endless, rings
+from exactrisk.solvers.sequential.discrete import DiscreteRecursion
+from exactrisk.solvers.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures, Mirrored
+from exactrisk.solvers.sequential.laws import (
+    Tabulated,
+    check_definite,
+    has_parameter,
+    identity,
+    parameters,
+    tables,
+)
+from exactrisk.solvers.sequential.normal import NormalRecursion, drift_bits, single_look
+from exactrisk.solvers.sequential.paths import CountedWalk, PathCounts
+from exactrisk.solvers.sequential.ratio_test import RatioTest
+from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.solvers.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
+from exactrisk.solvers.sequential.tally import Recursion, Tally, Totals, followed
+
+# Enclosed values are known to be equal only if they are one term, so like requests share them.
+_enclosures: WeakValueDictionary[Hashable, Enclosures] = WeakValueDictionary()
+
+
+def totals_of(rule: Any, law: Law) -> Totals:
+    """Exact where that can be had, and otherwise enclosed."""
+    rule.check_looks()
+    if exact := _exactly(rule, law):
+        return exact
+    check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")
+    if _mirrors_the_null(rule, law):
+        return Mirrored(_shared(rule, rule.problem.laws[0]))
+    return _shared(rule, law)
+
+
+def _mirrors_the_null(rule: Any, law: Law) -> bool:
+    """Reflection exchanges two normal laws, and reciprocal thresholds with them."""
+    return (
+        isinstance(rule, RatioTest)
+        and isinstance(law, Normal)
+        and identity(law) == identity(rule.problem.laws[1])
+        and not isinstance(rule.upper, float)
+        and term_of(tidied(rule.lower * rule.upper)) == 1
+    )
+
+
+def _shared(rule: SequentialRule, law: Law) -> Enclosures:
+    key = rule.identity, identity(law)
+    if (found := _enclosures.get(key)) is None:
+        found = _enclosures[key] = _enclosed(rule.without_memo(), law)
+    return found
+
+
+def _exactly(rule: Any, law: Law) -> Totals | None:
+    if isinstance(law, Normal) and next(iter(rule.sizes())) == rule.horizon:
+        return single_look(rule.zones(rule.horizon), rule.slope, law, rule.horizon)
+    if not isinstance(law, Tabulated):
+        return None
+    if law.is_rational:
+        ring = rings.integers(tables(law))
+        if rule.horizon is None:
+            return endless.solved_exactly(rule, _tabulated(rule, law, ring))
+        return _tally(rule, law, ring)
+    if rule.horizon and has_parameter(law):
+        return _tally(rule, law, rings.polynomials(tables(law)))
+    return None
+
+
+def _tally(rule: SequentialRule, law: Tabulated, ring: rings.Ring) -> Tally:
+    if isinstance(law, FiniteLaw) and (walk := CountedWalk.of(rule.walk(law), law.outcomes)):
+        key = PathCounts, walk.other, walk.counted
+        if key not in rule.memo:
+            rule.memo[key] = PathCounts(walk, rule.sizes())
+        paths: PathCounts = rule.memo[key]
+        return paths.tally(law, ring)
+    return followed(_tabulated(rule, law, ring), ring, rule.sizes(), subtract=True)
+
+
+def _tabulated(
+    rule: SequentialRule, law: Tabulated, ring: rings.Ring, previous: Outcome | None = None
+) -> DiscreteRecursion:
+    walk = rule.walk(law)
+    return DiscreteRecursion(walk, TabulatedSampling(law, walk, ring), ring, previous)
+
+
+def _enclosed(rule: Any, law: Law) -> Enclosures:
+    guard_bits = GUARD_BITS + (drift_bits(rule.slope, law) if isinstance(law, Normal) else 0)
+
+    @cache
+    def halving_time() -> int:
+        with precision(ROUGH_BITS + guard_bits):
+            return endless.halving_time(
+                rule, law, lambda wide, previous: _in_balls(wide, law, ROUGH_BITS, previous)
+            )
+
+    def run(bits: int) -> Totals:
+        with precision(bits + guard_bits):
+            if rule.horizon is None:
+                halving = halving_time()
+                return endless.enclosed(rule, _in_balls(rule, law, bits), halving, bits)
+            return followed(_in_balls(rule, law, bits), rings.balls(), rule.sizes(), subtract=False)
+
+    return Enclosures(run, lambda: f"{shortened(repr(rule))} under {law}")
+
+
+def _in_balls(rule: Any, law: Any, bits: int, previous: Outcome | None = None) -> Recursion:
+    if isinstance(law, Tabulated):
+        return _tabulated(rule, law, rings.balls(), previous)
+    if isinstance(law, Normal):
+        sizes = [0, *islice(rule.sizes(), None if rule.horizon else 2)]
+        least_gap = min(later - earlier for earlier, later in pairwise(sizes))
+        return NormalRecursion(rule.zones, rule.slope, law, least_gap, bits)
+    walk = rule.walk(law)
+    ceiling = decisive_sum(walk, rule.sizes()) if rule.horizon else rule.decisive_sum()
+    return DiscreteRecursion(walk, CountSampling(law, ceiling), rings.balls())

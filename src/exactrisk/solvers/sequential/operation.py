@@ -1,0 +1,220 @@
+"""How a rule behaves under a law: its decisions, and the number of observations that it takes."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import count
+from typing import Any, ClassVar
+
+from exactrisk.decisions.sequential import Action
+from exactrisk.decisions.steps import Step, steps_to
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.records import Record
+from exactrisk.laws.families import Normal
+from exactrisk.laws.law import Law, Space
+from exactrisk.numbers.number import Number, apply, brief_number, probability
+from exactrisk.solvers.laws import law_of
+from exactrisk.solvers.sequential.laws import (
+    check_definite,
+    check_supported,
+    has_parameter,
+    identity,
+)
+from exactrisk.solvers.sequential.methods import totals_of
+from exactrisk.solvers.sequential.rules import SequentialRule, read_sequential_rule
+from exactrisk.solvers.sequential.tally import Tally
+
+LOOKS_SEARCHED_FOR_AN_END = 256
+LAWS_REMEMBERED = 4
+
+
+def operating(rule: Any, law: Any) -> Any:
+    """How a sequential rule behaves when the observations have this law, which may be any.
+
+    The values are rational for finite and Markov laws, polynomials where the masses have a free
+    parameter, and rigorously enclosed for Poisson, Geometric and Normal laws.
+    """
+    law = law_of(law, "the law")
+    if not isinstance(rule, SequentialRule):
+        from exactrisk.solvers.sequential import abstract
+
+        if isinstance(rule, abstract.AbstractRule):
+            return abstract.operating(rule, law)
+    return behaviour(read_sequential_rule(rule, "operating"), law)
+
+
+def behaviour(rule: SequentialRule, law: Law) -> Operating:
+    if law.space is Space.ABSTRACT:
+        raise Undecided("a rule for particular laws cannot be followed under every law at once")
+    check_supported(law, "the law")
+    if has_parameter(law):  # what is found of it may hold only under the present assumptions
+        return Operating(rule, law, rule.admit(law))
+    recent: dict[Any, Operating] = rule.memo.setdefault(Operating, {})
+    key = identity(law), getattr(law, "is_named", True)
+    recent[key] = recent.pop(key) if key in recent else Operating(rule, law, rule.admit(law))
+    if len(recent) > LAWS_REMEMBERED:
+        del recent[next(iter(recent))]
+    return recent[key]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Operating(Record):
+    """A rule under a law. Each field is computed when it is first read.
+
+    N is the number of observations taken, and a path left undecided has taken them all.
+    """
+
+    noun: ClassVar[str] = "an operating result"
+    fields: ClassVar[tuple[str, ...]] = (
+        *("accept", "reject", "undecided", "mean_n", "var_n", "sd_n"),
+        *("looks", "accept_by_look", "reject_by_look", "stop_by_look"),
+    )
+
+    rule: SequentialRule
+    law: Law
+    admitted: Law
+
+    @cached_property
+    def totals(self) -> Any:
+        """The masses before any toss at the last look."""
+        return totals_of(self.rule, self.admitted)
+
+    @cached_property
+    def accept(self) -> Number:
+        """The probability of deciding F1."""
+        return self._with_toss(self.totals.chance(Action.ACCEPT), Action.ACCEPT)
+
+    @cached_property
+    def reject(self) -> Number:
+        """The probability of deciding F2."""
+        return self._with_toss(self.totals.chance(Action.REJECT), Action.REJECT)
+
+    @cached_property
+    def undecided(self) -> Number:
+        """The probability of passing the last look undecided, or of never stopping."""
+        return self.totals.chance(Action.CONTINUE) if self.rule.toss is None else Fraction(0)
+
+    @cached_property
+    def mean_n(self) -> Number | float:
+        mean: Number | float = self.totals.mean()
+        return mean
+
+    @cached_property
+    def var_n(self) -> Number:
+        variance: Number = self.totals.variance()
+        return variance
+
+    @property
+    def sd_n(self) -> Number:
+        return apply("sqrt", self.var_n)
+
+    @property
+    def looks(self) -> list[int]:
+        """The number of observations at each look."""
+        if self.rule.horizon is None:
+            raise InputError(
+                "the rule has no horizon, so its lists by look have no end; "
+                "operating(T.up_to(n), law) has them for the first n observations"
+            )
+        return self.rule.looks
+
+    @cached_property
+    def accept_by_look(self) -> list[Number]:
+        """For each look, the probability of deciding F1 just there."""
+        return self._by_look(Action.ACCEPT)
+
+    @cached_property
+    def reject_by_look(self) -> list[Number]:
+        """For each look, the probability of deciding F2 just there."""
+        return self._by_look(Action.REJECT)
+
+    @cached_property
+    def stop_by_look(self) -> list[Number]:
+        """The distribution of N, over `looks`."""
+        masses = [a + r for a, r in zip(self.accept_by_look, self.reject_by_look, strict=True)]
+        return [*masses[:-1], masses[-1] + self.undecided]
+
+    def going_on(self, look: int) -> Number:
+        """The probability that this look, counted from 0, ends with no decision."""
+        is_reached = look < len(self.totals.sizes)
+        return self.totals.at_look(Action.CONTINUE, look) if is_reached else Fraction(0)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_to("operating", self)
+
+    def _by_look(self, action: Action) -> list[Number]:
+        looks = len(self.looks)
+        if isinstance(self.totals, Tally):
+            self.totals.check_listable()
+        masses = [self.totals.at_look(action, look) for look in range(len(self.totals.sizes))]
+        masses += [Fraction(0)] * (looks - len(masses))
+        return [*masses[:-1], self._with_toss(masses[-1], action)]
+
+    def _with_toss(self, mass: Number, action: Action) -> Number:
+        if (toss := self.rule.toss) is None:
+            return mass
+        tied: Number = self.totals.chance(Action.CONTINUE)
+        return mass + (toss if action is Action.ACCEPT else 1 - toss) * tied
+
+    def __repr__(self) -> str:
+        names = ["accept", "reject", "undecided", "mean_n"]
+        names += ["var_n"] * (not isinstance(self.mean_n, float))
+        shown = (f"{name}={brief_number(getattr(self, name))}" for name in names)
+        return f"Operating({', '.join(shown)})"
+
+
+def quantile_n(rule: Any, law: Any, q: Any) -> int | float:
+    """The smallest k with P(N <= k) >= q, where N counts the observations; inf if there is none."""
+    result = behaviour(read_sequential_rule(rule, "quantile_n"), law_of(law, "the law"))
+    level = probability(q, "q")
+    check_definite([level], "q")
+    if level == 0:
+        return 0
+    if result.rule.horizon is None:
+        return _endless_quantile(result, 1 - level)
+    return _first_look_within(result, 1 - level) or result.rule.horizon
+
+
+def _first_look_within(result: Operating, tail: Number) -> int | None:
+    """The first look before the horizon after which at most this much mass goes on."""
+
+    def is_within(look: int) -> bool:
+        going_on = result.going_on(look)
+        if tail == 0 and isinstance(result.admitted, Normal):
+            return isinstance(going_on, Fraction)  # else some interval goes on, and has mass
+        return going_on <= tail
+
+    sizes = result.totals.sizes
+    inner = len(sizes) - (sizes[-1] == result.rule.horizon)
+    look = bisect_left(range(inner), True, key=is_within)
+    return sizes[look] if look < inner else None
+
+
+def _endless_quantile(result: Operating, tail: Number) -> int | float:
+    rule: Any = result.rule
+    most_looks = math.inf
+    if isinstance(result.admitted, Normal):
+        if tail == 0 and rule.lower != rule.upper:
+            return math.inf
+    elif result.undecided > tail:
+        return math.inf
+    elif result.undecided == tail:
+        # Among finitely many states, a path that outlasts their number can go round for ever.
+        states = getattr(result.totals, "states", None)
+        most_looks = LOOKS_SEARCHED_FOR_AN_END if states is None else states + 1
+    for looks in (8 << doublings for doublings in count()):
+        shortened = rule.up_to(rule.first_look + looks * rule.group)
+        if found := _first_look_within(behaviour(shortened, result.law), tail):
+            return found
+        if looks >= most_looks:
+            break
+    if states is None:
+        raise Undecided(
+            f"some paths pass {looks} looks, and it is not known whether all stop by some look"
+        )
+    return math.inf

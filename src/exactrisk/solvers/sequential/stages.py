@@ -1,0 +1,194 @@
+"""Rules with a bound of their own at each look, as trial designs print them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
+from exactrisk.exact.errors import InputError
+from exactrisk.exact.printing import counted, shortened
+from exactrisk.laws.families import Normal
+from exactrisk.laws.law import Law
+from exactrisk.numbers.number import (
+    Number,
+    apply,
+    brief_number,
+    entries,
+    integer,
+    is_infinite,
+    number,
+    number_text,
+    term_of,
+    tidied,
+)
+from exactrisk.readers.rules import is_collection, read_option
+from exactrisk.solvers.sequential.laws import check_definite, check_numeric
+from exactrisk.solvers.sequential.rules import TotalRule
+
+STATISTICS = {"total": "total", "z": "z", "abs_z": "abs(z)"}
+
+
+def staged(looks: Any, accept: Any = None, reject: Any = None, on: str = "total") -> StagedRule:
+    """The rule that looks at these cumulative sample sizes.
+
+    At look i it decides F1 when the statistic is at most accept[i], and F2 when it is at least
+    reject[i]. An entry None is no bound, and a single number serves for every look. The
+    statistic is the running "total", "z" (total/sqrt(n)) or "abs_z".
+    """
+    on = read_option(on, "on", list(STATISTICS))
+    sizes = _read_looks(looks)
+    lows = _read_bounds(accept, "accept", len(sizes), -math.inf)
+    highs = _read_bounds(reject, "reject", len(sizes), math.inf)
+    stages = tuple(map(Stage, range(1, len(sizes) + 1), sizes, lows, highs))
+    for stage in stages:
+        # Bounds may meet at a value that the statistic cannot take, which the law will show.
+        is_whole = isinstance(stage.accept, Fraction) and stage.accept.denominator == 1
+        if stage.accept > stage.reject or (
+            stage.bounds_meet and (is_infinite(stage.accept) or (on == "total" and is_whole))
+        ):
+            raise stage.overlap()
+    return StagedRule(stages, on)
+
+
+def _read_looks(looks: Any) -> list[int]:
+    given = enumerate(entries(looks, "looks"), 1)
+    sizes = [integer(size, f"look {position}", least=1) for position, size in given]
+    if not sizes:
+        raise InputError("looks is empty; a rule needs at least one sample size to look at")
+    for position in range(1, len(sizes)):
+        if sizes[position] <= sizes[position - 1]:
+            raise InputError(
+                f"look {position + 1} is at {sizes[position]} and look {position} at "
+                f"{sizes[position - 1]}; looks are cumulative sample sizes, so they must increase"
+            )
+    return sizes
+
+
+def _read_bounds(value: Any, name: str, looks: int, absent: float) -> list[Number | float]:
+    given = entries(value, name) if is_collection(value) else [value] * looks
+    if len(given) != looks:
+        raise InputError(
+            f"{name} has {counted(len(given), 'entry', 'entries')} for {counted(looks, 'look')}; "
+            "write none where a look has no such bound"
+        )
+
+    def read(position: int, bound: Any) -> Number | float:
+        if bound is None or is_infinite(bound):
+            return absent if bound is None else float(bound)
+        return tidied(number(bound, f"entry {position} of {name}"))
+
+    bounds = [read(position, bound) for position, bound in enumerate(given, 1)]
+    check_definite(bounds, name)
+    return bounds
+
+
+class Stage(NamedTuple):
+    position: int
+    n: int
+    accept: Number | float
+    reject: Number | float
+
+    @property
+    def bounds_meet(self) -> bool:
+        return self.accept == self.reject
+
+    def zones(self) -> Zones:
+        """Of the rule's own statistic."""
+        low, high = Cut(self.accept, tie_goes_up=False), Cut(self.reject, tie_goes_up=True)
+        if self.bounds_meet:
+            return Zones.of(Action.ACCEPT, high, Action.REJECT)
+        return Zones.of(Action.ACCEPT, low, Action.CONTINUE, high, Action.REJECT).finite()
+
+    def overlap(self) -> InputError:
+        return InputError(
+            f"the bounds overlap at look {self.position}: accept is {number_text(self.accept)} and "
+            f"reject is {number_text(self.reject)}, so one value would decide both F1 and F2"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StagedRule(TotalRule):
+    """The rule that `staged` describes."""
+
+    made_by: ClassVar[str] = "staged"
+
+    stages: Sequence[Stage]
+    on: str
+
+    def __post_init__(self) -> None:
+        vars(self).update(problem=None, horizon=self.stages[-1].n)
+
+    @property
+    def watched(self) -> str:
+        return STATISTICS[self.on]
+
+    def sizes(self) -> Iterable[int]:
+        return self._stage_at.keys()
+
+    @cached_property
+    def identity(self) -> Hashable:
+        bounds = (bound for stage in self.stages for bound in stage[1:])
+        return self.on, *(x if isinstance(x, float) else term_of(x) for x in bounds)
+
+    def zones(self, n: int) -> Zones:
+        zones = self._stage_at[n].zones()
+        if self.on == "total":
+            return zones
+        zones = _unfolded(zones) if self.on == "abs_z" else zones
+        cuts = (cut._replace(at=self._total(cut.at, n)) for cut in zones.cuts)
+        return Zones(zones.actions, tuple(cuts))
+
+    def admit(self, law: Law) -> Law:
+        check_numeric(law)
+        for stage in () if isinstance(law, Normal) else self.stages:
+            if stage.bounds_meet:
+                grains: Any = self._total(stage.accept, stage.n) * self.walk(law).denominator
+                if grains == math.floor(grains):
+                    raise stage.overlap()
+        return law
+
+    def action_at(self, n: int, total: Number) -> Action:
+        if (stage := self._stage_at[n]).bounds_meet and self.statistic_at(n, total) == stage.accept:
+            raise stage.overlap()
+        return super().action_at(n, total)
+
+    def statistic_at(self, n: int, total: Number) -> Number:
+        if self.on == "total":
+            return total
+        z = tidied(total / apply("sqrt", n))
+        return abs(z) if self.on == "abs_z" else z
+
+    def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
+        return (Boundary(n, self.watched, self._stage_at[n].zones().spans()) for n in sizes)
+
+    def _total(self, bound: Any, n: int) -> Number:
+        """The total at which the statistic meets a bound."""
+        total: Number = bound if self.on == "total" or not bound else bound * apply("sqrt", n)
+        return total
+
+    @cached_property
+    def _stage_at(self) -> dict[int, Stage]:
+        return {stage.n: stage for stage in self.stages}
+
+    def __repr__(self) -> str:
+        parts = [shortened(str(self.looks))]
+        for name, absent in (("accept", -math.inf), ("reject", math.inf)):
+            bounds = [getattr(stage, name) for stage in self.stages]
+            texts = ["none" if bound == absent else brief_number(bound) for bound in bounds]
+            if set(texts) != {"none"}:
+                parts.append(shortened(f"{name}=[{', '.join(texts)}]", 90))
+        parts += [f'on="{self.on}"'] * (self.on != "total")
+        return f"staged({', '.join(parts)})"
+
+
+def _unfolded(zones: Zones) -> Zones:
+    """The zones of z, from those of abs(z)."""
+    passed = sum(cut.is_passed_by(Fraction(0)) for cut in zones.cuts)
+    right = Zones(zones.actions[passed:], zones.cuts[passed:])
+    left = right.reflected()
+    return Zones(left.actions + right.actions[1:], left.cuts + right.cuts)

@@ -1,0 +1,39 @@
+"""Where each public function lives. Python and the claims language both read this table."""
+
+from importlib import import_module
+from typing import Any
+
+from exactrisk.exact.errors import Undecided
+
+_NAMES_BY_MODULE = {
+    "readers.laws": "finite counts",
+    "readers.observations": "read_data",
+    "readers.rules": "rule",
+    "solvers.finite.families": "Bernoulli Binomial Hypergeometric Markov",
+    "solvers.line.laws": "Poisson Geometric Normal Exponential Laplace Cauchy Uniform density",
+    "solvers.problems": "problem",
+    "solvers.fixed": "risks bayes minimax neyman_pearson is_optimal all_rules admissible "
+    "admissible_rules affinity total_variation chernoff kl",
+    "solvers.sample_size": "sample_size",
+    "solvers.sequential": "sprt staged optimal_sequential operating quantile_n average_risk "
+    "compare_cost decide",
+    "solvers.compound": "compound_risk empirical_bayes_risk split_risk stratified_risk "
+    "compound_decide",
+    "solvers.abstract": "integral",
+    "evaluation.functions": "pi e inf sqrt exp log floor ceil choose tanh atanh atan erf sign Phi "
+    "abs min max sum len diff",
+}
+
+MODULES = {
+    name: f"exactrisk.{module}"
+    for module, names in _NAMES_BY_MODULE.items()
+    for name in names.split()
+}
+
+
+def look_up(name: str) -> Any:
+    """The function of this name. Its module is loaded only now, which keeps start-up short."""
+    try:
+        return getattr(import_module(MODULES[name]), name)
+    except (ModuleNotFoundError, AttributeError):
+        raise Undecided(f"{name} is not available in this version of exactrisk") from None

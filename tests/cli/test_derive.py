@@ -7,8 +7,8 @@ import pytest
 
 import exactrisk as er
 from exactrisk.cli.main import exit_code
+from tests.explain.derivations.kinds import AKAIKE, TEST, words
 from tests.render.tex import assert_compiles, assert_typesets
-from tests.solvers.derivations.kinds import AKAIKE, TEST, words
 
 PROBLEM = er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5])
 

@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, RuleClass
-from exactrisk.decisions.steps import Step, steps_to
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Choice, notes
 from exactrisk.exact.records import Record
@@ -29,10 +28,6 @@ class Optimum(Record):
     risks: list[Number]
     # Whether all optima are known to share the named field. It is asked only if a claim fails.
     is_unique: Callable[[str], bool] = lambda field: False
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return steps_to(self.found_by, self)
 
     @cached_property
     def _choices(self) -> dict[str, Choice]:

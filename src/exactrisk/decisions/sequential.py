@@ -12,7 +12,6 @@ from typing import Any, ClassVar, NamedTuple
 from flint import arb
 
 from exactrisk.algebra.balls import ball
-from exactrisk.decisions.steps import Step, steps_to
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
@@ -205,6 +204,7 @@ class Run(Record):
     """
 
     noun: ClassVar[str] = "a decision"
+    found_by: ClassVar[str] = "decide"
     fields: ClassVar[tuple[str, ...]] = ("decision", "stopped", "n", "unused", "chance")
 
     decision: str
@@ -213,10 +213,6 @@ class Run(Record):
     chance: Number | None
     looks: list[Look]
     arguments: tuple[Any, ...]  # of decide
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return steps_to("decide", self, *self.arguments)
 
     @property
     def stopped(self) -> bool:
@@ -236,16 +232,13 @@ class CostComparison(Record):
     """The expected cost of a sequential rule under each law, beside that of a fixed sample."""
 
     noun: ClassVar[str] = "a cost comparison"
+    found_by: ClassVar[str] = "compare_cost"
     fields: ClassVar[tuple[str, ...]] = ("sequential", "fixed_n", "fixed", "advantageous")
 
     sequential: list[Number | float]
     fixed_n: int | float
     fixed: Number | float
     arguments: tuple[Any, ...]  # of compare_cost
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return steps_to("compare_cost", self, *self.arguments)
 
     @property
     def advantageous(self) -> bool:

@@ -6,7 +6,10 @@ from fractions import Fraction
 import pytest
 
 import exactrisk as er
-from exactrisk.decisions.steps import (
+from exactrisk.exact.errors import Inconsistent
+from exactrisk.explain.derivations.assembly import checked
+from exactrisk.explain.derivations.parameters import Parameters
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -17,12 +20,10 @@ from exactrisk.decisions.steps import (
     Remark,
     Section,
 )
-from exactrisk.exact.errors import Inconsistent
-from exactrisk.explain.derivations.assembly import checked
-from exactrisk.explain.derivations.parameters import Parameters
 from exactrisk.explain.derivations.subjects import Subject
+from exactrisk.explain.derivations.writers import steps_to
 from exactrisk.render.text import text_lines
-from tests.solvers.derivations.kinds import words
+from tests.explain.derivations.kinds import words
 from tests.support import verdicts
 
 AKAIKE = er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5])
@@ -77,7 +78,7 @@ def spoilt(step):
 
 
 def test_every_formula_and_table_entry_is_checked():
-    steps = er.minimax(AKAIKE).steps
+    steps = steps_to(er.minimax(AKAIKE))
     definitions, count = [], 0
     for step in steps:
         for wrong in spoilt(step):

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 import exactrisk as er
-from exactrisk.decisions.steps import Calculation, Definition, Remark
+from exactrisk.explain.derivations.steps import Calculation, Definition, Remark
 from exactrisk.explain.document import Heading
 from exactrisk.explain.exercises import flawed_proofs, sheet
 from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution

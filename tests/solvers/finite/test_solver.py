@@ -24,7 +24,7 @@ def check_result(result):
     """The rule, applied sample by sample, has the risks that are stated; and it can be shown."""
     assert brute.risks_of(result.problem, brute.applied(result.rule)) == result.risks
     assert result.rule == er.rule(brute.applied(result.rule))
-    assert result.steps and result.rule.description(in_full=True)
+    assert result.rule.description(in_full=True)
 
 
 def check_uniqueness(result, optima):

@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.decisions.steps import (
+from exactrisk.explain import document
+from exactrisk.explain.derivations import numbers
+from exactrisk.explain.derivations.parameters import condition_text
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Case,
     Definition,
@@ -21,14 +24,11 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import PARAMETER_MARK, wants_decimals, written
-from exactrisk.explain import document
-from exactrisk.explain.derivations import numbers
-from exactrisk.explain.derivations.parameters import condition_text
 from exactrisk.explain.derivations.worksheet import Worksheet
+from exactrisk.explain.derivations.writers.integrals import Integral
+from exactrisk.explain.derivations.writing import PARAMETER_MARK, wants_decimals, written
 from exactrisk.explain.document import Block, Inline, Link, Math, Paragraph, Prose, Row
 from exactrisk.explain.notation.formulas import with_sets
-from exactrisk.solvers.derivations.integrals import Integral
 from exactrisk.terms.term import Term
 
 _ONE_LINE = 64  # characters

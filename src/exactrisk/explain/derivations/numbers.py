@@ -6,13 +6,18 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.algebra.digits import decimal_of
-from exactrisk.decisions.steps import Digits
-from exactrisk.decisions.writing import PARAMETER_MARK, is_writable, wants_decimals, written
 from exactrisk.exact.printing import SHOWN_DIGITS
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.reading import read_rational
+from exactrisk.explain.derivations.steps import Digits
+from exactrisk.explain.derivations.writers.integrals import Integral
+from exactrisk.explain.derivations.writing import (
+    PARAMETER_MARK,
+    is_writable,
+    wants_decimals,
+    written,
+)
 from exactrisk.numbers.number import Quantity
-from exactrisk.solvers.derivations.integrals import Integral
 from exactrisk.terms.term import Term, subterms
 
 LONGEST_FORMULA = 420  # characters

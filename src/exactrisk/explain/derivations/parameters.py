@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactrisk.decisions.writing import PARAMETER_MARK, written
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.exact.truth import Truth
+from exactrisk.explain.derivations.writing import PARAMETER_MARK, written
 from exactrisk.numbers.assumptions import facts_in_force
 from exactrisk.numbers.number import Quantity
 from exactrisk.syntax import tree

@@ -8,8 +8,6 @@ from typing import Any
 
 from exactrisk.claims.builtins import UnfinishedSearch
 from exactrisk.claims.expressions import evaluated
-from exactrisk.decisions.steps import Calculation, Definition, Entry, Finding, Section, Step
-from exactrisk.decisions.writing import PARAMETER_MARK, Unwritable
 from exactrisk.evaluation.comparisons import is_number
 from exactrisk.evaluation.values import Condition
 from exactrisk.exact.errors import InputError, Undecided
@@ -18,9 +16,18 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.derivations.numbers import LONGEST_CELL, exact_text
 from exactrisk.explain.derivations.parameters import Parameters, edited
+from exactrisk.explain.derivations.steps import (
+    Calculation,
+    Definition,
+    Entry,
+    Finding,
+    Section,
+    Step,
+)
+from exactrisk.explain.derivations.writers import DERIVED, in_each_case, steps_of, steps_to
+from exactrisk.explain.derivations.writers.setting import in_this_case
+from exactrisk.explain.derivations.writing import PARAMETER_MARK, Unwritable
 from exactrisk.numbers.number import tidied
-from exactrisk.solvers.derivations import DERIVED, in_each_case, steps_of
-from exactrisk.solvers.derivations.setting import in_this_case
 from exactrisk.solvers.vocabulary import look_up
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
@@ -39,12 +46,12 @@ class Subject:
 def of_result(result: Any) -> Subject:
     if isinstance(result, UnfinishedSearch):
         raise Undecided(result.reason)
-    if not hasattr(type(result), "steps"):
+    if not hasattr(result, "found_by"):
         raise InputError(
             f"{kind_of(result)} keeps no record of where it came from; give the function and its "
             "arguments, as in derive(affinity, P), or an expression as text"
         )
-    return Subject(Parameters.of(result), [result.steps])
+    return Subject(Parameters.of(result), [steps_to(result)])
 
 
 def of_call(function: Callable[..., Any], args: Sequence[Any], keywords: dict[str, Any]) -> Subject:
@@ -82,7 +89,7 @@ def _offer() -> str:
 
 
 def _steps(name: str, answer: Any, arguments: Callable[[], Any]) -> Sequence[Step]:
-    if hasattr(type(answer), "steps") or isinstance(answer, UnfinishedSearch):
+    if hasattr(answer, "found_by") or isinstance(answer, UnfinishedSearch):
         return of_result(answer).parts[0]
     args, keywords = arguments()
     return steps_of(name, answer, *args, **keywords)

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from exactrisk.claims.builtins import evaluator_for
-from exactrisk.decisions.writing import PARAMETER_MARK
 from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import Inconsistent, InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import shortened
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.derivations.parameters import Parameters, edited
+from exactrisk.explain.derivations.writing import PARAMETER_MARK
 from exactrisk.solvers.vocabulary import MODULES
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression, parse_line

@@ -7,9 +7,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.decisions.writing import product, total, written
 from exactrisk.exact.printing import listed
+from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.derivations.writers.subsets import Candidate, candidates, listing
+from exactrisk.explain.derivations.writing import product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -21,7 +22,6 @@ from exactrisk.explain.exercises.exercise import (
     shown,
     stated,
 )
-from exactrisk.solvers.derivations.subsets import Candidate, candidates, listing
 
 _NAMES = ("A", "B", "C")
 

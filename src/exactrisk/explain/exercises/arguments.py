@@ -9,9 +9,9 @@ from typing import NamedTuple
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
 from exactrisk.claims.verdict import Verdict
-from exactrisk.decisions.steps import Remark, Step
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.exact.printing import listed
+from exactrisk.explain.derivations.steps import Remark, Step
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.exercise import Exercise, Part
 from exactrisk.explain.proofs import written_out

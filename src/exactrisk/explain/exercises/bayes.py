@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.results import Bayes
-from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.decisions.writing import applied, outcome_set, product, total, written
 from exactrisk.exact.printing import listed
+from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
-from exactrisk.decisions.steps import Section, Step
-from exactrisk.decisions.writing import written
+from exactrisk.explain.derivations.steps import Section, Step
+from exactrisk.explain.derivations.writers import steps_to
+from exactrisk.explain.derivations.writers.setting import stating, stating_loss
+from exactrisk.explain.derivations.writing import written
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.dice import Dice
-from exactrisk.solvers.derivations.setting import stating, stating_loss
 from exactrisk.solvers.problems import problem
 
 
@@ -70,7 +71,7 @@ def stated(setting: Problem) -> list[Step]:
 def working(result: Optimum, known: Iterable[Step]) -> Iterator[Step]:
     """The derivation of a result, less the steps that are known and any digression."""
     skipped, in_digression = list(known), False
-    for step in result.steps[1:]:
+    for step in steps_to(result)[1:]:
         if isinstance(step, Section):
             in_digression = step.title != "Result"
         elif not in_digression and step not in skipped:

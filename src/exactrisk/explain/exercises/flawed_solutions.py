@@ -9,8 +9,10 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
-from exactrisk.decisions.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.decisions.writing import applied, outcome_set, product, total, written
+from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.derivations.writers.setting import stating
+from exactrisk.explain.derivations.writers.subsets import Candidate
+from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
 from exactrisk.explain.exercises import admissibility, bayes, minimax, neyman_pearson, sprt
 from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
 from exactrisk.explain.exercises.dice import Dice
@@ -27,8 +29,6 @@ from exactrisk.explain.exercises.exercise import (
     working,
 )
 from exactrisk.solvers import fixed
-from exactrisk.solvers.derivations.setting import stating
-from exactrisk.solvers.derivations.subsets import Candidate
 
 # The place of each among the lines, and what went wrong
 _BAYES_MISTAKES = {

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import Inference, Step
-from exactrisk.decisions.writing import written
+from exactrisk.explain.derivations.steps import Inference, Step
+from exactrisk.explain.derivations.writing import written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, stated, working
 from exactrisk.solvers.fixed import minimax

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import NeymanPearson
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -19,7 +19,9 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, outcome_set, written
+from exactrisk.explain.derivations.writers.setting import stating
+from exactrisk.explain.derivations.writers.subsets import Candidate, candidates
+from exactrisk.explain.derivations.writing import applied, outcome_set, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -31,8 +33,6 @@ from exactrisk.explain.exercises.exercise import (
     working,
 )
 from exactrisk.numbers.number import Number
-from exactrisk.solvers.derivations.setting import stating
-from exactrisk.solvers.derivations.subsets import Candidate, candidates
 from exactrisk.solvers.finite.families import Bernoulli
 from exactrisk.solvers.fixed import neyman_pearson
 from exactrisk.solvers.problems import problem

@@ -10,7 +10,7 @@ from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -21,7 +21,8 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, power, product, total, written
+from exactrisk.explain.derivations.writers.setting import stating
+from exactrisk.explain.derivations.writing import applied, power, product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -33,7 +34,6 @@ from exactrisk.explain.exercises.exercise import (
     ratios_in,
     shown,
 )
-from exactrisk.solvers.derivations.setting import stating
 from exactrisk.solvers.problems import problem
 from exactrisk.solvers.sequential import decide, operating, sprt
 

@@ -11,7 +11,6 @@ from itertools import count
 from typing import Any, ClassVar
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.decisions.steps import Step, steps_to
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.records import Record
 from exactrisk.laws.families import Normal
@@ -69,6 +68,7 @@ class Operating(Record):
     """
 
     noun: ClassVar[str] = "an operating result"
+    found_by: ClassVar[str] = "operating"
     fields: ClassVar[tuple[str, ...]] = (
         *("accept", "reject", "undecided", "mean_n", "var_n", "sd_n"),
         *("looks", "accept_by_look", "reject_by_look", "stop_by_look"),
@@ -142,10 +142,6 @@ class Operating(Record):
         """The probability that this look, counted from 0, ends with no decision."""
         is_reached = look < len(self.totals.sizes)
         return self.totals.at_look(Action.CONTINUE, look) if is_reached else Fraction(0)
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return steps_to("operating", self)
 
     def _by_look(self, action: Action) -> list[Number]:
         looks = len(self.looks)

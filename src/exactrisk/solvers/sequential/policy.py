@@ -55,7 +55,7 @@ class OptimalRule(SequentialRule):
     """The rule that `optimal_sequential` describes."""
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "risk")
-    made_by: ClassVar[str] = "optimal_sequential"
+    found_by: ClassVar[str] = "optimal_sequential"
 
     problem: Problem
     prior: list[Fraction]

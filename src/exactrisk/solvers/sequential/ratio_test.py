@@ -36,7 +36,7 @@ class RatioTest(SequentialRule):
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "lower", "upper")
 
-    made_by: ClassVar[str] = "sprt"
+    found_by: ClassVar[str] = "sprt"
 
     problem: Problem
     lower: Number

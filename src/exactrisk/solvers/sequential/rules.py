@@ -12,7 +12,6 @@ from typing import Any, ClassVar, Self
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.sequential import Action, Boundary, Look, Zones
-from exactrisk.decisions.steps import Step, steps_to
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
@@ -31,7 +30,7 @@ class SequentialRule(Record, ABC):
 
     noun: ClassVar[str] = "a sequential rule"
     fields: ClassVar[tuple[str, ...]] = ("error1", "error2", "horizon", "looks", "boundaries")
-    made_by: ClassVar[str]  # the public function
+    found_by: ClassVar[str]  # the public function
 
     problem: Problem | None
     horizon: int | None
@@ -71,10 +70,6 @@ class SequentialRule(Record, ABC):
         """Where the rule stops at each look; with no horizon, at the first 50."""
         sizes = self.looks if self.horizon else islice(self.sizes(), ENDLESS_LOOKS_SHOWN)
         return list(in_time(self.boundaries_at(sizes)))
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return steps_to(self.made_by, self)
 
     @property
     def toss(self) -> Number | None:

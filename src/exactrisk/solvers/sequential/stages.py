@@ -115,7 +115,7 @@ class Stage(NamedTuple):
 class StagedRule(TotalRule):
     """The rule that `staged` describes."""
 
-    made_by: ClassVar[str] = "staged"
+    found_by: ClassVar[str] = "staged"
 
     stages: Sequence[Stage]
     on: str

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from exactrisk.decisions.steps import Calculation, Definition, Digits, Locus, Remark, Step
-from exactrisk.decisions.writing import is_writable, product, total
+from exactrisk.explain.derivations.steps import Calculation, Definition, Digits, Locus, Remark, Step
+from exactrisk.explain.derivations.writers.regions import Regions
+from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
+from exactrisk.explain.derivations.writing import is_writable, product, total
 from exactrisk.numbers.number import Number
-from exactrisk.solvers.derivations.regions import Regions
-from exactrisk.solvers.derivations.setting import NAMED_LAWS, action_words
 
 Naming: TypeAlias = Generator[Step, None, str]  # steps that end in the name of a rule
 

@@ -7,7 +7,7 @@ from itertools import accumulate, product
 from typing import NamedTuple
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -18,11 +18,11 @@ from exactrisk.decisions.steps import (
     Verbatim,
     entries_of,
 )
-from exactrisk.decisions.writing import applied, outcome_set, written
+from exactrisk.explain.derivations.writers.points import masses_of
+from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
+from exactrisk.explain.derivations.writing import applied, outcome_set, written
 from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, tidied
-from exactrisk.solvers.derivations.points import masses_of
-from exactrisk.solvers.derivations.setting import NAMED_LAWS, action_words
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.rules import FiniteRule

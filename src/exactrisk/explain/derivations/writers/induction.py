@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -18,10 +18,10 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, power, product, total, written
+from exactrisk.explain.derivations.writers.setting import defining_law, law_words
+from exactrisk.explain.derivations.writers.walks import statistic_words
+from exactrisk.explain.derivations.writing import applied, power, product, total, written
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.solvers.derivations.setting import defining_law, law_words
-from exactrisk.solvers.derivations.walks import statistic_words
 from exactrisk.solvers.sequential.policy import OptimalRule
 
 LISTED_HORIZON = 6

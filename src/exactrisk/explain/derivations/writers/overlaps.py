@@ -9,8 +9,17 @@ from typing import Any, NamedTuple
 
 from exactrisk.algebra.operations import substitute
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import Calculation, Definition, Digits, Formula, Remark, Step
-from exactrisk.decisions.writing import (
+from exactrisk.explain.derivations.steps import (
+    Calculation,
+    Definition,
+    Digits,
+    Formula,
+    Remark,
+    Step,
+)
+from exactrisk.explain.derivations.writers.integrals import Integral
+from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
+from exactrisk.explain.derivations.writing import (
     applied,
     formula,
     is_writable,
@@ -25,8 +34,6 @@ from exactrisk.laws.families import Family
 from exactrisk.laws.law import FiniteLaw, Space
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, from_term, term_of
-from exactrisk.solvers.derivations.integrals import Integral
-from exactrisk.solvers.derivations.setting import LISTED_OUTCOMES, is_exactly
 from exactrisk.terms.term import Expr, Term, replaced
 
 S = symbol("s")

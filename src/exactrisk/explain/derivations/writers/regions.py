@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
-from exactrisk.decisions.steps import Finding, Formula, Step
+from exactrisk.explain.derivations.steps import Finding, Formula, Step
 from exactrisk.numbers.number import Number
 
 
@@ -121,10 +121,10 @@ def regions_of(problem: Problem, rule: object) -> Regions:
     from exactrisk.solvers.finite.rules import FiniteRule
 
     if isinstance(rule, FiniteRule):
-        from exactrisk.solvers.derivations.points import PointRegions
+        from exactrisk.explain.derivations.writers.points import PointRegions
 
         return PointRegions(problem, rule)
-    from exactrisk.solvers.derivations.intervals import IntervalRegions
+    from exactrisk.explain.derivations.writers.intervals import IntervalRegions
     from exactrisk.solvers.line.rules import IntervalRule
 
     assert isinstance(rule, IntervalRule)

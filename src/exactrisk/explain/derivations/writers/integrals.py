@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from exactrisk.decisions.steps import Formula
-from exactrisk.decisions.writing import written
+from exactrisk.explain.derivations.steps import Formula
+from exactrisk.explain.derivations.writing import written
 from exactrisk.numbers.number import End
 
 

@@ -11,13 +11,13 @@ from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus.forms import ONE, ZERO, composed, varies
 from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import Calculation, Definition, Formula, Remark, Step
-from exactrisk.decisions.writing import applied, is_writable, plain, symbol, written
 from exactrisk.evaluation.values import Region
+from exactrisk.explain.derivations.steps import Calculation, Definition, Formula, Remark, Step
+from exactrisk.explain.derivations.writers.regions import Regions, Side
+from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
+from exactrisk.explain.derivations.writing import applied, is_writable, plain, symbol, written
 from exactrisk.laws.families import Exponential, Family, Geometric
 from exactrisk.numbers.number import End, Number, term_of
-from exactrisk.solvers.derivations.regions import Regions, Side
-from exactrisk.solvers.derivations.setting import action_words, is_exactly
 from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import IntervalRule

@@ -7,8 +7,8 @@ import pytest
 
 import exactrisk as er
 from exactrisk.explain.document import Heading, Title
+from tests.explain.derivations.kinds import AKAIKE, KINDS, derived, words
 from tests.render.tex import assert_typesets
-from tests.solvers.derivations.kinds import AKAIKE, KINDS, derived, words
 from tests.support import verdicts
 
 

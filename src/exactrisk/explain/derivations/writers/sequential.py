@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -24,11 +24,8 @@ from exactrisk.decisions.steps import (
     Verbatim,
     entries_of,
 )
-from exactrisk.decisions.writing import product, total, wants_decimals, written
-from exactrisk.laws.law import Law
-from exactrisk.numbers.number import Number
-from exactrisk.solvers.derivations import induction, walks
-from exactrisk.solvers.derivations.setting import (
+from exactrisk.explain.derivations.writers import induction, walks
+from exactrisk.explain.derivations.writers.setting import (
     defining_law,
     in_this_case,
     is_exactly,
@@ -36,6 +33,9 @@ from exactrisk.solvers.derivations.setting import (
     stating,
     stating_loss,
 )
+from exactrisk.explain.derivations.writing import product, total, wants_decimals, written
+from exactrisk.laws.law import Law
+from exactrisk.numbers.number import Number
 from exactrisk.solvers.sequential.operation import Operating, behaviour
 from exactrisk.solvers.sequential.policy import OptimalRule
 from exactrisk.solvers.sequential.ratio_test import RatioTest

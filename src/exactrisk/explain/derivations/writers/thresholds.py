@@ -12,7 +12,7 @@ from typing import Any
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import RuleClass
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -24,11 +24,16 @@ from exactrisk.decisions.steps import (
     Remark,
     Step,
 )
-from exactrisk.decisions.writing import applied, formula, is_writable, product, total
+from exactrisk.explain.derivations.writers.regions import Regions, Side, ratio_set
+from exactrisk.explain.derivations.writers.rule_risks import (
+    Naming,
+    risk_name,
+    risk_steps,
+    rule_steps,
+)
+from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
+from exactrisk.explain.derivations.writing import applied, formula, is_writable, product, total
 from exactrisk.numbers.number import Number, term_of, tidied
-from exactrisk.solvers.derivations.regions import Regions, Side, ratio_set
-from exactrisk.solvers.derivations.rule_risks import Naming, risk_name, risk_steps, rule_steps
-from exactrisk.solvers.derivations.setting import action_words, is_exactly
 
 _SIDES = ("S0", "S1")
 

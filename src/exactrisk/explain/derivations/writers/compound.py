@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import (
+from exactrisk.exact.rationals import choose
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -21,21 +22,20 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, power, product, total, written
-from exactrisk.exact.rationals import choose
-from exactrisk.numbers.number import Number, Parametric, number, tidied
-from exactrisk.solvers import fixed
-from exactrisk.solvers.compound import risks
-from exactrisk.solvers.compound.arguments import Stratum, read_size, read_strata, read_truth
-from exactrisk.solvers.derivations import plugin
-from exactrisk.solvers.derivations.optima import bayes_steps, minimax_steps
-from exactrisk.solvers.derivations.setting import (
+from exactrisk.explain.derivations.writers import plugin
+from exactrisk.explain.derivations.writers.optima import bayes_steps, minimax_steps
+from exactrisk.explain.derivations.writers.setting import (
     in_this_case,
     is_exactly,
     sample_words,
     stating,
     stating_loss,
 )
+from exactrisk.explain.derivations.writing import applied, power, product, total, written
+from exactrisk.numbers.number import Number, Parametric, number, tidied
+from exactrisk.solvers import fixed
+from exactrisk.solvers.compound import risks
+from exactrisk.solvers.compound.arguments import Stratum, read_size, read_strata, read_truth
 
 LISTED_COUNTS = 10
 LISTED_STRATA = 16

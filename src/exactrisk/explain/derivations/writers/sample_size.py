@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import (
+from exactrisk.exact.errors import Undecided
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Digits,
@@ -18,14 +19,18 @@ from exactrisk.decisions.steps import (
     Section,
     Step,
 )
-from exactrisk.decisions.writing import applied, written
-from exactrisk.exact.errors import Undecided
+from exactrisk.explain.derivations.writers.distances import single_affinity
+from exactrisk.explain.derivations.writers.optima import minimax_steps
+from exactrisk.explain.derivations.writers.setting import (
+    defining,
+    problem_text,
+    stating,
+    stating_loss,
+)
+from exactrisk.explain.derivations.writing import applied, written
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, number
 from exactrisk.solvers import fixed
-from exactrisk.solvers.derivations.distances import single_affinity
-from exactrisk.solvers.derivations.optima import minimax_steps
-from exactrisk.solvers.derivations.setting import defining, problem_text, stating, stating_loss
 
 
 def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax") -> Iterator[Step]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem, zero_one_loss
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -19,15 +19,15 @@ from exactrisk.decisions.steps import (
     Section,
     Step,
 )
-from exactrisk.decisions.writing import applied, is_writable, power, product
+from exactrisk.explain.derivations.writers import overlaps
+from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
+from exactrisk.explain.derivations.writers.regions import regions_of
+from exactrisk.explain.derivations.writers.rule_risks import rule_steps
+from exactrisk.explain.derivations.writers.setting import in_this_case, problem_text, stating
+from exactrisk.explain.derivations.writing import applied, is_writable, power, product
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, tidied
 from exactrisk.solvers import fixed
-from exactrisk.solvers.derivations import overlaps
-from exactrisk.solvers.derivations.intervals import log_ratio_steps
-from exactrisk.solvers.derivations.regions import regions_of
-from exactrisk.solvers.derivations.rule_risks import rule_steps
-from exactrisk.solvers.derivations.setting import in_this_case, problem_text, stating
 
 HALF = Fraction(1, 2)
 

@@ -3,13 +3,13 @@
 import pytest
 
 import exactrisk as er
-from exactrisk.decisions.steps import Calculation
-from exactrisk.decisions.writing import written
 from exactrisk.explain.derivations.blocks import Writer
+from exactrisk.explain.derivations.steps import Calculation
 from exactrisk.explain.derivations.subjects import of_text
 from exactrisk.explain.derivations.worksheet import Worksheet
-from exactrisk.solvers.derivations.integrals import Integral
-from tests.solvers.derivations.kinds import AKAIKE, COINS, SHIFT, derived, words
+from exactrisk.explain.derivations.writers.integrals import Integral
+from exactrisk.explain.derivations.writing import written
+from tests.explain.derivations.kinds import AKAIKE, COINS, SHIFT, derived, words
 
 UNEVEN = "problem(Normal(0, 2), Normal(3, 2), n=2, loss=[[0, 2], [1, 0]])"
 SWAPPED = "loss=[[1, 0], [0, 2]]"

@@ -10,7 +10,8 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from exactrisk.decisions.problem import LossTable, Problem
-from exactrisk.decisions.steps import (
+from exactrisk.exact.printing import counted, listed
+from exactrisk.explain.derivations.steps import (
     Cells,
     Definition,
     Label,
@@ -20,8 +21,7 @@ from exactrisk.decisions.steps import (
     Verbatim,
     entries_of,
 )
-from exactrisk.decisions.writing import PARAMETER_MARK, Unwritable, outcome_word, written
-from exactrisk.exact.printing import counted, listed
+from exactrisk.explain.derivations.writing import PARAMETER_MARK, Unwritable, outcome_word, written
 from exactrisk.laws.families import Density, Exponential, Family, Normal, Trials
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw

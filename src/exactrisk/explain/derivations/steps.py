@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, TypeAlias
 
 from exactrisk.terms.term import Term
@@ -132,14 +131,6 @@ Cells: TypeAlias = list[Label | Entry]
 Step: TypeAlias = (
     Section | Case | Definition | Remark | Calculation | Locus | Inference | Listing | Finding
 )
-
-
-def steps_to(function: str, answer: Any, *args: Any) -> list[Step]:
-    """The steps to an answer of a public function. Their writer is not even loaded until now."""
-    steps: list[Step] = import_module("exactrisk.solvers.derivations").steps_of(
-        function, answer, *args
-    )
-    return steps
 
 
 def entries_of(quantity: str, values: Sequence[Formula]) -> list[Entry]:

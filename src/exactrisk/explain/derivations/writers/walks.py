@@ -10,7 +10,7 @@ from typing import Any
 
 from exactrisk.algebra.normal_form import simplified
 from exactrisk.decisions.sequential import Action, Boundary
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -23,7 +23,9 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import (
+from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
+from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
+from exactrisk.explain.derivations.writing import (
     applied,
     formula,
     outcome_set,
@@ -37,8 +39,6 @@ from exactrisk.laws.families import Geometric, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Real, apply, from_term, tidied
-from exactrisk.solvers.derivations.intervals import log_ratio_steps
-from exactrisk.solvers.derivations.setting import LISTED_OUTCOMES, is_exactly
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.terms.term import Expr

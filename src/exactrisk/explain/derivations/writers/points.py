@@ -9,12 +9,27 @@ from fractions import Fraction
 from itertools import accumulate
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import Cells, Entry, Formula, Listing, Remark, Step, Verbatim
-from exactrisk.decisions.writing import applied, is_writable, outcome_set, product, total, written
 from exactrisk.exact.printing import counted
+from exactrisk.explain.derivations.steps import (
+    Cells,
+    Entry,
+    Formula,
+    Listing,
+    Remark,
+    Step,
+    Verbatim,
+)
+from exactrisk.explain.derivations.writers.regions import Regions, Side, ratio_set
+from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
+from exactrisk.explain.derivations.writing import (
+    applied,
+    is_writable,
+    outcome_set,
+    product,
+    total,
+    written,
+)
 from exactrisk.numbers.number import Number, tidied
-from exactrisk.solvers.derivations.regions import Regions, Side, ratio_set
-from exactrisk.solvers.derivations.setting import NAMED_LAWS, action_words
 from exactrisk.solvers.finite.arithmetic import complement, dot, share
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.rules import FiniteRule

@@ -11,7 +11,8 @@ from typing import Any
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import Rule, RuleClass
-from exactrisk.decisions.steps import (
+from exactrisk.evaluation.sets import is_set
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -22,16 +23,10 @@ from exactrisk.decisions.steps import (
     Section,
     Step,
 )
-from exactrisk.decisions.writing import Unwritable, applied, is_writable, product, total, written
-from exactrisk.evaluation.sets import is_set
-from exactrisk.laws.law import Space
-from exactrisk.numbers.number import Number, term_of, tidied
-from exactrisk.readers.rules import read_rule
-from exactrisk.solvers import fixed
-from exactrisk.solvers.derivations import subsets, thresholds
-from exactrisk.solvers.derivations.regions import Regions, regions_of
-from exactrisk.solvers.derivations.rule_risks import risk_name, risk_steps, rule_steps
-from exactrisk.solvers.derivations.setting import (
+from exactrisk.explain.derivations.writers import subsets, thresholds
+from exactrisk.explain.derivations.writers.regions import Regions, regions_of
+from exactrisk.explain.derivations.writers.rule_risks import risk_name, risk_steps, rule_steps
+from exactrisk.explain.derivations.writers.setting import (
     LONGEST_NAME,
     NAMED_LAWS,
     action_words,
@@ -39,6 +34,18 @@ from exactrisk.solvers.derivations.setting import (
     stating,
     stating_loss,
 )
+from exactrisk.explain.derivations.writing import (
+    Unwritable,
+    applied,
+    is_writable,
+    product,
+    total,
+    written,
+)
+from exactrisk.laws.law import Space
+from exactrisk.numbers.number import Number, term_of, tidied
+from exactrisk.readers.rules import read_rule
+from exactrisk.solvers import fixed
 
 _COMPARED_RULES = 8  # with so few sets, a randomised optimum is set beside them all
 _ADJECTIVES = {RuleClass.RATIO: "ratio ", RuleClass.DETERMINISTIC: "deterministic "}

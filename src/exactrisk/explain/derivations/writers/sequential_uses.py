@@ -7,7 +7,7 @@ from typing import Any
 
 from exactrisk.algebra.normal_form import simplified
 from exactrisk.decisions.sequential import Action, CostComparison, Run
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Cells,
     Definition,
@@ -21,18 +21,25 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, outcome_set, outcome_word, product, total, written
-from exactrisk.laws.law import FiniteLaw
-from exactrisk.laws.outcomes import read_outcome
-from exactrisk.numbers.number import Number, from_term, number, term_of
-from exactrisk.readers.rules import read_prior
-from exactrisk.solvers.derivations.sequential import (
+from exactrisk.explain.derivations.writers.sequential import (
     LISTED_LOOKS,
     defining_rule,
     under_a_law,
     under_both_laws,
 )
-from exactrisk.solvers.derivations.setting import in_this_case, problem_text
+from exactrisk.explain.derivations.writers.setting import in_this_case, problem_text
+from exactrisk.explain.derivations.writing import (
+    applied,
+    outcome_set,
+    outcome_word,
+    product,
+    total,
+    written,
+)
+from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.outcomes import read_outcome
+from exactrisk.numbers.number import Number, from_term, number, term_of
+from exactrisk.readers.rules import read_prior
 from exactrisk.solvers.laws import law_of
 from exactrisk.solvers.sequential.operation import behaviour
 from exactrisk.solvers.sequential.ratio_test import RatioTest

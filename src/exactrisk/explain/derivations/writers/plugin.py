@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.steps import (
+from exactrisk.explain.derivations.steps import (
     Calculation,
     Definition,
     Entry,
@@ -18,14 +18,14 @@ from exactrisk.decisions.steps import (
     Step,
     Verbatim,
 )
-from exactrisk.decisions.writing import applied, outcome_set, product, total, written
+from exactrisk.explain.derivations.writers.integrals import Integral
+from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES
+from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
 from exactrisk.numbers.number import tidied
 from exactrisk.solvers.compound.arguments import Stratum, components_of
 from exactrisk.solvers.compound.components import Components
 from exactrisk.solvers.compound.finite import FiniteComponents
 from exactrisk.solvers.compound.normal import NormalComponents
-from exactrisk.solvers.derivations.integrals import Integral
-from exactrisk.solvers.derivations.setting import LISTED_OUTCOMES
 
 _WRITTEN_COMPONENTS = 20
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from itertools import takewhile
 from typing import Any
 
-from exactrisk.decisions.steps import Case, Section, Step
+from exactrisk.explain.derivations.steps import Case, Section, Step
 from exactrisk.numbers.cases import conditions_of, each_case
 
 _NAMES_BY_MODULE = {
@@ -32,6 +32,11 @@ def steps_of(function: str, answer: Any, *args: Any, **keywords: Any) -> list[St
     """
     writer = getattr(import_module(f"{__name__}.{DERIVED[function]}"), f"of_{function}")
     return in_each_case(lambda: writer(answer, *args, **keywords))
+
+
+def steps_to(result: Any) -> list[Step]:
+    """The steps to a result, which knows the function that found it."""
+    return steps_of(result.found_by, result, *getattr(result, "arguments", ()))
 
 
 def in_each_case(steps: Callable[[], Iterable[Step]]) -> list[Step]:

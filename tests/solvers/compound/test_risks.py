@@ -147,3 +147,36 @@ def test_an_integral_observes_the_time_limit():
     risk = er.compound_risk(R, 77, F(5, 77))
     with er.time_limit(0), precision(64), pytest.raises(er.Undecided, match="time limit"):
         ball(risk.term)
+
+
+TIES = [  # two laws and more, with a share of F1 at which the Bayes rule ties
+    (er.problem(er.Bernoulli(0.8), er.Bernoulli(0.2)), F(1, 5)),
+    (er.problem(er.Bernoulli(0.8), er.Bernoulli(0.2)), F(4, 5)),
+    (er.problem(er.Bernoulli(1), er.Bernoulli(0.5)), F(1, 3)),
+    (er.problem(er.Bernoulli(0.8), er.Bernoulli(0.2), loss=[[0, 1], [4, 0]]), F(1, 2)),
+]
+
+
+@pytest.mark.parametrize("rule", ["plugin", "oracle"])
+@pytest.mark.parametrize(("problem", "p"), TIES)
+def test_the_limit_at_a_tie_is_approached(problem, p, rule):
+    limits = [er.compound_risk(problem, inf, p, rule, under=law) for law in (1, 2)]
+    assert p * limits[0] + (1 - p) * limits[1] == er.compound_risk(problem, inf, p, rule)
+    for law, limit in enumerate(limits, 1):
+        assert abs(er.compound_risk(problem, 3000, p, rule, under=law) - limit) < 0.02
+        assert abs(er.compound_risk(problem, inf, p, "known", under=law) - limit) > 0.09
+
+
+def test_limits_under_one_law():
+    tied = TIES[0][0]
+    free = er.compound_risk(tied, inf, er.parameter("p", 0, 1), under=1)
+    assert [free.at(p=p) for p in (0.1, 0.2, 0.5, 0.8, 0.9)] == [1, F(3, 5), F(1, 5), F(1, 10), 0]
+    for rule in ("plugin", "oracle"):
+        assert er.compound_risk(tied, inf, 1, rule, under=1) == 0
+        assert er.compound_risk(tied, inf, 0, rule, under=2) == 0
+        assert er.compound_risk(R, inf, 0.3, rule, under=2) == er.bayes(R, 0.3).risks[1]
+    shifted = er.problem(er.Uniform(0, 2), er.Uniform(1, 3))
+    assert er.compound_risk(shifted, inf, 0.5, "oracle", under=1) == F(1, 4)
+    equal = er.problem(er.Bernoulli(0.3), er.Bernoulli(0.3))
+    for n in (10, inf):
+        assert [er.compound_risk(equal, n, 0.5, "oracle", under=law) for law in (1, 2)] == [0, 1]

@@ -48,12 +48,15 @@ def compound_risk(
     result is the expected loss on one component that has F1, or F2.
     """
     read_component_problem(problem, "compound_risk")
-    solver, size = _RULES[read_option(rule, "rule", list(_RULES))], read_size(n)
+    rule, size = read_option(rule, "rule", list(_RULES)), read_size(n)
     stratum = Stratum(size, read_share(p, size))
     if under is None:
-        return solver(problem, stratum).risk
+        return _RULES[rule](problem, stratum).risk
     law = read_present_law(under, stratum.p)
-    return solver(problem, stratum).losses[law]
+    worked = _RULES[rule](problem, stratum)  # which refuses laws that the rule cannot take
+    if size is None and rule in ("plugin", "oracle"):
+        return rules.limit_loss(problem, stratum.p, law)
+    return worked.losses[law]
 
 
 def empirical_bayes_risk(problem: Problem, n: Any, p: Any) -> Number:

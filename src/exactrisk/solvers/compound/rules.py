@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from exactrisk.decisions.problem import Problem
@@ -12,7 +13,8 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import brief_text
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.numbers.number import Number, Parametric, brief_number, integer, tidied
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import Number, Parametric, brief_number, integer, term_of, tidied
 from exactrisk.solvers.compound.arguments import Stratum, components_of, normal_components
 from exactrisk.solvers.compound.cells import Pair
 from exactrisk.solvers.compound.components import Components
@@ -21,6 +23,7 @@ from exactrisk.solvers.compound.worked import Worked, mixture, weighted_sum
 from exactrisk.solvers.fixed import bayes, minimax
 
 MOST_COUNTS = 200  # in an average over the count of F1 that is written out
+_FREE = Fraction(0)  # the loss of a right decision
 
 
 def simple(problem: Problem, stratum: Stratum) -> Worked:
@@ -40,7 +43,7 @@ def plugin(problem: Problem, stratum: Stratum) -> Worked:
 def oracle(problem: Problem, stratum: Stratum) -> Worked:
     n, p = stratum
     if n is None:  # the others add nothing to p about one component (Hannan and Robbins)
-        return known(problem, stratum)
+        return Worked(bayes(problem, p).risk)
     firsts = _count(n, p)
     if firsts in (0, n):  # all components have the same law, and the oracle knows which
         return Worked(Fraction(0), dict.fromkeys((0, 1), Fraction(0)))
@@ -52,6 +55,28 @@ def oracle(problem: Problem, stratum: Stratum) -> Worked:
         "the oracle's risk is supported for finite laws, for normal laws of equal variance at "
         'n = 2, and at n=inf; otherwise it is at most that of rule="known"'
     )
+
+
+def limit_loss(problem: Problem, p: Number, law: int) -> Number:
+    """The limit of the loss under one law, for the plug-in rule and for the oracle.
+
+    Both are Bayes rules for an estimate that is asymptotically normal about p. It falls on each
+    side of p half the time, and so does a tie of the Bayes rule for p. Only between equal laws,
+    where every sample ties, do the others tell nothing, so that the tie stays and goes to F1.
+    """
+    (_, first_cost), (second_cost, _) = problem.loss
+    swapped = replace(
+        problem, laws=problem.laws[::-1], loss=[[_FREE, second_cost], [first_cost, _FREE]]
+    )
+    all_tied = [0, second_cost], [first_cost, 0]
+
+    def in_one_case() -> Number:
+        to_first, to_second = bayes(problem, p).risks, bayes(swapped, 1 - p).risks[::-1]
+        if term_of(to_first[law]) == term_of(to_second[law]) or (to_first, to_second) == all_tied:
+            return to_first[law]
+        return tidied((to_first[law] + to_second[law]) / 2)
+
+    return by_cases(in_one_case)
 
 
 def empirical_bayes(problem: Problem, n: int | None, p: Number) -> Number:
@@ -72,7 +97,7 @@ def stratified(problem: Problem, strata: Sequence[tuple[Number, Stratum]]) -> Nu
 def _plugin(components: Components, stratum: Stratum) -> Worked:
     n, p = stratum
     if n is None:  # the estimate tends to p
-        return known(components.problem, stratum)
+        return Worked(bayes(components.problem, p).risk)
     deadline().check()
     firsts = _count(n, p)
     counts = enumerate((firsts, n - firsts))

@@ -44,6 +44,10 @@ _LIMITS = {
     "oracle": "As `n` grows, the other components add nothing to what `p` tells about one of them "
     "(Hannan and Robbins), so the risk tends to the Bayes risk under `p`.",
 }
+_TIES = (
+    "Between different laws, what the other components suggest falls on each side of `p` half the "
+    "time, so in the limit any tie of the Bayes rule goes to each law half the time."
+)
 _NAMES = {"plugin": "plug-in rule", "simple": "simple rule", "known": "Bayes rule"}
 
 
@@ -78,6 +82,8 @@ def of_compound_risk(
         yield from _result("R", whole)
     else:
         law = written(number(under, "under"))
+        if size is None and rule in _LIMITS:
+            yield Remark(_TIES)
         words = f"The expected loss on a component that has `F{law}` is"
         yield from _result(f"{call}, under={law})", in_this_case(answer), words)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from exactrisk.exact.budget import setting
 from exactrisk.exact.errors import InputError, LimitError, Place
+from exactrisk.exact.inputs import note_read
 from exactrisk.exact.limits import FILE_BYTES
 
 _folder: ContextVar[Path | None] = ContextVar("folder", default=None)
@@ -19,6 +20,7 @@ _folder: ContextVar[Path | None] = ContextVar("folder", default=None)
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
+            note_read(path)
             content = file.read(FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", Place(str(path))) from None

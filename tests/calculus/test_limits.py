@@ -4,12 +4,16 @@ from fractions import Fraction
 import pytest
 
 from exactrisk.algebra.sign import sign
-from exactrisk.calculus.limits import limit
+from exactrisk.calculus import limits
 from exactrisk.exact.errors import Undecided
-from exactrisk.numbers.assumptions import assuming
+from exactrisk.numbers.assumptions import IN_FORCE, assuming
 from tests.numbers.terms import term
 
 X, ZERO = term("x").data, Fraction(0)
+
+
+def limit(expr, x, point, side=1):
+    return limits.limit(expr, x, point, side, IN_FORCE)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from flint import arb
 
 from exactrisk.algebra.balls import ball
-from exactrisk.algebra.normal_form import simplified
+from exactrisk.algebra.effort import spending
 from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.limits import limit
 from exactrisk.exact.balls import endpoints, precision
@@ -18,9 +18,8 @@ from exactrisk.exact.budget import time_limit
 from exactrisk.exact.errors import Undecided
 from exactrisk.inequalities import elimination, search
 from exactrisk.inequalities.decision import decide, regions_of
-from exactrisk.inequalities.effort import spending
 from exactrisk.inequalities.intervals import End, Interval, interval
-from exactrisk.numbers.assumptions import assuming
+from exactrisk.numbers.assumptions import IN_FORCE, assuming, simplified
 from exactrisk.terms.term import node, variables_of
 from tests.numbers.terms import numeric, random_term, term
 
@@ -108,9 +107,9 @@ def test_values_move_towards_the_limit(seed):
         near = [value_or_none(expr, x=1 / h if end == math.inf else end + side * h) for h in steps]
         with suppress(Undecided):
             if None not in near:
-                found = limit(expr, X.data, end, side)
+                found = limit(expr, X.data, end, side, IN_FORCE)
                 if isinstance(found, float):
-                    assert (near[1] - near[0]) * found > 0, (expr, end, side)
+                    assert (near[1] - near[0]) * found > 0, (expr, end, side, IN_FORCE)
                 else:
                     gaps = [abs(value - numeric(found)) for value in near]
                     assert gaps[1] < 0.9 * gaps[0] + 1e-12, (expr, end, side, found)

@@ -7,10 +7,9 @@ import sympy
 from flint import arb
 
 import exactrisk as er
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.exact.balls import quadrature
 from exactrisk.exact.errors import InputError
-from exactrisk.numbers.assumptions import assuming
+from exactrisk.numbers.assumptions import assuming, simplified
 from exactrisk.terms.term import node, variable
 from tests.support import verdict, verdicts
 

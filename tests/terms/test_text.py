@@ -1,8 +1,9 @@
 import random
 from fractions import Fraction
 
-from exactrisk.algebra.operations import operate, substitute
+from exactrisk.algebra.operations import operate
 from exactrisk.exact.errors import Undefined
+from exactrisk.numbers.assumptions import IN_FORCE, substitute
 from exactrisk.terms.term import Term, fold, node, subterms, variable
 from exactrisk.terms.text import term_text
 from tests.support import value
@@ -34,7 +35,9 @@ def test_text_reads_back_to_the_same_value():
 
 
 def value_at(term, point):
-    return fold(term, lambda c: c, lambda t, args: point if t is X else operate(t.op, *args))
+    return fold(
+        term, lambda c: c, lambda t, args: point if t is X else operate(t.op, args, IN_FORCE)
+    )
 
 
 def test_equal_terms_are_one_object_and_nothing_simplifies():

@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 
+from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.operations import operate
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.reading import read_rational
@@ -85,10 +86,10 @@ def from_sympy(
     return 1 - apply("erf", *args) if name == "erfc" else apply(_OPERATIONS[name], *args)
 
 
-def read_sympy(number: Any, **variables: Term) -> Expr:
+def read_sympy(number: Any, facts: Facts, /, **variables: Term) -> Expr:
     """An exact sympy number, such as sqrt(2)/2, or a formula in these variables."""
     try:
-        return from_sympy(number, variables, operate)
+        return from_sympy(number, variables, lambda op, *args: operate(op, args, facts))
     except KeyError as part:
         raise InputError(
             f"{number} is not a number that exactrisk can write: it has {part}"

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from flint import arb
 
-from exactrisk.algebra.normal_form import simplified
-from exactrisk.algebra.sign import FIRST_BITS, tightening
+from exactrisk.algebra.normal_form import normal_form
+from exactrisk.algebra.sign import FIRST_BITS, compare, tightening
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
@@ -31,7 +31,7 @@ def _accurate_ball(expr: Expr, bits: int) -> arb | Fraction:
             rests_on(Basis.ENCLOSURE)
             return enclosure
         if not (enclosure > 0 or enclosure < 0):
-            expr = simplified(expr)  # every digit was lost to cancellation, which algebra may undo
+            expr = normal_form(expr)  # every digit was lost to cancellation, which algebra may undo
     if isinstance(expr, Fraction):
         return expr
     rests_on(Basis.ENCLOSURE)
@@ -79,7 +79,7 @@ def decimal_of(expr: Expr, digits: int = SHOWN_DIGITS, rounding: Rounding = "nea
             lower, upper = _decimal_ends(best, bits + extra_bits, digits, rounding)
             if lower == upper:
                 return lower
-        reduced = simplified(expr)  # a tie in the last digit suggests a rational
+        reduced = normal_form(expr)  # a tie in the last digit suggests a rational
     if isinstance(reduced, Fraction):
         return decimal_text(reduced, digits, rounding)
     if rounding != "nearest":
@@ -99,3 +99,12 @@ def _decimal_ends(enclosure: arb, bits: int, digits: int, rounding: Rounding) ->
             enclosure = enclosure / arb(10) ** tens
     lower, upper = endpoints(enclosure)
     return decimal_text(lower, digits, rounding, tens), decimal_text(upper, digits, rounding, tens)
+
+
+def floor(expr: Expr) -> int:
+    """The greatest integer that is at most the value."""
+    if isinstance(expr, Fraction):
+        return math.floor(expr)
+    is_small = abs(next(tightening(expr))) < 0.5  # the ends of a tiny ball are too long to write
+    below = 0 if is_small else floor(enclose_within(expr, Fraction(1, 2))[1])
+    return below if compare(">=", expr, Fraction(below)) else below - 1

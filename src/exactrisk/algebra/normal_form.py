@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
-from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache
 
 from exactrisk.algebra.balls import ball
-from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.algebra.polynomials import (
     ONE,
     NoForm,
@@ -20,46 +19,20 @@ from exactrisk.algebra.polynomials import (
     subtract,
 )
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.signs import Signs, of_ball
+from exactrisk.algebra.signs import ANY, Signs, of_ball
 from exactrisk.algebra.writing import length
 from exactrisk.exact.balls import precision
 from exactrisk.exact.evidence import Basis, rests_on
-from exactrisk.terms.term import Expr, Term, node, subterms
+from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 
 MOST_REFLECTIONS = 6
 _TRANSCENDENTAL = ("exp", "log", "tanh", "atanh", "atan", "erf", "Phi")
 
-# While this is set, terms with variables are someone else's to reason about.
-keeping_variables: ContextVar[bool] = ContextVar("keeping_variables", default=False)
-
-
-def simplified(expr: Expr) -> Expr:
-    """An equal expression in normal form; a Fraction if the rewrites show it to be rational.
-
-    It is equal wherever `expr` is defined and the assumptions in force hold. A form that would
-    be too large is not built, and `expr` comes back as it is.
-    """
-    if isinstance(expr, Fraction) or (expr.variables and keeping_variables.get()):
-        return expr
-    try:
-        algebra, form = _normal_form(expr)
-        reduced = _with_tidy_tails(algebra, form)
-    except NoForm:
-        return expr
-    if _transcendental_parts(reduced) != _transcendental_parts(expr):
-        rests_on(Basis.ALGEBRA)
-    return reduced
-
-
-def tidy(expr: Expr) -> Expr:
-    """The normal form, unless that is clearly the longer, as it is for tanh(1)."""
-    reduced = simplified(expr)
-    is_better = isinstance(reduced, Fraction) or length(reduced) <= length(expr) + 2
-    return reduced if is_better else expr
-
 
 def closed_signs(expr: Expr) -> Signs:
-    """The signs that a few balls leave open for a term without variables."""
+    """The signs that a few balls leave open for a term; all, if it has variables."""
+    if variables_of(expr):
+        return ANY
     for bits in (64, 512):
         with precision(bits):
             signs = of_ball(ball(expr))
@@ -68,26 +41,34 @@ def closed_signs(expr: Expr) -> Signs:
     return signs
 
 
-def algebra_in_force(base: CoprimeBase | None = None) -> Algebra:
-    """An algebra that takes the present assumptions for granted."""
-    from exactrisk.numbers.assumptions import possible_signs
+def normal_form(expr: Expr, signs_of: Callable[[Term], Signs] = closed_signs) -> Expr:
+    """An equal expression in normal form; a Fraction if the rewrites show it to be rational.
 
-    return Algebra(cache(possible_signs), base)
+    It is equal wherever `expr` is defined and `signs_of` is right. A form that would be too
+    large is not built, and `expr` comes back as it is.
+    """
+    if isinstance(expr, Fraction):
+        return expr
+    try:
+        algebra, form = _polynomial(expr, cache(signs_of))
+        reduced = _with_tidy_tails(algebra, form)
+    except NoForm:
+        return expr
+    if _transcendental_parts(reduced) != _transcendental_parts(expr):
+        rests_on(Basis.ALGEBRA)
+    return reduced
 
 
 def is_transcendental(expr: Expr) -> bool:
     return bool(_transcendental_parts(expr))
 
 
-def _normal_form(term: Term) -> tuple[Algebra, Polynomial]:
-    from exactrisk.numbers.assumptions import with_known_values
-
-    expr = with_known_values(term) if term.variables else term
-    algebra = algebra_in_force()
+def _polynomial(expr: Term, signs_of: Callable[[Term], Signs]) -> tuple[Algebra, Polynomial]:
+    algebra = Algebra(signs_of)
     form = algebra.form(expr)
     while algebra.base.was_refined:
         algebra.base.was_refined = False
-        algebra = algebra_in_force(algebra.base)
+        algebra = Algebra(signs_of, algebra.base)
         form = algebra.form(expr)
     return algebra, form
 

@@ -9,10 +9,11 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from exactrisk.algebra.sign import evident_sign, floor, sign
+from exactrisk.algebra.digits import floor
+from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.sign import evident_sign, sign
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.rationals import combined, exact_root, power, quotient
-from exactrisk.numbers.assumptions import assuming, is_true, negation, require, settled_signs
 from exactrisk.terms.domains import side_condition
 from exactrisk.terms.term import (
     FUNCTIONS,
@@ -22,6 +23,7 @@ from exactrisk.terms.term import (
     Term,
     Variable,
     branches,
+    negation,
     subterms,
 )
 
@@ -42,7 +44,7 @@ _RATIONAL_POINTS = {
 }
 
 
-def operate(op: str, *args: Expr) -> Expr:
+def operate(op: str, args: Sequence[Expr], facts: Facts) -> Expr:
     """Apply an operation. Raises Undefined outside its domain."""
     rationals = [arg for arg in args if not isinstance(arg, Term)]
     is_rational = len(rationals) == len(args)
@@ -52,7 +54,7 @@ def operate(op: str, *args: Expr) -> Expr:
         return power(rationals[0], rationals[1].numerator)
     term = Term(op, args)
     if needed := side_condition(term):
-        require(*needed)
+        facts.require(*needed)
     if term.variables:
         return term
     value = _rational_value(op, rationals) if is_rational else None
@@ -103,7 +105,7 @@ def _extreme(op: str, args: Sequence[Expr]) -> Expr:
     return contenders[0] if len(contenders) == 1 else Term(op, contenders)
 
 
-def substitute(expr: Expr, values: Mapping[Variable, Expr]) -> Expr:
+def substitute(expr: Expr, values: Mapping[Variable, Expr], facts: Facts) -> Expr:
     """Compute a number or a condition anew, with values in place of some of its variables."""
 
     def is_untouched(term: Term) -> bool:
@@ -116,56 +118,55 @@ def substitute(expr: Expr, values: Mapping[Variable, Expr]) -> Expr:
         if term.op == "variable":
             done[term] = values[term.data]
         elif term.op == "cases":
-            done[term] = _substitute_in_cases(term, values)
+            done[term] = _substitute_in_cases(term, values, facts)
         else:
             args = [done.get(arg, arg) if isinstance(arg, Term) else arg for arg in term.args]
             is_numeric = term.op in _NUMERIC
-            done[term] = operate(term.op, *args) if is_numeric else Term(term.op, args, term.data)
+            done[term] = (
+                operate(term.op, args, facts) if is_numeric else Term(term.op, args, term.data)
+            )
     return done.get(expr, expr)
 
 
-def _substitute_in_cases(cases: Term, values: Mapping[Variable, Expr]) -> Expr:
+def _substitute_in_cases(cases: Term, values: Mapping[Variable, Expr], facts: Facts) -> Expr:
     """Compute only the branch that applies: the others may be undefined at this point."""
     kept: list[Expr] = []
-    passed: list[Term] = []
     for condition, value in branches(cases):
-        with assuming(*passed):
-            now = substitute(condition, values)
-            assert isinstance(now, Term)
-            if (holds := _truth_if_known(now)) is None:
-                with assuming(now):
-                    kept += [now, substitute(value, values)]
-                passed.append(negation(now))
-            elif holds:
-                chosen = substitute(value, values)
-                return Term("cases", [*kept, TRUE, chosen]) if kept else chosen
+        now = substitute(condition, values, facts)
+        assert isinstance(now, Term)
+        if (holds := _truth_if_known(now, facts)) is None:
+            kept += [now, substitute(value, values, facts.assuming(now))]
+            facts = facts.assuming(negation(now))
+        elif holds:
+            chosen = substitute(value, values, facts)
+            return Term("cases", [*kept, TRUE, chosen]) if kept else chosen
     return Term("cases", kept)
 
 
-def _truth_if_known(condition: Term) -> bool | None:
+def _truth_if_known(condition: Term, facts: Facts) -> bool | None:
     try:
-        return is_true(condition)
+        return facts.holds(condition)
     except Undecided as failure:
         if isinstance(failure, OutOfTime) or not condition.variables:
             raise
         return None
 
 
-def at_infinity(op: str, args: Sequence[Expr | float]) -> Expr | float | None:
+def at_infinity(op: str, args: Sequence[Expr | float], facts: Facts) -> Expr | float | None:
     """An operation with an infinite argument, or None if it has no value."""
     if op in ("min", "max"):
         absorbing = math.inf if op == "max" else -math.inf
         finite = [arg for arg in args if not isinstance(arg, float)]
         if absorbing in args or not finite:
             return absorbing if absorbing in args else -absorbing
-        return operate(op, *finite)
+        return operate(op, finite, facts)
     if op == "pow":
-        return _infinite_power(*args)
+        return _infinite_power(args[0], args[1], facts)
     if op == "atan":
-        return operate("mul", PI, Fraction(1 if args[0] == math.inf else -1, 2))
+        return PI * Fraction(1 if args[0] == math.inf else -1, 2)
     # Beside an infinity, only the sign of a finite number matters, and in a sum not even that.
     stand_ins = [
-        arg if isinstance(arg, float) else 0.0 if op in ("add", "sub") else float(_side(arg))
+        arg if isinstance(arg, float) else 0.0 if op in ("add", "sub") else float(_side(arg, facts))
         for arg in args
     ]
     try:
@@ -175,15 +176,17 @@ def at_infinity(op: str, args: Sequence[Expr | float]) -> Expr | float | None:
     return None if math.isnan(value) else value if math.isinf(value) else Fraction(value)
 
 
-def _side(value: Expr | float) -> int:
-    return int(math.copysign(1, value)) if isinstance(value, float) else min(settled_signs(value))
+def _side(value: Expr | float, facts: Facts) -> int:
+    return int(math.copysign(1, value)) if isinstance(value, float) else facts.sign(value)
 
 
-def _infinite_power(base: Expr | float, exponent: Expr | float) -> Expr | float | None:
-    if _side(base) < 0:
+def _infinite_power(
+    base: Expr | float, exponent: Expr | float, facts: Facts
+) -> Expr | float | None:
+    if _side(base, facts) < 0:
         return None
-    growth = _side(exponent) * _side(base - 1)
-    if growth == 0 or (_side(base) == 0 and growth > 0):  # 1^inf, inf^0 and 0^-inf
+    growth = _side(exponent, facts) * _side(base - 1, facts)
+    if growth == 0 or (_side(base, facts) == 0 and growth > 0):  # 1^inf, inf^0 and 0^-inf
         return None
     return math.inf if growth > 0 else Fraction(0)
 

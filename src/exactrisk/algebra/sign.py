@@ -15,7 +15,7 @@ from flint import arb
 
 from exactrisk.algebra.balls import ball
 from exactrisk.algebra.bounded import bounded
-from exactrisk.algebra.normal_form import simplified
+from exactrisk.algebra.normal_form import normal_form
 from exactrisk.algebra.separation import algebraic_sign
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import Deadline, deadline
@@ -84,7 +84,7 @@ def sign(expr: Expr) -> int:
     """-1, 0 or 1. Raises Undecided if the value cannot be told from zero."""
     if (evident := evident_sign(expr)) is not None:
         return evident
-    reduced = simplified(expr)
+    reduced = normal_form(expr)
     if isinstance(reduced, Fraction):
         return sign(reduced)
     if (found := algebraic_sign(reduced)) is not None:
@@ -96,7 +96,7 @@ def sign(expr: Expr) -> int:
             rests_on(Basis.ENCLOSURE)
             return 0
     # A sum of logarithms of algebraic numbers has an algebraic exponential.
-    if (found := algebraic_sign(simplified(node("exp", reduced) - 1))) is not None:
+    if (found := algebraic_sign(normal_form(node("exp", reduced) - 1))) is not None:
         return found
     raise Undecided(_why_unsettled(reduced, enclosure))
 
@@ -151,14 +151,3 @@ def truth_of(condition: Expr) -> Truth:
             except Undecided as open_question:
                 return Truth(None, open_question.reason)
     raise TypeError(f"{condition} is not a closed condition")
-
-
-def floor(expr: Expr) -> int:
-    """The greatest integer that is at most the value."""
-    if isinstance(expr, Fraction):
-        return math.floor(expr)
-    from exactrisk.algebra.digits import enclose_within
-
-    is_small = abs(next(tightening(expr))) < 0.5  # the ends of a tiny ball are too long to write
-    below = 0 if is_small else floor(enclose_within(expr, Fraction(1, 2))[1])
-    return below if compare(">=", expr, Fraction(below)) else below - 1

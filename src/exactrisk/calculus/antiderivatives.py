@@ -5,25 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus import polynomials
-from exactrisk.calculus.forms import (
-    HALF,
-    ONE,
-    ZERO,
-    Product,
-    X,
-    composed,
-    inner_point,
-    product_of,
-    raised,
-    sum_of,
-    summands,
-    term_at,
-)
+from exactrisk.calculus.forms import Product, X, composed, inner_point, summands, term_at
 from exactrisk.calculus.polynomials import Polynomial, as_polynomial, written
 from exactrisk.functions.special import Gamma, GammaTail
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, from_term, term_of
+from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import PI, Expr, Term, node
 
 

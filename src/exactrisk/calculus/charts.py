@@ -13,12 +13,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus import polynomials
 from exactrisk.calculus.ends import limit_at, slope
 from exactrisk.calculus.forms import (
-    ONE,
-    ZERO,
     LogSum,
     Product,
     X,
@@ -28,10 +25,7 @@ from exactrisk.calculus.forms import (
     is_rational_function,
     kernels,
     lcm_of_denominators,
-    product_of,
-    raised,
     sign_of,
-    sum_of,
     summands,
     value_at,
     varies,
@@ -43,7 +37,9 @@ from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overla
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, from_term, term_of
+from exactrisk.terms.building import ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
 

@@ -7,6 +7,7 @@ from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.forms import X, constant, term_at, varies
 from exactrisk.calculus.limits import limit
 from exactrisk.exact.balls import precision
+from exactrisk.numbers.assumptions import IN_FORCE
 from exactrisk.numbers.number import End, term_of
 from exactrisk.terms.term import Expr, variables_of
 
@@ -21,7 +22,7 @@ def limit_at(function: Expr, end: End, side: int) -> End:
         return constant(function)
     if not isinstance(end, float) and _is_seen_defined(value := term_at(function, end)):
         return constant(value)
-    found = limit(function, X.data, end if isinstance(end, float) else term_of(end), side)
+    found = limit(function, X.data, end if isinstance(end, float) else term_of(end), side, IN_FORCE)
     return found if isinstance(found, float) else constant(found)
 
 

@@ -8,13 +8,13 @@ from fractions import Fraction
 from itertools import product
 from typing import TypeGuard
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, from_term, term_of
+from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms, variables_of
 
 X = OBSERVATION
-ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 MULTIPLIED_OUT = 8  # the highest power of a sum that is expanded
 
 _RATIONAL = ("add", "sub", "mul", "div", "neg", "variable")
@@ -49,18 +49,6 @@ def sign_of(value: End, origin: End = ZERO) -> int:
 def is_identically_zero(expr: Expr) -> bool:
     """Whether algebra shows it. This is for checking a proposal, so it never raises."""
     return simplified(expr) == ZERO
-
-
-def sum_of(terms: list[Expr]) -> Expr:
-    kept = [term for term in terms if term != ZERO]
-    return node("add", *kept) if len(kept) > 1 else kept[0] if kept else ZERO
-
-
-def product_of(terms: list[Expr]) -> Expr:
-    if ZERO in terms:
-        return ZERO
-    kept = [term for term in terms if term != ONE]
-    return node("mul", *kept) if len(kept) > 1 else kept[0] if kept else ONE
 
 
 def whole_exponent(term: Term) -> int | None:
@@ -160,10 +148,6 @@ class Product:
     def cofactor(self) -> Expr:
         """All but the exponential."""
         return product_of([self.coefficient, *(raised(*pair) for pair in self.powers.items())])
-
-
-def raised(base: Expr, power: Expr) -> Expr:
-    return base if power == ONE else node("pow", base, power)
 
 
 @dataclass(frozen=True)

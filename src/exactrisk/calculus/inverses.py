@@ -7,23 +7,20 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus.forms import (
-    HALF,
-    ONE,
-    ZERO,
     Product,
     X,
     is_identically_zero,
     kernels,
     lcm_of_denominators,
-    raised,
     sign_of,
     varies,
 )
 from exactrisk.calculus.polynomials import as_polynomial, written
 from exactrisk.functions.special import NormalQuantile, Tangent
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, from_term
+from exactrisk.terms.building import HALF, ONE, ZERO, raised
 from exactrisk.terms.term import PI, Expr, Term, node, replaced, subterms
 
 MOST_POWER = 24  # of u, beyond which a root is hardly ever a closed form

@@ -13,7 +13,7 @@ from typing import TypeAlias, TypeVar
 from flint import arb
 
 from exactrisk.algebra.balls import ball
-from exactrisk.algebra.normal_form import algebra_in_force
+from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.polynomials import NoForm
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.signs import Signs, verdict
@@ -41,13 +41,13 @@ ORDERS = (1, 2, 4, 8, 14)
 _ARGUMENT = Variable("argument", serial=-1)
 
 
-def limit(expr: Expr, variable: Variable, point: Extended, side: int = 1) -> Extended:
+def limit(expr: Expr, variable: Variable, point: Extended, side: int, facts: Facts) -> Extended:
     """The limit as the variable tends to the point, from above (`side` 1) or below (-1).
 
-    Parameters keep to the assumptions in force. Raises Undecided if no limit is found.
+    Parameters keep to the facts. Raises Undecided if no limit is found.
     """
     rests_on(Basis.ALGEBRA)
-    return Approach(variable, point, side, algebra_in_force()).limit(expr)
+    return Approach(variable, point, side, facts.algebra).limit(expr)
 
 
 @dataclass

@@ -9,21 +9,12 @@ from typing import TypeAlias
 
 from flint import fmpq_poly
 
-from exactrisk.algebra.normal_form import simplified
-from exactrisk.calculus.forms import (
-    ONE,
-    ZERO,
-    X,
-    is_rational_function,
-    product_of,
-    raised,
-    sum_of,
-    varies,
-    whole_exponent,
-)
+from exactrisk.calculus.forms import X, is_rational_function, varies, whole_exponent
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import from_term
+from exactrisk.terms.building import ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, subterms
 
 Polynomial: TypeAlias = list[Expr]

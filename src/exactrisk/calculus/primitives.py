@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from functools import lru_cache
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus.antiderivatives import antiderivative
 from exactrisk.calculus.charts import defined_parts
 from exactrisk.calculus.ends import slope
 from exactrisk.calculus.forms import X, composed, is_identically_zero
 from exactrisk.exact.errors import Undecided
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms, variables_of
 from exactrisk.terms.text import term_text

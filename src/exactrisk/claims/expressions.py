@@ -20,7 +20,7 @@ from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_assumptions, parse_expression
 from exactrisk.syntax.scopes import Resolver
 from exactrisk.syntax.tree import Node, Program, Source
-from exactrisk.terms.term import FALSE, Kind, Term, variable
+from exactrisk.terms.term import FALSE, Kind, Term, negation, variable
 
 
 @contextmanager
@@ -89,7 +89,7 @@ def settled(value: Any) -> Any:
     condition, facts = value.term, assumptions.facts_in_force()
     if (always := decide(condition, facts)).holds:
         return Truth(True)
-    if (never := decide(assumptions.negation(condition), facts)).holds:
+    if (never := decide(negation(condition), facts)).holds:
         return Truth(False, always.reason if always.holds is False else "")
     if always.holds is False and never.holds is False:
         return Truth(None, f"it holds for some values of the parameters, but {always.detail}")

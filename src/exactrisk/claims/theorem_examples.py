@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
 from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import built_in
@@ -23,6 +22,7 @@ from exactrisk.exact.evidence import Choice
 from exactrisk.exact.truth import Truth
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import Number, Parametric, Real, apply, from_term, term_of, tidied
 from exactrisk.readers.laws import finite
 from exactrisk.syntax import tree

@@ -8,11 +8,12 @@ from collections.abc import Callable, Sized
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.algebra.operations import operate, substitute
+from exactrisk.algebra.operations import operate
 from exactrisk.exact import rationals
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
 from exactrisk.numbers import number as numbers
+from exactrisk.numbers.assumptions import IN_FORCE, substitute
 from exactrisk.numbers.cases import ByCase, by_cases, resolved
 from exactrisk.numbers.number import (
     Parametric,
@@ -39,7 +40,7 @@ inf = math.inf
 def calculate(op: str, *operands: Any) -> Any:
     """An operation on numbers, of which some may be infinite."""
     if set(map(type, operands)) == {Fraction}:
-        return numbers.from_term(operate(op, *operands))
+        return numbers.from_term(operate(op, operands, IN_FORCE))
     if any(isinstance(operand, ByCase) for operand in operands):
         return by_cases(lambda: numbers.extended(op, *map(resolved, operands)))
     return numbers.extended(op, *operands)

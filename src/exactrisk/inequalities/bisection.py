@@ -7,15 +7,15 @@ from fractions import Fraction
 from flint import arb
 
 from exactrisk.algebra.balls import ball
+from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.signs import Signs, of_ball
 from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.exact.budget import deadline
-from exactrisk.inequalities.effort import attempt
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.intervals import WHOLE
-from exactrisk.inequalities.region import Region, in_order, term_for
-from exactrisk.terms.term import Expr, Term, Variable
+from exactrisk.inequalities.region import Region, in_order
+from exactrisk.terms.term import Expr, Term, Variable, term_for
 
 MOST_BOXES = 20_000
 MOST_HALVINGS = 40  # of each side

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
+from exactrisk.algebra.effort import spending
 from exactrisk.algebra.normal_form import is_transcendental
 from exactrisk.algebra.signs import ALLOWED, ANY, Signs
 from exactrisk.exact.budget import deadline, time_limit
@@ -16,14 +17,13 @@ from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.printing import listed
 from exactrisk.exact.truth import Truth
 from exactrisk.inequalities.bisection import bisected
-from exactrisk.inequalities.effort import spending
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.pieces import split
-from exactrisk.inequalities.region import Region, term_for
+from exactrisk.inequalities.region import Region
 from exactrisk.inequalities.samples import observed
 from exactrisk.inequalities.search import everywhere, examine
 from exactrisk.inequalities.witnesses import Hunt, Witness, witness_text
-from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Term, node, subterms
+from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Term, node, subterms, term_for
 from exactrisk.terms.text import term_text
 
 BRIEF_STEPS = 600

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import product as pairs
 from typing import TypeAlias
 
+from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.signs import (
     NEGATIVE,
     NOT_NEGATIVE,
@@ -20,12 +21,11 @@ from exactrisk.algebra.signs import (
 from exactrisk.algebra.writing import length
 from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.calculus.limits import Approach, Extended
-from exactrisk.inequalities.effort import attempt, step
 from exactrisk.inequalities.findings import Finding, Method
-from exactrisk.inequalities.region import Region, in_order, term_for
+from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import observed
 from exactrisk.inequalities.solving import divisor, proposed_zeros, slope_in
-from exactrisk.terms.term import Expr, Term, Variable, replaced, subterms, variables_of
+from exactrisk.terms.term import Expr, Term, Variable, replaced, subterms, term_for, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]
 

@@ -9,18 +9,20 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
+from exactrisk.algebra.digits import floor
+from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.polynomials import Exponent
-from exactrisk.algebra.sign import floor, sign
+from exactrisk.algebra.sign import sign
 from exactrisk.algebra.signs import ANY, Signs, product
 from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.calculus.limits import Extended
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.points import Point, between, order, sign_at
-from exactrisk.inequalities.region import Region, end_of, power_signs, term_for
+from exactrisk.inequalities.region import Region, end_of, power_signs
 from exactrisk.inequalities.zeros import Quotient, Stretch, merged
-from exactrisk.terms.term import Expr, Kind, Term, Variable, replaced, subterms
+from exactrisk.terms.term import Expr, Kind, Term, Variable, replaced, subterms, term_for
 
 _NAMELESS = "the term is singular at a point that has no closed form"
 
@@ -143,7 +145,9 @@ class Line:
             if not isinstance(point.exact, Expr):
                 raise Undecided(_NAMELESS)
             try:
-                values = {a: substitute(a, {self._variable: point.exact}) for a in self._atoms}
+                values = {
+                    a: substitute(a, {self._variable: point.exact}, NO_FACTS) for a in self._atoms
+                }
             except Undefined:
                 continue
             yield Cell(point, point, {atom: sign(value) for atom, value in values.items()})

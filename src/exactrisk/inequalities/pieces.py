@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from exactrisk.algebra.effort import step
 from exactrisk.algebra.signs import ALLOWED, ANY, POSITIVE
-from exactrisk.inequalities.effort import step
-from exactrisk.inequalities.region import Region, term_for
+from exactrisk.inequalities.region import Region
 from exactrisk.terms.term import (
     RELATIONS,
     TRUE,
@@ -20,6 +20,7 @@ from exactrisk.terms.term import (
     node,
     replaced,
     subterms,
+    term_for,
 )
 
 Piece = tuple[Term, Expr]  # a condition, and the value where it holds

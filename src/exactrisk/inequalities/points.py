@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from exactrisk.algebra.balls import ball
+from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import sign
 from exactrisk.algebra.signs import of_ball
@@ -28,7 +29,7 @@ def sign_at(expr: Expr, variable: Variable, value: Expr) -> int:
         signs = of_ball(ball_at(expr, {variable: value}, 96 + 3 * bit_size(value)))
         if len(signs) == 1 and 0 not in signs:
             return min(signs)
-    return sign(substitute(expr, {variable: value}))
+    return sign(substitute(expr, {variable: value}, NO_FACTS))
 
 
 class Point:

@@ -9,10 +9,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactrisk.algebra.polynomials import Atom, Exponent, NoForm, Polynomial, monomial
+from exactrisk.algebra.digits import floor
+from exactrisk.algebra.effort import attempt
+from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.polynomials import Atom, Exponent, Polynomial, monomial
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.sign import floor, sign
 from exactrisk.algebra.signs import (
+    ALLOWED,
     ANY,
     NEGATIVE,
     NOT_ZERO,
@@ -24,7 +27,6 @@ from exactrisk.algebra.signs import (
     product,
     verdict,
 )
-from exactrisk.inequalities.effort import attempt
 from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, of_signs
 from exactrisk.terms.domains import is_whole, side_condition
 from exactrisk.terms.term import (
@@ -35,6 +37,7 @@ from exactrisk.terms.term import (
     node,
     replaced,
     subterms,
+    term_for,
     variables_of,
 )
 
@@ -49,10 +52,6 @@ class Bound(NamedTuple):
     @property
     def is_open(self) -> bool:
         return 0 not in self.signs
-
-
-def term_for(variable: Variable) -> Term:
-    return Term("variable", data=variable)
 
 
 def in_order(variables: Iterable[Variable]) -> list[Variable]:
@@ -75,7 +74,7 @@ def coefficients(polynomial: Polynomial, atom: Atom) -> dict[Exponent, Polynomia
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class Region(Facts):
     """The points at which each constraint is defined and holds. Regions grow from one root.
 
     An equation that can be solved is kept in `values`, and its variable occurs nowhere else.
@@ -146,20 +145,6 @@ class Region:
     def solved(self, expr: Expr) -> Expr:
         return replaced(expr, self.values) if self.values else expr
 
-    def factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
-        """The sign of the constant factor, and the other factors with their exponents."""
-        algebra = self.algebra
-        try:
-            factored = algebra.factored(algebra.form(self.solved(expr)))
-        except NoForm:
-            whole = self.solved(expr)
-            return (1, [(whole, 1)]) if isinstance(whole, Term) else (sign(whole), [])
-        for powers, coefficient in factored.items():
-            terms = [(atom, exponent) for atom, exponent in powers if isinstance(atom, Term)]
-            terms.sort(key=lambda power: algebra.writer.key(power[0]))
-            return 1 if coefficient > 0 else -1, terms
-        return 0, []
-
     def given(self, expr: Expr, signs: Signs) -> Region:
         """The part of the region in which the term has one of these signs."""
         key = "given", expr, signs
@@ -167,6 +152,12 @@ class Region:
             self.memory[key] = self if self.is_void else self._restricted(expr, signs)
         part: Region = self.memory[key]
         return part
+
+    def assuming(self, *conditions: Term) -> Region:
+        region = self
+        for each in (each for each in conditions if each.op in ALLOWED):
+            region = region.given(node("sub", *each.args), ALLOWED[each.op])
+        return region
 
     def rebuilt(self, constraints: Iterable[tuple[Expr, Signs]]) -> Region:
         """The region of these constraints alone."""

@@ -15,8 +15,8 @@ from exactrisk.algebra.balls import ball
 from exactrisk.algebra.signs import Signs, of_ball
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, point
-from exactrisk.inequalities.region import Region, in_order, term_for
-from exactrisk.terms.term import Expr, Kind, Variable, variables_of
+from exactrisk.inequalities.region import Region, in_order
+from exactrisk.terms.term import Expr, Kind, Variable, term_for, variables_of
 
 Sample: TypeAlias = dict[Variable, Fraction]
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import islice, permutations
 
+from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.normal_form import closed_signs
 from exactrisk.algebra.polynomials import Atom, Exponent, Monomial, Polynomial, monomial
 from exactrisk.algebra.sign import sign
@@ -24,14 +25,13 @@ from exactrisk.algebra.signs import (
     product,
 )
 from exactrisk.algebra.writing import length
-from exactrisk.inequalities.effort import attempt, step
 from exactrisk.inequalities.elimination import Elimination, cuts_at_zeros
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.line import Line, relaxed
 from exactrisk.inequalities.pieces import pieces
-from exactrisk.inequalities.region import Region, in_order, power_signs, term_for
+from exactrisk.inequalities.region import Region, in_order, power_signs
 from exactrisk.inequalities.samples import guides, observed
-from exactrisk.terms.term import Expr, Kind, Term, node, replaced, subterms, variables_of
+from exactrisk.terms.term import Expr, Kind, Term, node, replaced, subterms, term_for, variables_of
 
 Factors = list[tuple[Term, Exponent]]
 

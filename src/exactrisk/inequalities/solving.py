@@ -8,8 +8,8 @@ from fractions import Fraction
 from exactrisk.algebra.polynomials import Polynomial, atoms_of, multiply, single
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.writing import length
-from exactrisk.inequalities.region import coefficients, term_for
-from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
+from exactrisk.inequalities.region import coefficients
+from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for, variables_of
 
 
 def varying_atoms(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> list[Term]:

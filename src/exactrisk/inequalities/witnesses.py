@@ -7,7 +7,9 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import TypeAlias
 
-from exactrisk.algebra.normal_form import simplified
+from exactrisk.algebra.effort import attempt
+from exactrisk.algebra.facts import NO_FACTS
+from exactrisk.algebra.normal_form import normal_form
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
 from exactrisk.algebra.signs import ZERO
@@ -16,12 +18,11 @@ from exactrisk.exact.budget import deadline
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import brief_text, printed_text
 from exactrisk.exact.rationals import bit_size
-from exactrisk.inequalities.effort import attempt
 from exactrisk.inequalities.line import Line
-from exactrisk.inequalities.region import Region, in_order, term_for
+from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import Sample, candidates, may_lie_in
 from exactrisk.inequalities.solving import proposed_zeros
-from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms
+from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for
 
 Witness: TypeAlias = dict[Variable, Expr]
 
@@ -114,14 +115,17 @@ class Hunt:
 
     def _lifted(self, region: Region, sample: Sample) -> Witness:
         return {
-            x: simplified(substitute(region.solved(term_for(x)), sample)) for x in self._variables
+            x: normal_form(substitute(region.solved(term_for(x)), sample, NO_FACTS))
+            for x in self._variables
         }
 
     def _holds(self, point: Witness) -> bool:
         for x, value in point.items():
             if x.kind is Kind.INTEGER and not (isinstance(value, Fraction) and value % 1 == 0):
                 return False
-        return all(truth_of(substitute(condition, point)).holds for condition in self._conditions)
+        return all(
+            truth_of(substitute(condition, point, NO_FACTS)).holds for condition in self._conditions
+        )
 
 
 def _ridges(region: Region) -> Iterator[Region]:

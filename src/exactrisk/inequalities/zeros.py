@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_poly
 
+from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.polynomials import Polynomial, atoms_of
 from exactrisk.algebra.sign import sign
 from exactrisk.algebra.signs import NEGATIVE, POSITIVE
@@ -23,11 +24,10 @@ from exactrisk.calculus.limits import Approach, Extended
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import from_flint
-from exactrisk.inequalities.effort import attempt, step
 from exactrisk.inequalities.points import Crossing, Point, between, order, sign_at, towards
-from exactrisk.inequalities.region import Region, term_for
+from exactrisk.inequalities.region import Region
 from exactrisk.inequalities.solving import divisor, proposed_zeros
-from exactrisk.terms.term import Expr, Term, Variable
+from exactrisk.terms.term import Expr, Term, Variable, term_for
 
 MOST_DERIVATIVES = 16
 MOST_TERMS = 300

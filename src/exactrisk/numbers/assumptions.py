@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
-from exactrisk.algebra.normal_form import algebra_in_force, closed_signs, keeping_variables
+from exactrisk.algebra import operations
+from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.normal_form import closed_signs
+from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import sign, truth_of
 from exactrisk.algebra.signs import ANY, Signs, verdict
 from exactrisk.exact.budget import setting
@@ -17,12 +21,23 @@ from exactrisk.exact.errors import OutOfTime, Undecided, Undefined
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.terms.domains import SideCondition
-from exactrisk.terms.term import NEGATED, Expr, Term, node, subterms, variables_of
+from exactrisk.terms.term import (
+    Expr,
+    Term,
+    Variable,
+    negation,
+    node,
+    subterms,
+    variables_of,
+)
 from exactrisk.terms.text import term_text
 from exactrisk.terms.variables import Infinitesimal, declared_facts
 
 if TYPE_CHECKING:
     from exactrisk.calculus.limits import Approach
+
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -41,12 +56,6 @@ _collected: ContextVar[list[SideCondition] | None] = ContextVar("collected", def
 current_path: ContextVar[Path | None] = ContextVar("current_path", default=None)
 
 
-def negation(condition: Term) -> Term:
-    if condition.op in NEGATED:
-        return Term(NEGATED[condition.op], condition.args)
-    return node("not", condition)
-
-
 def assuming(*facts: Term) -> AbstractContextManager[object]:
     """Take some conditions for granted in a `with` block, besides those in force."""
     return setting(_facts, (*_facts.get(), *facts))
@@ -63,8 +72,13 @@ def facts_in_force(*terms: Term) -> tuple[Term, ...]:
 def collecting_side_conditions() -> Iterator[list[SideCondition]]:
     """In this block `require` only records, and terms with variables are never rewritten."""
     collected: list[SideCondition] = []
-    with setting(_collected, collected), setting(keeping_variables, True):
+    with setting(_collected, collected):
         yield collected
+
+
+def is_collecting() -> bool:
+    """Whether terms with variables are someone else's to reason about, as in a theorem."""
+    return _collected.get() is not None
 
 
 def is_true(condition: Term) -> bool:
@@ -137,7 +151,7 @@ def possible_signs(expr: Expr) -> Signs:
         return ANY
 
 
-def with_known_values(expr: Term) -> Expr:
+def _with_known_values(expr: Term) -> Expr:
     """The term with the values that the assumptions fix, as p = 1/2 does, put in."""
     from exactrisk.inequalities.decision import regions_of
 
@@ -188,4 +202,62 @@ def approach_to_zero(expr: Term, signs_of: Callable[[Expr], Signs]) -> Approach:
 
     rests_on(Basis.ALGEBRA)
     step = max((x for x in expr.variables if isinstance(x, Infinitesimal)), key=lambda x: x.serial)
-    return Approach(step, Fraction(0), 1, algebra_in_force(), signs_of)
+    return Approach(step, Fraction(0), 1, IN_FORCE.algebra, signs_of)
+
+
+@dataclass(frozen=True)
+class _InForce(Facts):
+    """The assumptions of the moment, and some more, as the layers below take them.
+
+    A sign or a truth that they leave open starts new cases under `by_cases`, unless there are
+    further conditions: a case that is found under those would not hold without them.
+    """
+
+    further: tuple[Term, ...] = ()
+
+    @contextmanager
+    def _stated(self) -> Iterator[None]:
+        with assuming(*facts_in_force(), *self.further), setting(current_path, None):
+            yield
+
+    def _asked(self, question: Callable[..., T], *args: object) -> T:
+        if not self.further:
+            return question(*args)
+        with self._stated():
+            return question(*args)
+
+    def signs(self, expr: Expr) -> Signs:
+        return self._asked(possible_signs, expr)
+
+    def holds(self, condition: Term) -> bool:
+        return self._asked(is_true, condition)
+
+    def require(self, condition: Term, failure: str) -> None:
+        self._asked(require, condition, failure)
+
+    def assuming(self, *conditions: Term) -> Facts:
+        return _InForce((*self.further, *conditions))
+
+    def solved(self, expr: Expr) -> Expr:
+        is_open = isinstance(expr, Term) and expr.variables
+        return self._asked(_with_known_values, expr) if is_open else expr
+
+    def simplified(self, expr: Expr) -> Expr:
+        return expr if variables_of(expr) and is_collecting() else super().simplified(expr)
+
+    @property
+    def algebra(self) -> Algebra:
+        return Algebra(cache(self.signs))
+
+
+IN_FORCE: Facts = _InForce()
+
+
+def simplified(expr: Expr) -> Expr:
+    """The normal form under the assumptions in force; a Fraction if it is seen to be rational."""
+    return IN_FORCE.simplified(expr)
+
+
+def substitute(expr: Expr, values: Mapping[Variable, Expr]) -> Expr:
+    """The term, computed anew with these values, and checked under the assumptions in force."""
+    return operations.substitute(expr, values, IN_FORCE)

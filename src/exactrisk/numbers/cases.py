@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, TypeVar, cast
@@ -18,10 +18,18 @@ from exactrisk.numbers.assumptions import (
     current_path,
     facts_in_force,
     is_true,
-    negation,
+    substitute,
 )
-from exactrisk.numbers.number import Quantity, extended, from_term, is_infinite, term_of
-from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term
+from exactrisk.numbers.number import (
+    Quantity,
+    admitted,
+    extended,
+    from_term,
+    is_infinite,
+    term_of,
+    tidied,
+)
+from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term, negation
 from exactrisk.terms.text import term_text
 
 T = TypeVar("T")
@@ -142,9 +150,7 @@ class ByCase:
 
     def at(self, **values: Any) -> Any:
         """The value in the case that these values of the parameters select."""
-        from exactrisk.numbers.parameters import case_at
-
-        return case_at(self.cases, values)
+        return _case_at(self.cases, values)
 
     @property
     def expr(self) -> Any | None:
@@ -188,6 +194,26 @@ def resolved(value: Any) -> Any:
         if all(is_true(condition) == holds for condition, holds in case.outcomes):
             return case.value
     return value.cases[-1].value
+
+
+def _case_at(cases: Sequence[Case[Any]], values: Mapping[str, Any]) -> Any:
+    """The value in the case that holds at these values. A number has them put in."""
+    conditions = [condition for case in cases for condition, _ in case.outcomes]
+    numbers = [case.value.term for case in cases if isinstance(case.value, Quantity)]
+    put = admitted(values, [*conditions, *numbers])
+
+    def holds(condition: Term) -> bool:
+        there = substitute(condition, put)
+        assert isinstance(there, Term)
+        return is_true(there)
+
+    def chosen() -> Any:
+        matching = (c for c in cases if all(holds(each) == wanted for each, wanted in c.outcomes))
+        value = next(matching, cases[-1]).value
+        is_number = isinstance(value, Quantity)
+        return tidied(from_term(substitute(value.term, put))) if is_number else value
+
+    return by_cases(chosen)
 
 
 def conditions_of(case: Case[Any]) -> list[Term]:

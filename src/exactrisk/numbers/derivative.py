@@ -7,13 +7,19 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from exactrisk.algebra.normal_form import algebra_in_force, keeping_variables, simplified
 from exactrisk.algebra.signs import RELATION_OF
 from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.calculus.limits import Approach, Extended
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
-from exactrisk.numbers.assumptions import is_true, require, settled_signs
+from exactrisk.numbers.assumptions import (
+    IN_FORCE,
+    is_collecting,
+    is_true,
+    require,
+    settled_signs,
+    simplified,
+)
 from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import Number, from_term, number, term_of, tidied
 from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, subterms
@@ -27,7 +33,7 @@ def derivative_at(function: Callable[[Number], Any], point: Number, order: int =
 
     Raises Undefined if there is none at some point that the assumptions admit.
     """
-    if keeping_variables.get():
+    if is_collecting():
         raise Undecided("a theorem cannot speak of a derivative; state it with for all")
     rests_on(Basis.ALGEBRA)
     return by_cases(lambda: _derivative_at(function, point, order))
@@ -90,4 +96,4 @@ def _at_zero(near: Expr, step: Variable) -> Extended:
         for argument, signs in provisos(near, step)
     ):
         return simplified(replaced(near, at_point))
-    return Approach(step, _ZERO, 1, algebra_in_force(), settled_signs).limit(near)
+    return Approach(step, _ZERO, 1, IN_FORCE.algebra, settled_signs).limit(near)

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
-from exactrisk.algebra.digits import decimal_of, enclose
-from exactrisk.algebra.normal_form import tidy
+from exactrisk.algebra.digits import decimal_of, enclose, floor
 from exactrisk.algebra.operations import at_infinity, operate
-from exactrisk.algebra.sign import floor
-from exactrisk.exact.errors import InputError, Undecided, Undefined
+from exactrisk.algebra.writing import length
+from exactrisk.exact.errors import InputError, Undecided, Undefined, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
 from exactrisk.exact.reading import kind_of, read_rational
-from exactrisk.numbers.assumptions import is_true, require
-from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
+from exactrisk.numbers.assumptions import (
+    IN_FORCE,
+    facts_in_force,
+    is_true,
+    require,
+    simplified,
+    substitute,
+)
+from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, Variable, node, subterms
 from exactrisk.terms.text import term_text
 
 FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
@@ -139,9 +145,7 @@ class Parametric(Quantity):
 
     def at(self, **values: Any) -> Number:
         """The exact value with numbers in place of some parameters, as in `risk.at(p="1/3")`."""
-        from exactrisk.numbers.parameters import value_at
-
-        return value_at(self, values)
+        return tidied(from_term(substitute(self.term, admitted(values, [self.term]))))
 
     @property
     def _sympy_(self) -> Callable[[], Any]:
@@ -173,8 +177,17 @@ def term_of(value: Any, *, any_float: bool = False) -> Expr:
     if type(value) is not Fraction and _is_sympy(value) and not value.is_Number:
         from exactrisk.algebra.closed_form import read_sympy
 
-        return read_sympy(value)
+        return read_sympy(value, IN_FORCE)
     return read_rational(value, any_float=any_float)
+
+
+def extended_term(value: Any) -> Expr | float:
+    """The term of a number, or else its infinity."""
+    return float(value) if is_infinite(value) else term_of(value)
+
+
+def from_extended(value: Expr | float) -> End:
+    return value if isinstance(value, float) else from_term(value)
 
 
 def _is_sympy(value: object) -> bool:
@@ -184,22 +197,26 @@ def _is_sympy(value: object) -> bool:
 
 def apply(op: str, *operands: Any) -> Number:
     """An operation of the term language on numbers, such as `apply("sqrt", x)`."""
-    return from_term(operate(op, *map(term_of, operands)))
+    return from_term(operate(op, [term_of(each) for each in operands], IN_FORCE))
 
 
 def extended(op: str, *operands: Any) -> Any:
     """An operation on numbers, of which some may be infinite."""
     if not any(map(is_infinite, operands)):
         return apply(op, *operands)
-    value = at_infinity(op, [each if is_infinite(each) else term_of(each) for each in operands])
+    value = at_infinity(op, [extended_term(each) for each in operands], IN_FORCE)
     if value is None:
         raise Undefined("this operation on inf has no value")
-    return value if isinstance(value, float) else from_term(value)
+    return from_extended(value)
 
 
 def tidied(value: Number) -> Number:
-    """The same number in normal form: a Fraction if it is known to be rational."""
-    return from_term(tidy(value.term)) if isinstance(value, Quantity) else value
+    """The same number in normal form, unless that is clearly the longer, as it is for tanh(1)."""
+    if not isinstance(value, Quantity):
+        return value
+    reduced = simplified(value.term)
+    is_better = isinstance(reduced, Fraction) or length(reduced) <= length(value.term) + 2
+    return from_term(reduced) if is_better else value
 
 
 def is_infinite(value: object) -> bool:
@@ -253,6 +270,28 @@ def probability(value: Any, name: str) -> Number:
     insist(read, ">=", 0, name, "between 0 and 1")
     insist(read, "<=", 1, name, "between 0 and 1")
     return read
+
+
+def admitted(values: Mapping[str, Any], terms: Sequence[Term]) -> dict[Variable, Expr]:
+    """The values by variable, each checked against its range."""
+    facts = facts_in_force(*terms)
+    known = Term("and", [*terms, *facts]).variables
+    put: dict[Variable, Expr] = {}
+    for name, value in values.items():
+        named = [variable for variable in known if variable.name == name]
+        if not named:
+            hint = suggestion(name, [variable.name for variable in known])
+            raise InputError(f"this value has no parameter {name}{hint}")
+        if any(variable.kind is Kind.INTEGER for variable in named):
+            value = integer(value, name)
+        put |= dict.fromkeys(named, term_of(number(value, name)))
+    for fact in facts:
+        if given := sorted(fact.variables & put.keys(), key=lambda variable: variable.name):
+            shown = ", ".join(f"{x.name} = {number_text(from_term(put[x]))}" for x in given)
+            condition = substitute(fact, put)
+            assert isinstance(condition, Term)
+            require(condition, f"{shown} is outside the range {fact}")
+    return put
 
 
 def entries(value: Any, name: str) -> list[Any]:

@@ -2,26 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from exactrisk.algebra.operations import substitute
-from exactrisk.exact.errors import InputError, suggestion
-from exactrisk.numbers.assumptions import facts_in_force, is_true, require
-from exactrisk.numbers.cases import Case, by_cases
+from exactrisk.exact.errors import InputError
+from exactrisk.numbers.assumptions import facts_in_force
 from exactrisk.numbers.number import (
-    Number,
     Parametric,
-    Quantity,
-    from_term,
-    integer,
     is_infinite,
     number,
-    number_text,
     term_of,
-    tidied,
 )
-from exactrisk.terms.term import FALSE, Expr, Kind, Term, Variable
+from exactrisk.terms.term import FALSE, Kind, Term
 from exactrisk.terms.variables import Parameter
 
 _CLOSED = {False: "", True: "low high", "low": "low", "high": "high", "both": "low high"}
@@ -52,50 +43,3 @@ def parameter(
     if is_empty or decide(FALSE, facts_in_force(term)).holds:
         raise InputError(f"the range of {name} is empty")
     return Parametric(term)
-
-
-def value_at(quantity: Quantity, values: Mapping[str, Any]) -> Number:
-    """The number with exact values in place of some of its parameters, given by name."""
-    return tidied(from_term(substitute(quantity.term, _admitted(values, [quantity.term]))))
-
-
-def case_at(cases: Sequence[Case[Any]], values: Mapping[str, Any]) -> Any:
-    """The value in the case that holds at these values. A number has them put in."""
-    conditions = [condition for case in cases for condition, _ in case.outcomes]
-    numbers = [case.value.term for case in cases if isinstance(case.value, Quantity)]
-    put = _admitted(values, [*conditions, *numbers])
-
-    def holds(condition: Term) -> bool:
-        there = substitute(condition, put)
-        assert isinstance(there, Term)
-        return is_true(there)
-
-    def chosen() -> Any:
-        matching = (c for c in cases if all(holds(each) == wanted for each, wanted in c.outcomes))
-        value = next(matching, cases[-1]).value
-        is_number = isinstance(value, Quantity)
-        return tidied(from_term(substitute(value.term, put))) if is_number else value
-
-    return by_cases(chosen)
-
-
-def _admitted(values: Mapping[str, Any], terms: Sequence[Term]) -> dict[Variable, Expr]:
-    """The values by variable, each checked against its range."""
-    facts = facts_in_force(*terms)
-    known = Term("and", [*terms, *facts]).variables
-    put: dict[Variable, Expr] = {}
-    for name, value in values.items():
-        named = [variable for variable in known if variable.name == name]
-        if not named:
-            hint = suggestion(name, [variable.name for variable in known])
-            raise InputError(f"this value has no parameter {name}{hint}")
-        if any(variable.kind is Kind.INTEGER for variable in named):
-            value = integer(value, name)
-        put |= dict.fromkeys(named, term_of(number(value, name)))
-    for fact in facts:
-        if given := sorted(fact.variables & put.keys(), key=lambda variable: variable.name):
-            shown = ", ".join(f"{x.name} = {number_text(from_term(put[x]))}" for x in given)
-            condition = substitute(fact, put)
-            assert isinstance(condition, Term)
-            require(condition, f"{shown} is outside the range {fact}")
-    return put

@@ -155,9 +155,19 @@ def variable(name: str, kind: Kind = Kind.REAL, serial: int = 0) -> Term:
     return Term("variable", data=Variable(name, kind, serial))
 
 
+def term_for(variable: Variable) -> Term:
+    return Term("variable", data=variable)
+
+
 PI = Term("pi")
 TRUE = Term("and")
 FALSE = Term("or")
+
+
+def negation(condition: Term) -> Term:
+    if condition.op in NEGATED:
+        return Term(NEGATED[condition.op], condition.args)
+    return node("not", condition)
 
 
 def variables_of(expr: Expr) -> frozenset[Variable]:

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import exactrisk as er
-from exactrisk.algebra.operations import substitute
+from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import term_of
 from tests.solvers.sequential.reference import (
     action_by_table,

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.algebra.signs import ANY, ZERO
 from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, Styled, joined
@@ -20,9 +19,9 @@ from exactrisk.explain.proofs.sign_tables import by_zeros, factorised, is_long
 from exactrisk.inequalities.decision import Argument, restated
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.line import SignTable
-from exactrisk.inequalities.region import term_for
 from exactrisk.kernel.check import Proof
-from exactrisk.terms.term import MIRRORED, Term, node
+from exactrisk.numbers.assumptions import simplified
+from exactrisk.terms.term import MIRRORED, Term, node, term_for
 from exactrisk.terms.text import term_text
 
 MOST_STEPS = 14

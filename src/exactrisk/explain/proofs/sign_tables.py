@@ -10,6 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactrisk.algebra.digits import decimal_of
+from exactrisk.algebra.effort import attempt, spending
+from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.polynomials import Exponent
 from exactrisk.algebra.signs import NEGATIVE, POSITIVE
 from exactrisk.calculus.differentiation import derivative
@@ -19,11 +21,9 @@ from exactrisk.exact.printing import counted, decimal_text
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
 from exactrisk.explain.proofs.merging import times
 from exactrisk.inequalities.decision import FULL_STEPS, regions_of
-from exactrisk.inequalities.effort import attempt, spending
 from exactrisk.inequalities.findings import Finding
 from exactrisk.inequalities.line import Cell, Line, SignTable, relaxed
 from exactrisk.inequalities.points import MOST_REFINEMENTS, Point, order
-from exactrisk.inequalities.region import term_for
 from exactrisk.terms.term import (
     MIRRORED,
     Expr,
@@ -31,6 +31,7 @@ from exactrisk.terms.term import (
     Variable,
     node,
     replaced,
+    term_for,
     variable,
     variables_of,
 )
@@ -205,7 +206,7 @@ def _values(function: Expr, x: Variable, runs: Sequence[_Run]) -> Iterator[list[
     for point, side in ends:
         with suppress(Undecided, InputError):
             if point.exact is not None and _is_exact(point):
-                value = limit(function, x, point.exact, side)
+                value = limit(function, x, point.exact, side, NO_FACTS)
                 if isinstance(value, float) or not is_long(value, LONGEST_VALUE):
                     found.append(
                         (_place(point), Math(str(value) if isinstance(value, float) else value))

@@ -11,14 +11,13 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.mathtext import MathTextParser
 
-from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided, Undefined
 from exactrisk.exact.printing import listed
 from exactrisk.explain.document import Math
-from exactrisk.numbers.assumptions import facts_in_force
+from exactrisk.numbers.assumptions import facts_in_force, substitute
 from exactrisk.numbers.number import from_term, number, term_of
 from exactrisk.render import fitting
 from exactrisk.render.plots.canvas import (

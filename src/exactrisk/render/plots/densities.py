@@ -9,13 +9,13 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from exactrisk.algebra.operations import substitute
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.exact.errors import InputError, Undefined
 from exactrisk.laws.families import CountingFamily, Family, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import apply, from_term
 from exactrisk.render.plots.canvas import COLOURS, DASHES, label, position, whole_ticks
 from exactrisk.solvers.finite.families import Binomial

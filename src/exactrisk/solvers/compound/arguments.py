@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactrisk.algebra.sign import floor
+from exactrisk.algebra.digits import floor
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import brief_text, counted

@@ -12,14 +12,13 @@ from fractions import Fraction
 from itertools import compress
 from typing import Any, TypeAlias
 
-from exactrisk.algebra.operations import substitute
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, Undefined
 from exactrisk.exact.printing import counted
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import OBSERVATION, TOTAL, density_of
-from exactrisk.numbers.assumptions import is_true
+from exactrisk.numbers.assumptions import is_true, substitute
 from exactrisk.numbers.number import Number, apply, from_term, term_of
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import share

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from exactrisk.calculus.forms import ONE, ZERO
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import Undecided
@@ -22,6 +21,7 @@ from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.regions import applied
 from exactrisk.solvers.line.rules import IntervalRule
 from exactrisk.solvers.line.thresholds import Target, cut_for
+from exactrisk.terms.building import ONE, ZERO
 
 
 def admissible(problem: Problem, rule: AnyRule, rules: RuleClass) -> Truth:

@@ -6,12 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from exactrisk.calculus.charts import Chart, sign_chart
-from exactrisk.calculus.forms import (
-    LogSum,
-    constant,
-    sign_of,
-    sum_of,
-)
+from exactrisk.calculus.forms import LogSum, constant, sign_of
 from exactrisk.calculus.stretches import Stretch, mapped, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
@@ -20,6 +15,7 @@ from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
 from exactrisk.solvers.line.integers import integer_chart
 from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly, weighted
+from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import node
 
 

@@ -10,7 +10,6 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from exactrisk.algebra.sign import evident_sign
-from exactrisk.calculus.forms import ONE, ZERO, raised, sum_of
 from exactrisk.exact.rationals import bit_size
 from exactrisk.functions.special import (
     BetaTail,
@@ -18,6 +17,7 @@ from exactrisk.functions.special import (
     LongPower,
     NoncentralGammaTail,
 )
+from exactrisk.terms.building import ONE, ZERO, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, variables_of
 
 Tails: TypeAlias = tuple[Callable[[Expr], Expr], Callable[[Expr], Expr]]

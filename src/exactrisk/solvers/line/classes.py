@@ -7,13 +7,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrisk.calculus.charts import Chart, rising_root
-from exactrisk.calculus.forms import ONE, ZERO, X, constant
+from exactrisk.calculus.forms import X, constant
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.numbers.number import Parametric, term_of
 from exactrisk.solvers.line.distributions import expectation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import Chances
 from exactrisk.solvers.line.thresholds import Cut
+from exactrisk.terms.building import ONE, ZERO
 
 
 def choices_of(cut: Cut) -> list[Stretch[Chances]]:

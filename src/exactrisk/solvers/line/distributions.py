@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.algebra.sign import evident_sign
 from exactrisk.calculus.charts import (
     defined_parts,
@@ -17,15 +16,7 @@ from exactrisk.calculus.charts import (
     smooth_parts,
 )
 from exactrisk.calculus.ends import limit_at
-from exactrisk.calculus.forms import (
-    HALF,
-    ONE,
-    ZERO,
-    X,
-    composed,
-    product_of,
-    sum_of,
-)
+from exactrisk.calculus.forms import X, composed
 from exactrisk.calculus.primitives import primitive
 from exactrisk.calculus.stretches import Stretch, merged, overlaid
 from exactrisk.exact.errors import InputError, Undecided, Undefined
@@ -42,8 +33,10 @@ from exactrisk.laws.families import (
 )
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import Outcome
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, brief_number, term_of
 from exactrisk.solvers.line import cdfs
+from exactrisk.terms.building import HALF, ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import PI, Expr, node, variables_of
 
 Formula: TypeAlias = Callable[[Expr], Expr]

@@ -11,28 +11,20 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus.charts import NoChart, logarithm, sign_chart
 from exactrisk.calculus.ends import slope
-from exactrisk.calculus.forms import (
-    HALF,
-    ONE,
-    ZERO,
-    X,
-    constant,
-    is_elementary,
-    sum_of,
-    value_at,
-)
+from exactrisk.calculus.forms import X, constant, is_elementary, value_at
 from exactrisk.calculus.roots import minimum_term
 from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.laws.families import Cauchy
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.cdfs import power
 from exactrisk.solvers.line.experiments import one_observation
 from exactrisk.solvers.line.overlaps import SHARE, Overlap, overlap_on
 from exactrisk.solvers.line.ratio import Ratio
+from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr, node, replaced
 
 MOST_SPANS = 2  # with more, the best s has no closed form that is worth a search

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from exactrisk.calculus.forms import ZERO, X
+from exactrisk.calculus.forms import X
 from exactrisk.calculus.stretches import Stretch, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
@@ -38,6 +38,7 @@ from exactrisk.solvers.line.distributions import (
     of_pieces,
     of_trials,
 )
+from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import Expr, Kind, Term, node, variable
 
 Span: TypeAlias = Stretch[tuple[Piece | None, ...]]

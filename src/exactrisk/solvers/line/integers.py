@@ -11,14 +11,7 @@ from typing import TypeVar
 
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.calculus.charts import Chart, Monotone, sign_chart
-from exactrisk.calculus.forms import (
-    HALF,
-    ZERO,
-    LogSum,
-    X,
-    constant,
-    sign_of,
-)
+from exactrisk.calculus.forms import LogSum, X, constant, sign_of
 from exactrisk.calculus.polynomials import Polynomial, as_polynomial
 from exactrisk.calculus.stretches import Stretch, cut_at, merged
 from exactrisk.exact.budget import deadline
@@ -33,6 +26,7 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
+from exactrisk.terms.building import HALF, ZERO
 from exactrisk.terms.term import Expr, Term, node, replaced
 
 T = TypeVar("T")

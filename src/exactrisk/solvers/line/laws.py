@@ -18,7 +18,7 @@ from exactrisk.laws.families import (
     Uniform,
 )
 from exactrisk.laws.outcomes import OBSERVATION
-from exactrisk.numbers.assumptions import require
+from exactrisk.numbers.assumptions import IN_FORCE, require
 from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import (
     End,
@@ -64,7 +64,7 @@ def _formula(f: Callable[[Any], Any]) -> Expr:
         if getattr(value, "free_symbols", None):
             from exactrisk.algebra.closed_form import read_sympy
 
-            return read_sympy(value, x=OBSERVATION)
+            return read_sympy(value, IN_FORCE, x=OBSERVATION)
         return term_of(number(value, "the density"))
     except (OutOfTime, InputError):
         raise
@@ -81,8 +81,9 @@ def _end(value: Any, name: str) -> End:
 
 
 def _check(law: Density) -> None:
-    from exactrisk.calculus.forms import constant, sum_of
+    from exactrisk.calculus.forms import constant
     from exactrisk.solvers.line.distributions import pieces_of
+    from exactrisk.terms.building import sum_of
 
     if not law.low < law.high:
         ends = f"{brief_number(law.low)} and {brief_number(law.high)}"

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from exactrisk.calculus.forms import ONE, ZERO, constant
+from exactrisk.calculus.forms import constant
 from exactrisk.calculus.stretches import Stretch, mapped
 from exactrisk.decisions.problem import LossTable, Problem
 from exactrisk.decisions.results import Minimax
@@ -25,6 +25,7 @@ from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.solvers.line.subsets import minimax_bounds
 from exactrisk.solvers.line.thresholds import Cut, Target, cut_for
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import node
 
 

@@ -8,30 +8,21 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus import polynomials
 from exactrisk.calculus.antiderivatives import antiderivative, of_exponential
 from exactrisk.calculus.charts import monotone_parts
 from exactrisk.calculus.ends import limit_at
-from exactrisk.calculus.forms import (
-    ONE,
-    ZERO,
-    LogSum,
-    X,
-    inner_point,
-    is_rational_function,
-    product_of,
-    sum_of,
-    varies,
-)
+from exactrisk.calculus.forms import LogSum, X, inner_point, is_rational_function, varies
 from exactrisk.calculus.quadrature import Tail, integral_term
 from exactrisk.calculus.sums import FactorialSeries
 from exactrisk.exact.errors import Undecided
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Parametric, from_term, term_of
 from exactrisk.solvers.line.distributions import Piece
 from exactrisk.solvers.line.experiments import Span
 from exactrisk.solvers.line.integers import at_integer, is_single, line_and_factorial
 from exactrisk.solvers.line.ratio import log_ratio
+from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node, replaced, variable, variables_of
 
 SHARE = variable("#s")  # s, left free between 0 and 1

@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.calculus.charts import (
     Chart,
     Monotone,
@@ -16,25 +15,17 @@ from exactrisk.calculus.charts import (
     monotone_parts,
     sign_chart,
 )
-from exactrisk.calculus.forms import (
-    ONE,
-    ZERO,
-    LogSum,
-    X,
-    composed,
-    constant,
-    is_identically_zero,
-    product_of,
-    sum_of,
-)
+from exactrisk.calculus.forms import LogSum, X, composed, constant, is_identically_zero
 from exactrisk.calculus.polynomials import as_polynomial, written
 from exactrisk.calculus.stretches import Stretch, mapped, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.laws.families import Cauchy
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.distributions import Piece, expectation
 from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
 from exactrisk.solvers.line.integers import monotone_sequences
+from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, node
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.calculus.charts import sign_chart
-from exactrisk.calculus.forms import ONE, ZERO, X, constant, sign_of, term_at
+from exactrisk.calculus.forms import X, constant, sign_of, term_at
 from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import WrittenRule
@@ -31,6 +31,7 @@ from exactrisk.solvers.line.experiments import (
 from exactrisk.solvers.line.integers import at_integer, sampled
 from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.domains import side_condition
 from exactrisk.terms.term import (
     RELATIONS,

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.algebra.digits import decimal_of
 from exactrisk.algebra.sign import evident_sign
-from exactrisk.calculus.forms import ONE, ZERO, constant, product_of, sum_of
+from exactrisk.calculus.forms import constant
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
@@ -30,6 +30,7 @@ from exactrisk.numbers.number import (
 from exactrisk.solvers.line.distributions import expectation
 from exactrisk.solvers.line.experiments import Experiment
 from exactrisk.solvers.line.integers import is_single
+from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node
 from exactrisk.terms.text import outcome_text, term_text
 

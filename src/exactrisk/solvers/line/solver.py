@@ -8,7 +8,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrisk.algebra.digits import enclose
-from exactrisk.calculus.forms import HALF, ONE, ZERO
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson
 from exactrisk.decisions.rule import RuleClass
@@ -24,6 +23,7 @@ from exactrisk.solvers.line.experiments import NoStatistic
 from exactrisk.solvers.line.minimax import minimax_rule
 from exactrisk.solvers.line.regions import applied
 from exactrisk.solvers.line.testing import most_powerful
+from exactrisk.terms.building import HALF, ONE, ZERO
 
 
 def risks(problem: Problem, rule: AnyRule) -> list[Number]:

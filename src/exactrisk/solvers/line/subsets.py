@@ -13,7 +13,6 @@ from fractions import Fraction
 from time import monotonic
 
 from exactrisk.algebra.digits import enclose_within
-from exactrisk.calculus.forms import ONE, ZERO
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import Deadline, deadline, search_deadline
 from exactrisk.exact.errors import Undecided
@@ -26,6 +25,7 @@ from exactrisk.solvers.line.distributions import Piece
 from exactrisk.solvers.line.integers import at_integer, definite, first_integer
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.thresholds import Cut
+from exactrisk.terms.building import ONE, ZERO
 
 UNIT = Fraction(1, 2**96)  # to which masses are rounded
 MOST_OUTCOMES = 5_000

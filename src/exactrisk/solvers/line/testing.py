@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from exactrisk.calculus.forms import ONE, ZERO
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import NeymanPearson
 from exactrisk.decisions.rule import RuleClass
@@ -21,6 +20,7 @@ from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import IntervalRule
 from exactrisk.solvers.line.subsets import power_bounds
 from exactrisk.solvers.line.thresholds import Target, cut_for
+from exactrisk.terms.building import ONE, ZERO
 
 
 def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPearson:

@@ -13,23 +13,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactrisk.calculus.charts import Chart, Monotone, rising_root
-from exactrisk.calculus.forms import (
-    HALF,
-    ONE,
-    ZERO,
-    X,
-    composed,
-    is_identically_zero,
-    sum_of,
-    term_at,
-    value_at,
-)
+from exactrisk.calculus.forms import X, composed, is_identically_zero, term_at, value_at
 from exactrisk.calculus.polynomials import as_polynomial, of_true_degree
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.numbers.number import End, Number, Parametric, from_term, term_of, tidied
 from exactrisk.solvers.line.integers import at_integer, definite, first_integer
 from exactrisk.solvers.line.ratio import Errors, Ratio
+from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr, node
 
 

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from exactrisk.algebra.balls import ball
-from exactrisk.algebra.operations import substitute
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided
@@ -22,6 +21,7 @@ from exactrisk.laws.families import Geometric, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import OBSERVATION, Outcome
+from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import (
     Number,
     Parametric,

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactrisk.algebra.normal_form import simplified
-from exactrisk.calculus.forms import ONE, ZERO, composed, varies
+from exactrisk.calculus.forms import composed, varies
 from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
 from exactrisk.evaluation.values import Region
@@ -17,10 +16,12 @@ from exactrisk.explain.derivations.writers.regions import Regions, Side
 from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
 from exactrisk.explain.derivations.writing import applied, is_writable, plain, symbol, written
 from exactrisk.laws.families import Exponential, Family, Geometric
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import IntervalRule
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced
 
 SHOWN_SPANS = 4

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactrisk.algebra.operations import substitute
 from exactrisk.decisions.problem import Problem
 from exactrisk.explain.derivations.steps import (
     Calculation,
@@ -33,6 +32,7 @@ from exactrisk.explain.derivations.writing import (
 from exactrisk.laws.families import Family
 from exactrisk.laws.law import FiniteLaw, Space
 from exactrisk.laws.markov import MarkovLaw
+from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import Number, from_term, term_of
 from exactrisk.terms.term import Expr, Term, replaced
 

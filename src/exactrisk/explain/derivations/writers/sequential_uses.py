@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.decisions.sequential import Action, CostComparison, Run
 from exactrisk.explain.derivations.steps import (
     Calculation,
@@ -38,6 +37,7 @@ from exactrisk.explain.derivations.writing import (
 )
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import read_outcome
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import Number, from_term, number, term_of
 from exactrisk.readers.rules import read_prior
 from exactrisk.solvers.laws import law_of

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from exactrisk.algebra.normal_form import simplified
 from exactrisk.decisions.sequential import Action, Boundary
 from exactrisk.explain.derivations.steps import (
     Calculation,
@@ -38,6 +37,7 @@ from exactrisk.explain.derivations.writing import (
 from exactrisk.laws.families import Geometric, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
+from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import Number, Real, apply, from_term, tidied
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.ratio_test import RatioTest

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from exactrisk.claims.feedback import CheckedFile
+from exactrisk.claims.feedback import CheckedFile, Report
 from exactrisk.claims.schedule import FileRun, Schedule
-from exactrisk.claims.verdict import Explainer, Report, Verdict
+from exactrisk.claims.verdict import Explainer, Verdict
 from exactrisk.claims.workers import Load
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.limits import CLAIM_SECONDS
@@ -38,17 +38,19 @@ def check_all(
     explain: Explainer | None = None,
     needed: bool = False,
     text: str | None = None,
+    watch: Callable[[], None] = lambda: None,
 ) -> Report:
     """Check all that can be checked: neither bad input nor Ctrl-C costs a finished verdict.
 
-    `text` is checked as one more file.
+    `text` is checked as one more file. `watch` may end the run by raising an error: it is called
+    once the claims files are read, now and then during the work, and at the end.
     """
     if not seconds > 0:
         raise InputError(f"the time limit must be a positive number of seconds, not {seconds}")
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
     load = Load(TYPED, with_line_feeds(text or ""), saves_proofs, explain, needed)
-    files = [_opened(load._replace(name=str(path))) for path in _files(paths)]
+    files = [_opened(load._replace(name=str(path))) for path in claims_files(paths)]
     files += [FileRun(load)] * (text is not None)
     if not files:
         raise InputError("name a claims file or a folder to check")
@@ -57,7 +59,7 @@ def check_all(
     try:
         Schedule(
             readable, min(jobs or _cores(), _room_for_jobs()), min(seconds, LONGEST_TIME_LIMIT)
-        ).run()
+        ).run(watch)
     except KeyboardInterrupt:
         interrupted = True
     checked = [_checked(file) for file in files]
@@ -93,8 +95,8 @@ def _cores() -> int:
     return min(8, len(allowed(0)) if allowed else os.cpu_count() or 1)
 
 
-def _files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
-    """An empty folder stays in the list, to be reported in its turn."""
+def claims_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The files that the paths stand for. An empty folder stays, to be reported in its turn."""
     found: list[Path] = []
     for path in map(Path, paths):
         below = (file for file in path.rglob("*") if _is_claims_file(file.relative_to(path)))

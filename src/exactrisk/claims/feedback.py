@@ -1,4 +1,4 @@
-"""What the verdicts say of each proof and of each file. Plain data, like the verdicts."""
+"""What the verdicts say of each proof, of each file and of a whole run. It is all plain data."""
 
 from __future__ import annotations
 
@@ -6,42 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from exactrisk.claims.verdict import Assumption, Verdict
 from exactrisk.exact.errors import InputError
-
-if TYPE_CHECKING:
-    from exactrisk.claims.verdict import Verdict
-
-Role = Literal["unused", "needed", "defining", "removable", "undecided"]
-
-
-class Position(NamedTuple):
-    """Where a line stands in its theorem."""
-
-    theorem: int  # the line on which the theorem starts
-    label: str | None
-    step: int  # from 1
-    steps: int  # the number of `have` lines; `show` is the step after them
-
-
-@dataclass(frozen=True, slots=True)
-class Assumption:
-    """One assumption of a proved theorem, or one link of a chain, and the part that it plays.
-
-    "unused": the kernel accepts every proved line without it and the other unused ones.
-    "needed": without it the conclusion is false. "defining": without it there is no value.
-    "removable": the conclusion has another proof, which does without it.
-    """
-
-    statement: str
-    line: int
-    role: Role
-    detail: str = ""  # the counterexample, or why the question is undecided
-    explanation: Sequence[Any] = field(default=(), repr=False)
-
-    def to_json(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("statement", "line", "role", "detail")}
 
 
 @dataclass(frozen=True)
@@ -150,6 +118,63 @@ class CheckedFile(NamedTuple):
     def __repr__(self) -> str:
         counts = ", ".join(f"{name}={count}" for name, count in self.counts.items())
         return f"CheckedFile({self.name!r}, {counts}, errors={len(self.errors)})"
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdicts of a run in file order, and the faults of its input."""
+
+    claims: Sequence[Verdict]
+    errors: Sequence[InputError] = ()
+    interrupted: bool = False
+    files: Sequence[CheckedFile] = ()
+
+    @property
+    def feedback(self) -> list[Feedback]:
+        """For each theorem: the line at which its proof first fails, and its unused assumptions."""
+        return feedback_on(self.claims)
+
+    @property
+    def ok(self) -> bool:
+        """Whether every claim came out as expected."""
+        return self.exit_code == 0
+
+    @property
+    def exit_code(self) -> int:
+        if self.errors:
+            return 2
+        if any(claim.failed for claim in self.claims):
+            return 1
+        return 0 if all(claim.as_expected for claim in self.claims) else 3
+
+    def summary(self) -> str:
+        kinds: Counter[tuple[str, bool]] = Counter(
+            (claim.verdict, claim.as_expected) for claim in self.claims
+        )
+        words = {
+            ("proved", True): "proved",
+            ("refuted", True): "refuted as expected",
+            ("refuted", False): "refuted",
+            ("proved", False): "proved though expected false",
+            ("undecided", False): "undecided",
+        }
+        parts = [f"{kinds[kind]:,} {word}" for kind, word in words.items() if kind in kinds]
+        return ", ".join(parts) or "no verdicts"
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.claims)
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __getitem__(self, index: int) -> Verdict:
+        return self.claims[index]
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return f"Report({self.summary()})"
 
 
 def _json_of(claim: Verdict | None) -> dict[str, Any] | None:

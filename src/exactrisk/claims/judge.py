@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from exactrisk.claims.builtins import built_in, evaluator_for
-from exactrisk.claims.feedback import Assumption
 from exactrisk.claims.tasks import Task, tasks_of
-from exactrisk.claims.verdict import Explainer, Verdict
+from exactrisk.claims.verdict import Assumption, Explainer, Verdict
 from exactrisk.decisions.rule import RuleClass
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import brief_searches, deadline, time_limit

@@ -67,14 +67,17 @@ class Schedule:
         self._workers: set[Worker] = set()
         self._latest: tuple[Verdict | None, str] = None, ""
 
-    def run(self) -> None:
-        """Returns, or passes on a KeyboardInterrupt, only once no worker is left."""
+    def run(self, watch: Callable[[], None]) -> None:
+        """Returns, or passes on an exception of `watch` or Ctrl-C, only once no worker is left."""
+        watch()
         try:
             for position in range(self._jobs):
                 delay = SECONDS_ALONE if position else 0
                 Thread(target=self._drive, args=[delay], daemon=True).start()
             while not self._is_finished() and not self._over.wait(0.2):
+                watch()
                 progress(self._status())
+            watch()
         finally:
             with self._lock:
                 self._over.set()

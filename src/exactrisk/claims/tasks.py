@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from exactrisk.claims.feedback import Position
-from exactrisk.claims.verdict import Verdict
+from exactrisk.claims.verdict import Position, Verdict
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Node, Program, Source

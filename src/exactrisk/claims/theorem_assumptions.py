@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from exactrisk.certificates.branching import BRIEF
 from exactrisk.certificates.search import prove
-from exactrisk.claims.feedback import Role
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.claims.theorems import Proved, judge
+from exactrisk.claims.verdict import Role
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import InputError, Undecided, Undefined

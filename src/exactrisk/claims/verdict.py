@@ -1,19 +1,44 @@
-"""Verdicts, and the report that holds those of a run. Plain data, which can cross processes."""
+"""The verdict on one claim. It is plain data, which can cross processes."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
-
-from exactrisk.claims.feedback import Assumption, CheckedFile, Feedback, Position, feedback_on
-from exactrisk.exact.errors import InputError
+from typing import Any, Literal, NamedTuple
 
 Answer = Literal["proved", "refuted", "undecided"]
 # From a program, a task and its truth, it writes out what is behind the verdict, as plain data.
 # The layers above supply it, and a worker process gets it by name.
 Explainer = Callable[[Any, Any, Any], Sequence[Any]]
+Role = Literal["unused", "needed", "defining", "removable", "undecided"]
+
+
+class Position(NamedTuple):
+    """Where a line stands in its theorem."""
+
+    theorem: int  # the line on which the theorem starts
+    label: str | None
+    step: int  # from 1
+    steps: int  # the number of `have` lines; `show` is the step after them
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    """One assumption of a proved theorem, or one link of a chain, and the part that it plays.
+
+    "unused": the kernel accepts every proved line without it and the other unused ones.
+    "needed": without it the conclusion is false. "defining": without it there is no value.
+    "removable": the conclusion has another proof, which does without it.
+    """
+
+    statement: str
+    line: int
+    role: Role
+    detail: str = ""  # the counterexample, or why the question is undecided
+    explanation: Sequence[Any] = field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("statement", "line", "role", "detail")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,60 +71,3 @@ class Verdict:
     def to_json(self) -> dict[str, Any]:
         keys = ("file", "line", "label", "verdict", "expected", "basis", "detail", "statement")
         return {key: getattr(self, key) for key in keys}
-
-
-@dataclass(frozen=True)
-class Report:
-    """The verdicts of a run in file order, and the faults of its input."""
-
-    claims: Sequence[Verdict]
-    errors: Sequence[InputError] = ()
-    interrupted: bool = False
-    files: Sequence[CheckedFile] = ()
-
-    @property
-    def feedback(self) -> list[Feedback]:
-        """For each theorem: the line at which its proof first fails, and its unused assumptions."""
-        return feedback_on(self.claims)
-
-    @property
-    def ok(self) -> bool:
-        """Whether every claim came out as expected."""
-        return self.exit_code == 0
-
-    @property
-    def exit_code(self) -> int:
-        if self.errors:
-            return 2
-        if any(claim.failed for claim in self.claims):
-            return 1
-        return 0 if all(claim.as_expected for claim in self.claims) else 3
-
-    def summary(self) -> str:
-        kinds: Counter[tuple[str, bool]] = Counter(
-            (claim.verdict, claim.as_expected) for claim in self.claims
-        )
-        words = {
-            ("proved", True): "proved",
-            ("refuted", True): "refuted as expected",
-            ("refuted", False): "refuted",
-            ("proved", False): "proved though expected false",
-            ("undecided", False): "undecided",
-        }
-        parts = [f"{kinds[kind]:,} {word}" for kind, word in words.items() if kind in kinds]
-        return ", ".join(parts) or "no verdicts"
-
-    def __iter__(self) -> Iterator[Verdict]:
-        return iter(self.claims)
-
-    def __len__(self) -> int:
-        return len(self.claims)
-
-    def __getitem__(self, index: int) -> Verdict:
-        return self.claims[index]
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __repr__(self) -> str:
-        return f"Report({self.summary()})"

@@ -10,14 +10,15 @@ import sys
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, BinaryIO
 
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
 from exactrisk.claims.verdict import Verdict
-from exactrisk.claims.workers import Batch, Fault, Load, Planned, Progress
+from exactrisk.claims.workers import Batch, Fault, FileRead, Load, Planned, Progress
 from exactrisk.exact.budget import reporting_to, time_limit
 from exactrisk.exact.errors import InputError, failure_text
+from exactrisk.exact.inputs import reporting_reads_to
 from exactrisk.syntax.tree import Theorem
 
 
@@ -26,8 +27,11 @@ def main() -> None:
     gc.set_threshold(50_000)  # a long file is many small objects and little garbage
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not mix with the replies
+    # On Windows, loading numpy deadlocks while another thread waits on standard input.
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     requests: SimpleQueue[Load | Batch] = SimpleQueue()
-    Thread(target=_listen, args=[requests], daemon=True).start()
+    Thread(target=_listen, args=[pipe, requests], daemon=True).start()
 
     def reply(message: object) -> None:
         pickle.dump(message, replies)
@@ -41,7 +45,10 @@ def main() -> None:
         judge = Judge(program, request.saves_proofs, request.explain, request.needed)
         return list(_plan(judge))
 
-    with reporting_to(lambda text: reply(Progress(text))):
+    with (
+        reporting_to(lambda text: reply(Progress(text))),
+        reporting_reads_to(lambda path: reply(FileRead(path))),
+    ):
         while True:
             request = requests.get()
             if isinstance(request, Load):
@@ -51,11 +58,11 @@ def main() -> None:
                     reply(outcome)
 
 
-def _listen(requests: SimpleQueue[Load | Batch]) -> None:
+def _listen(pipe: BinaryIO, requests: SimpleQueue[Load | Batch]) -> None:
     """Pass requests on, and end the process as soon as its parent is gone."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactrisk.claims.verdict import Explainer, Verdict
+from exactrisk.exact.inputs import note_read
 
 _START = "import sys; sys.path[:] = sys.argv[1:]; from exactrisk.claims.worker import main; main()"
 
@@ -40,6 +41,10 @@ class Batch(NamedTuple):
 
 class Progress(NamedTuple):
     text: str
+
+
+class FileRead(NamedTuple):
+    path: str
 
 
 class Fault(NamedTuple):
@@ -72,8 +77,11 @@ class Worker:
 
     def receive(self, on_progress: Callable[[str], None]) -> Any:
         try:
-            while isinstance(reply := pickle.load(self._process.stdout), Progress):
-                on_progress(reply.text)
+            while isinstance(reply := pickle.load(self._process.stdout), Progress | FileRead):
+                if isinstance(reply, FileRead):
+                    note_read(reply.path)
+                else:
+                    on_progress(reply.text)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             raise WorkerEnded from None
         return reply

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from exactrisk.claims.checking import check_all
-from exactrisk.claims.verdict import Report
+from exactrisk.claims.checking import check_all, claims_files
+from exactrisk.claims.feedback import Report
 from exactrisk.cli import output
+from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.explain.checking import loaded_explainer
 from exactrisk.explain.verdicts import conclusion, verdict_listing
-from exactrisk.render.files import write_file
+from exactrisk.render.files import identity, refusal, require_writable
 from exactrisk.render.text import harmless, text_lines
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -51,10 +51,22 @@ def check(
     """Give each claim in some files its verdict: proved, refuted or undecided."""
     if fragment and out is None:
         raise click.UsageError("--fragment goes with --report OUT")
-    save_report = None if out is None else _reporting(out, fragment)
-    explainer = loaded_explainer() if explain or save_report else None
+    folders = {end: path for end, path in ((".json", certificates), (".v", coq)) if path}
+    savers = []
+    if out is not None:
+        savers.append(_reporting(out, fragment))
+        _require_apart(Path(out), folders.values())
+    if folders:  # after the report, so that no proof takes a name to which the report is a link
+        savers.append(_saving_proofs(folders, claims_files(paths)))
+
+    def watch() -> None:
+        """Tables and data turn out to be inputs only as the workers come to them."""
+        if out is not None:
+            require_writable(Path(out))
+
+    explainer = loaded_explainer() if explain or out else None
     with output.showing_progress():
-        report = check_all(paths, jobs, seconds, bool(certificates or coq), explainer, needed)
+        report = check_all(paths, jobs, seconds, bool(folders), explainer, needed, watch=watch)
     # For a folder of submissions, the table of files stands in for all that went well.
     is_folder = len(report.files) > len(paths) and not (verbose or explain)
     listing = verdict_listing(
@@ -73,16 +85,8 @@ def check(
     if not as_json and (ending := conclusion(report)):
         click.echo("\n" * bool(listing), nl=False)
         output.show(ending)
-    for stem, proof in _saved_proofs(report):
-        if certificates:
-            write_file(certificates / f"{stem}.json", proof)
-        if coq:
-            from exactrisk.claims.certificates import coq_source
-
-            write_file(coq / f"{stem}.v", coq_source(proof))
-    if save_report:
-        save_report(report)
-    return output.INTERRUPTED if report.interrupted else report.exit_code
+    codes = {report.exit_code, *(_attempt(save, report) for save in savers)}
+    return output.INTERRUPTED if report.interrupted else output.gravest(codes)
 
 
 def _as_json(report: Report, explain: bool) -> dict[str, Any]:
@@ -98,29 +102,54 @@ def _as_json(report: Report, explain: bool) -> dict[str, Any]:
     }
 
 
-def _reporting(out: str, fragment: bool) -> Callable[[Report], None]:
+def _reporting(out: str, fragment: bool) -> Callable[[Report], int]:
     """What saves a report. Only now is any of this loaded."""
     from exactrisk.explain.report import report_document
     from exactrisk.render.formats import writer
 
     save = writer(out, fragment)
 
-    def save_report(report: Report) -> None:
+    def save_report(report: Report) -> int:
         if report.errors or report.interrupted:
             click.echo(f"{harmless(out)} was not written, since the check did not finish", err=True)
         else:
             save(report_document(report))
+        return 0
 
     return save_report
 
 
-def _saved_proofs(report: Report) -> Iterator[tuple[str, str]]:
-    """Each proof with a name of its own that is safe as a file's, and valid as a Coq module's."""
-    taken: Counter[str] = Counter()
-    for claim in report:
-        if claim.certificate:
-            words = f"{Path(claim.file).stem} {claim.label or claim.line}".lower()
-            stem = "_".join(re.findall(r"[a-z0-9]+", words))[:80].strip("_")
-            stem = stem if stem[:1].isalpha() else f"theorem_{stem}"
-            taken[stem] += 1
-            yield stem if taken[stem] == 1 else f"{stem}__{taken[stem]}", claim.certificate
+def _require_apart(out: Path, folders: Iterable[Path]) -> None:
+    """Refuse a report that would take the place of another output of the run."""
+    target = Path(os.path.realpath(out).casefold())
+    if any(Path(os.path.realpath(each).casefold()).is_relative_to(target) for each in folders):
+        raise refusal(out, "it is needed as the folder of the proofs")
+    if out.is_file() and identity(out) in (identity(1), identity(2)):
+        raise refusal(out, "standard output or standard error goes to the same file")
+
+
+def _saving_proofs(folders: dict[str, Path], files: list[Path]) -> Callable[[Report], int]:
+    from exactrisk.render.saved_proofs import ProofFolders
+
+    proofs = ProofFolders(folders, files)
+
+    def save_proofs(report: Report) -> int:
+        code = 0
+        for remark in proofs.save(report.claims):
+            if isinstance(remark, Undecided):
+                output.complain(remark)
+                code = 3
+            else:
+                click.echo(f"note: {harmless(remark)}", err=True)
+        return code
+
+    return save_proofs
+
+
+def _attempt(save: Callable[[Report], int], report: Report) -> int:
+    """The exit code of saving one output, whose failure must not cost the others."""
+    try:
+        return save(report)
+    except InputError as error:
+        output.complain(error)
+        return 2

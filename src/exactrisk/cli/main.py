@@ -10,7 +10,9 @@ from importlib import import_module
 import click
 
 from exactrisk.cli.output import INTERRUPTED, complain
+from exactrisk.cli.streams import guard_streams, output_failure
 from exactrisk.exact.errors import InputError, Undecided, failure_text
+from exactrisk.exact.inputs import files_read
 
 _COMMANDS = ("solve", "eval", "check", "verify", "derive", "plot", "exercise")
 
@@ -37,7 +39,7 @@ def exactrisk() -> None:
     Exit codes:
       0  every claim came out as expected
       1  a claim was refuted, one expected false was proved, or a certificate was rejected
-      2  bad input, or a limit was passed
+      2  bad input, a limit was passed, or an output could not be written
       3  nothing failed, but something is undecided
     """
 
@@ -45,17 +47,25 @@ def exactrisk() -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.setrecursionlimit(10_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    guard_streams()
     gc.set_threshold(50_000)  # loading makes many objects and little garbage
     code = exit_code()
+    if failure := output_failure():
+        complain(InputError(f"standard output cannot be written: {failure.strerror}"))
+        code = 2
     gc.freeze()  # so that nothing is searched for garbage on the way out
     sys.exit(code)
 
 
 def exit_code() -> int:
+    files_read.clear()
+    # On Windows click expands patterns, as a shell would: right for *.claims, wrong for 2*3.
+    takes_files = sys.argv[1:2] in (["check"], ["verify"])
     try:
-        return int(exactrisk.main(prog_name="exactrisk", standalone_mode=False) or 0)
+        code = exactrisk.main(
+            prog_name="exactrisk", standalone_mode=False, windows_expand_args=takes_files
+        )
+        return int(code or 0)
     except click.ClickException as error:
         error.show()
         return 2

@@ -76,6 +76,11 @@ def complain(trouble: InputError | Undecided) -> None:
     print(f"{word}: {harmless(str(trouble))}", file=sys.stderr)
 
 
+def gravest(codes: set[int]) -> int:
+    """The exit code of a run in which each of these applies."""
+    return next((code for code in (2, 1, 3) if code in codes), 0)
+
+
 def error_json(error: InputError) -> dict[str, Any]:
     place = error.place or Place("")
     return {"file": place.file, "line": place.line, "column": place.column, "cause": error.cause}

@@ -9,10 +9,10 @@ import click
 
 from exactrisk.claims.certificates import verified
 from exactrisk.cli import output
-from exactrisk.exact.errors import InputError, LimitError, Place, Undecided
-from exactrisk.exact.limits import FILE_BYTES
+from exactrisk.exact.errors import InputError, Place, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.kernel.check import Rejected
+from exactrisk.readers.files import read_bytes
 from exactrisk.render.text import harmless
 
 _REJECTED, _BAD_INPUT, _UNDECIDED = 1, 2, 3
@@ -25,8 +25,7 @@ _REJECTED, _BAD_INPUT, _UNDECIDED = 1, 2, 3
 @output.time_limit_option("each certificate")
 def verify(paths: tuple[Path, ...], seconds: float) -> int:
     """Check saved proofs, with no search. A folder stands for the .json files in it."""
-    codes = {_verify(file, seconds) for path in paths for file in _files(path)}
-    return next((code for code in (_BAD_INPUT, _REJECTED, _UNDECIDED) if code in codes), 0)
+    return output.gravest({_verify(file, seconds) for path in paths for file in _files(path)})
 
 
 def _files(path: Path) -> list[Path]:
@@ -40,7 +39,7 @@ def _files(path: Path) -> list[Path]:
 def _verify(path: Path, seconds: float) -> int:
     try:
         with output.within(seconds):
-            found = verified(_text_of(path))
+            found = verified(read_bytes(path).decode("utf-8-sig", errors="replace"))
     except Rejected as rejection:
         _say(f"rejected  {path}: {rejection}")
         return _REJECTED
@@ -53,17 +52,6 @@ def _verify(path: Path, seconds: float) -> int:
     lemmas = f": {listed(found.proof.lemmas)}" if found.proof.lemmas else ""
     _say(f"verified  {path} ({found.basis}{lemmas})\n{indent(found.text, '    ')}")
     return 0
-
-
-def _text_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(content) > FILE_BYTES:
-        raise LimitError("this file is larger than the limit of 20 MB")
-    return content.decode("utf-8-sig", errors="replace")
 
 
 def _say(text: str) -> None:

@@ -6,7 +6,8 @@ import os
 from textwrap import dedent
 
 from exactrisk.claims.checking import check_all, finished
-from exactrisk.claims.verdict import Explainer, Report
+from exactrisk.claims.feedback import Report
+from exactrisk.claims.verdict import Explainer
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.limits import CLAIM_SECONDS
 from exactrisk.exact.reading import kind_of

@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.algebra.digits import decimal_of
-from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.claims.feedback import Report
+from exactrisk.claims.verdict import Verdict
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.decisions.sequential import CostComparison

@@ -7,8 +7,8 @@ from os.path import commonpath, relpath
 from pathlib import Path
 from textwrap import shorten
 
-from exactrisk.claims.feedback import Assumption, CheckedFile, Feedback
-from exactrisk.claims.verdict import Verdict
+from exactrisk.claims.feedback import CheckedFile, Feedback
+from exactrisk.claims.verdict import Assumption, Verdict
 from exactrisk.exact.printing import shortened
 from exactrisk.explain.document import (
     Block,

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.checking import TYPED
-from exactrisk.claims.feedback import CheckedFile
+from exactrisk.claims.feedback import CheckedFile, Report
 from exactrisk.claims.tasks import Task
-from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import counted, shortened

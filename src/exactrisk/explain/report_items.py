@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from exactrisk.claims.feedback import feedback_on
+from exactrisk.claims.feedback import Report, feedback_on
 from exactrisk.claims.tasks import tasks_of
-from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.printing import counted, listed, shortened
 from exactrisk.explain.document import (
     Block,

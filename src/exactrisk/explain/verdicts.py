@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from exactrisk.claims.feedback import feedback_on
-from exactrisk.claims.verdict import Report, Verdict
+from exactrisk.claims.feedback import Report, feedback_on
+from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.explain.document import (
     Block,

@@ -9,7 +9,8 @@ from exactrisk.exact.errors import InputError, Undecided
 
 _CLASSES = {
     "exactrisk.numbers.number": ("Quantity",),
-    "exactrisk.claims.verdict": ("Report", "Verdict"),
+    "exactrisk.claims.feedback": ("Report",),
+    "exactrisk.claims.verdict": ("Verdict",),
     "exactrisk.evaluation.values": ("Condition", "Region"),
     "exactrisk.laws.law": ("Law",),
     "exactrisk.decisions.problem": ("Problem",),

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from exactrisk.exact.errors import InputError, LimitError
+from exactrisk.render.files import write_file
 
 SECONDS = 300
 MOST_PASSES = 3
@@ -36,9 +37,13 @@ def pdflatex() -> str:
 
 def compiled(source: str) -> Compiled:
     """Typeset a complete LaTeX file in a folder of its own, with no access to the shell."""
-    with TemporaryDirectory(prefix="exactrisk-") as name:
+    try:
+        scratch = TemporaryDirectory(prefix="exactrisk-")
+    except OSError as error:
+        raise InputError(f"no folder could be made for pdflatex: {error.strerror}") from None
+    with scratch as name:
         folder = Path(name)
-        (folder / "document.tex").write_text(source, encoding="utf-8")
+        write_file(folder / "document.tex", source)
         for _ in range(MOST_PASSES):
             log = _run(folder)
             if "Table widths have changed" not in log:

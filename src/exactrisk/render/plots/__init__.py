@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any
 
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.results import Bayes, NeymanPearson, Optimum
@@ -16,14 +13,18 @@ from exactrisk.exact.printing import listed
 from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.numbers.number import Parametric
-from exactrisk.render.plots import curves, risk_sets, sequential
+from exactrisk.render.plots import backend, curves, risk_sets, sequential  # noqa: F401
 from exactrisk.render.plots.canvas import drawn
 from exactrisk.render.plots.densities import densities
 from exactrisk.solvers.sequential import operating
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.rules import SequentialRule
 
-Drawing = Callable[[Axes], None]
+if TYPE_CHECKING:  # `backend` must be the first to load matplotlib
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Drawing = Callable[["Axes"], None]
 
 
 def plot(

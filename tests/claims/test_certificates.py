@@ -15,6 +15,7 @@ from tests.claims.random_theorems import random_theorems
 
 # Saved by the first version of the format. They are never to be made anew.
 SAMPLES = sorted((Path(__file__).parent / "certificates").glob("*.json"))
+WITH_LEMMAS = sorted((Path(__file__).parent / "certificates" / "lemmas").glob("*.json"))
 
 
 def saved(text):
@@ -30,6 +31,11 @@ def sample(name):
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_the_first_format_stays_readable(path):
     assert verified(path.read_text()).basis == "certificate"
+
+
+@pytest.mark.parametrize("path", WITH_LEMMAS, ids=lambda path: path.stem)
+def test_the_first_format_stays_readable_with_lemmas(path):
+    assert verified(path.read_text()).basis == "lemma"
 
 
 def test_the_samples_have_every_kind_of_node():

@@ -1,23 +1,24 @@
 """The facts that rest on proofs in Coq: stopping at a ratio, and powers with a whole exponent.
 
 To the kernel, a probability of a sequential rule is an unknown real, and these lemmas are all
-that it knows of it. Each is stated here and nowhere else in Python. `prove.coq` turns an instance
-into a Coq statement, and proves it by the theorem of the same name in its library.
+that it knows of it. Each is stated here and nowhere else in Python. The export to Coq turns an
+instance into a statement, and proves it by the theorem of the same name in its library.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from typing import Any, Literal, TypeAlias
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.terms.domains import SideCondition, is_whole
 from exactrisk.terms.implicit import Implicit
-from exactrisk.terms.term import TRUE, Expr, Term, node, subterms
+from exactrisk.terms.term import TRUE, Expr, Term, node, replaced, subterms, variable
 
 Final: TypeAlias = Literal["ratio", "minimax"] | None
 
@@ -34,7 +35,7 @@ class Event(StrEnum):
 
 @dataclass(frozen=True)
 class StoppingRule:
-    """`sprt` between the laws of two densities. Without a horizon there is no final rule."""
+    """A rule that stops once L1/L2 reaches a threshold. Without a horizon it has no final rule."""
 
     f1: Term
     f2: Term
@@ -80,17 +81,6 @@ class Chance(Implicit):
         settings = (lower, upper, horizon[0] if horizon else None, group, start)
         return StoppingRule(self.f1, self.f2, *settings, self.final)
 
-    def ball(self, args: Sequence[Any]) -> Any:
-        raise Undecided("a probability of a rule for arbitrary laws has no numerical value")
-
-    def text(self, args: Sequence[str]) -> str:
-        rule = self.rule(args)
-        shown = [f"{self.f1}, {self.f2}, lower={rule.lower}, upper={rule.upper}"]
-        shown += [f"{k}={v}" for k, v in rule.counts.items() if v != "1" or k == "horizon"]
-        if rule.horizon is not None and self.final != "ratio":
-            shown.append(f'final="{self.final}"' if self.final else "final=none")
-        return f"P(sprt({', '.join(shown)}) {self.event} | {self.law})"
-
 
 def is_chance(term: Term) -> bool:
     return isinstance(term.data, Chance)
@@ -133,6 +123,37 @@ def domain(term: Term) -> list[SideCondition]:
     return needs
 
 
+# The letters of the table. P is the chance of an event under any one law, and P1 and P2 are those
+# under the rule's two laws, whose affinity is RHO. M and N are whole; a rule's horizon is N.
+P, P1, P2 = ({event: variable(f"{p}({event})") for event in Event} for p in ("P", "P1", "P2"))
+LOW, HIGH, ACCEPT, REJECT = Event.LOW, Event.HIGH, Event.LATE_ACCEPT, Event.LATE_REJECT
+U, U1, U2 = (chances[Event.UNDECIDED] for chances in (P, P1, P2))
+LOWER, UPPER, GROUP, RHO, X, Y, M, N = map(variable, ("lower", "upper", "group", "rho", *"xymn"))
+lt, le, eq, ge, gt = (partial(node, relation) for relation in ("<", "<=", "=", ">=", ">"))
+
+# A row has what a lemma is for, its name, its conclusion and its hypotheses.
+LEMMAS: Sequence[tuple[str, str, *tuple[Term, ...]]] = (
+    *(("any law", "chance_nonnegative", le(0, chance)) for chance in P.values()),
+    ("any law", "total_chance", eq(P[LOW] + P[HIGH] + (P[ACCEPT] + P[REJECT]), 1)),
+    ("any law", "total_chance", eq(P[LOW] + P[HIGH] + U, 1)),
+    ("every rule", "low_stop", le(P1[LOW], LOWER * P2[LOW]), ge(LOWER, 0)),
+    ("every rule", "high_stop", le(UPPER * P2[HIGH], P1[HIGH]), gt(UPPER, 0)),
+    ("no horizon", "stops_under_first", le(U1, 0), ge(GROUP, 1), lt(RHO, 1), gt(UPPER, 0)),
+    ("no horizon", "stops_under_second", le(U2, 0), ge(GROUP, 1), lt(RHO, 1), gt(LOWER, 0)),
+    ("ratio", "ratio_errors", le(P1[REJECT] + P2[ACCEPT], RHO**N), ge(N, 1)),
+    ("ratio", "ratio_reject", le(P1[REJECT], P2[REJECT])),
+    ("ratio", "ratio_accept", le(P2[ACCEPT], P1[ACCEPT])),
+    ("minimax", "minimax_error1", le(P1[REJECT], RHO**N / 2), ge(N, 1)),
+    ("minimax", "minimax_error2", le(P2[ACCEPT], RHO**N / 2), ge(N, 1)),
+    ("no final", "undecided_above", le(LOWER * U2, U1)),
+    ("no final", "undecided_below", le(U1, UPPER * U2)),
+    ("no final", "undecided_first", le(U1**2, UPPER * (RHO**N) ** 2), ge(N, 1), gt(UPPER, 0)),
+    ("no final", "undecided_second", le(LOWER * U2**2, (RHO**N) ** 2), ge(N, 1), ge(LOWER, 0)),
+    ("one exponent", "power_rises", le(X**N, Y**N), ge(X, 0), le(X, Y), ge(N, 0)),
+    ("one base", "power_falls", le(X**N, X**M), ge(X, 0), le(X, 1), ge(M, 0), le(M, N)),
+)
+
+
 def instances(terms: Iterable[Expr]) -> list[Instance]:
     """Every instance of a lemma for the chances and the powers in the terms."""
     whole = Term("and", list(terms))
@@ -146,56 +167,35 @@ def instances(terms: Iterable[Expr]) -> list[Instance]:
 
 def _of_rule(chance: Term) -> Iterator[Instance]:
     rule: StoppingRule = chance.data.rule(chance.args)
-    lower, upper, n = rule.lower, rule.upper, rule.horizon
 
-    def lemma(name: str, small: Expr | int, large: Expr | int, *hypotheses: Term) -> Instance:
-        return Instance(name, hypotheses, node("<=", small, large), rule)
-
-    def under(law: Term) -> dict[Event, Term]:
-        return {event: chance.data.term(rule, law, event) for event in rule.events}
+    def under(law: Term, letters: Mapping[Event, Term]) -> dict[Term, Expr]:
+        return {letters[event]: chance.data.term(rule, law, event) for event in rule.events}
 
     for law in (rule.f1, rule.f2, chance.data.law):
-        low, high, *late = chances = list(under(law).values())
-        yield from (lemma("chance_nonnegative", 0, each) for each in chances)
-        rest = late[0] + late[1] if rule.final else late[0]
-        yield Instance("total_chance", (), node("=", low + high + rest, 1), rule)
-
-    p1, p2 = under(rule.f1), under(rule.f2)
-    yield lemma("low_stop", p1[Event.LOW], lower * p2[Event.LOW], node(">=", lower, 0))
-    yield lemma("high_stop", upper * p2[Event.HIGH], p1[Event.HIGH], node(">", upper, 0))
-    rho = node("integral", node("sqrt", rule.f1 * rule.f2), TRUE)
-    if n is None:
-        goes_on = node(">=", rule.group, 1), node("<", rho, 1)
-        yield lemma("stops_under_first", p1[Event.UNDECIDED], 0, *goes_on, node(">", upper, 0))
-        yield lemma("stops_under_second", p2[Event.UNDECIDED], 0, *goes_on, node(">", lower, 0))
-        return
-    rho_n, has_steps = rho**n, node(">=", n, 1)
-    accept, reject = Event.LATE_ACCEPT, Event.LATE_REJECT
-    if rule.final == "ratio":
-        yield lemma("ratio_errors", p1[reject] + p2[accept], rho_n, has_steps)
-        yield lemma("ratio_reject", p1[reject], p2[reject])
-        yield lemma("ratio_accept", p2[accept], p1[accept])
-    elif rule.final == "minimax":
-        yield lemma("minimax_error1", p1[reject], rho_n / 2, has_steps)
-        yield lemma("minimax_error2", p2[accept], rho_n / 2, has_steps)
+        yield from _filled("any law", under(law, P), rule)
+    values = under(rule.f1, P1) | under(rule.f2, P2)
+    values |= {LOWER: rule.lower, UPPER: rule.upper, GROUP: rule.group}
+    values[RHO] = node("integral", node("sqrt", rule.f1 * rule.f2), TRUE)
+    yield from _filled("every rule", values, rule)
+    if rule.horizon is None:
+        yield from _filled("no horizon", values, rule)
     else:
-        u1, u2 = p1[Event.UNDECIDED], p2[Event.UNDECIDED]
-        yield lemma("undecided_above", lower * u2, u1)
-        yield lemma("undecided_below", u1, upper * u2)
-        yield lemma("undecided_first", u1**2, upper * rho_n**2, has_steps, node(">", upper, 0))
-        yield lemma("undecided_second", lower * u2**2, rho_n**2, has_steps, node(">=", lower, 0))
+        yield from _filled(rule.final or "no final", values | {N: rule.horizon}, rule)
 
 
 def _of_powers(small: Term, large: Term) -> Iterator[Instance]:
     (x, n), (y, m) = small.args, large.args
     constants = [exponent for exponent in (n, m) if isinstance(exponent, Fraction)]
-    if len(constants) == 2 or any(exponent < 0 for exponent in constants):
-        return
-    conclusion, not_negative = node("<=", small, large), node(">=", x, 0)
-    if n == m:
-        yield Instance(
-            "power_rises", (not_negative, node("<=", x, y), node(">=", n, 0)), conclusion
-        )
-    elif x == y:
-        ordered = not_negative, node("<=", x, 1), node(">=", m, 0), node("<=", m, n)
-        yield Instance("power_falls", ordered, conclusion)
+    if len(constants) < 2 and all(exponent >= 0 for exponent in constants) and (n == m or x == y):
+        yield from _filled("one exponent" if n == m else "one base", {X: x, Y: y, M: m, N: n})
+
+
+def _filled(
+    subject: str, values: Mapping[Term, Expr], rule: StoppingRule | None = None
+) -> Iterator[Instance]:
+    """The rows in which each letter has a value, so that none is taken for a user's variable."""
+    for row_subject, name, *parts in LEMMAS:
+        whole = Term("and", parts)
+        if row_subject == subject and whole.variables <= {letter.data for letter in values}:
+            filled: Any = replaced(whole, values)
+            yield Instance(name, filled.args[1:], filled.args[0], rule)

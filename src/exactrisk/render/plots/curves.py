@@ -34,7 +34,7 @@ from exactrisk.render.plots.canvas import (
 from exactrisk.render.tex_math import TexMath
 from exactrisk.solvers.compound import compound_risk
 from exactrisk.solvers.compound.arguments import read_size
-from exactrisk.terms.term import MIRRORED, Expr, Kind, Term, Variable, variables_of
+from exactrisk.terms.term import MIRRORED, Expr, Kind, Term, Variable, node, variables_of
 
 SHARES = 50
 SAMPLES = 400
@@ -57,7 +57,7 @@ def compound(axes: Axes, problem: Problem, n: Any, rule: str = "plugin") -> None
     name = "simple rule"
     ends = [compound_risk(problem, math.inf, p, "simple") for p in (0, 1)]
     if position(ends[0]) == position(ends[1]):
-        is_robbins = repr(getattr(ends[0], "term", "")) == "Phi(-1)"
+        is_robbins = term_of(ends[0]) is node("Phi", -1)
         name += ": $\\Phi(-1)$" if is_robbins else f": risk {value_label(ends[0])}"
     axes.plot([0, 1], list(map(position, ends)), "--", color=GREY, label=name)
     shares = [Fraction(k, 4 * SHARES) for k in range(4 * SHARES + 1)]

@@ -144,6 +144,18 @@ def _count(value: Any, name: str) -> Expr:
 class ComputableChance(Chance):
     """A chance that the search for a counterexample can evaluate, by the solver for finite laws."""
 
+    def ball(self, args: Sequence[Any]) -> Any:
+        raise Undecided("a probability of a rule for arbitrary laws has no numerical value")
+
+    def text(self, args: Sequence[str]) -> str:
+        """Saved certificates cite a lemma by this text, so it is part of their format."""
+        rule = self.rule(args)
+        shown = [f"{self.f1}, {self.f2}, lower={rule.lower}, upper={rule.upper}"]
+        shown += [f"{k}={v}" for k, v in rule.counts.items() if v != "1" or k == "horizon"]
+        if rule.horizon is not None and self.final != "ratio":
+            shown.append(f'final="{self.final}"' if self.final else "final=none")
+        return f"P(sprt({', '.join(shown)}) {self.event} | {self.law})"
+
     def value(self, masses: Mapping[Term, Sequence[Fraction]], args: Sequence[Fraction]) -> Number:
         """The probability, given the masses of the densities and the values of the arguments."""
         laws = (tuple(masses[f]) for f in (self.f1, self.f2, self.law))

@@ -11,7 +11,16 @@ import pytest
 from exactrisk import kernel
 from exactrisk.certificates.search import prove
 from exactrisk.exact.evidence import Basis
-from exactrisk.kernel.certificate import Cases, Chord, Line, Product, Split, Statement, Step, Sum
+from exactrisk.kernel.certificate import (
+    CaseAnalysis,
+    Chord,
+    FactProduct,
+    Line,
+    ProofStep,
+    Split,
+    Statement,
+    Sum,
+)
 from exactrisk.kernel.check import Proof, Rejected, check
 from exactrisk.kernel.polynomial import ONE, ZERO, Constraint, Either, unknown
 from exactrisk.terms.term import node
@@ -22,11 +31,11 @@ POSITIVE, NONNEGATIVE = node(">", a, 0), node(">=", a, 0)
 
 
 def added(*constraints, weight=1):
-    return Sum(tuple(Product(Fraction(weight), (each,)) for each in constraints))
+    return Sum(tuple(FactProduct(Fraction(weight), (each,)) for each in constraints))
 
 
 def checked(assumption, goal, certificate):
-    return check(statement(assumption, goal), [Step(goal, (assumption,), certificate)])
+    return check(statement(assumption, goal), [ProofStep(goal, (assumption,), certificate)])
 
 
 def test_a_sum_of_known_facts_that_is_zero_and_positive_is_a_proof():
@@ -39,14 +48,14 @@ def test_a_sum_of_known_facts_that_is_zero_and_positive_is_a_proof():
     [
         (added(Constraint(x, ">="), Constraint(-x, ">=")), "no term that is known to be positive"),
         (added(Constraint(x, ">"), Constraint(-x, ">=")), "does not follow"),
-        (Sum((Product(Fraction(1), ()),)), "does not add up"),
-        (Sum((Product(Fraction(1), ()), Product(Fraction(-1), ()))), "weight"),
-        (Sum((Product(Fraction(0), ()),)), "weight"),
-        (Sum((Product(Fraction(1), (), ZERO),)), "no term that is known to be positive"),
-        (Sum((Product(Fraction(1), (), x),), ((-x, Constraint(x, ">=")),)), "only an equation"),
-        (Sum((Product(Fraction(1), ()),), ((-ONE, Constraint(ONE, "=")),)), "does not follow"),
+        (Sum((FactProduct(Fraction(1), ()),)), "does not add up"),
+        (Sum((FactProduct(Fraction(1), ()), FactProduct(Fraction(-1), ()))), "weight"),
+        (Sum((FactProduct(Fraction(0), ()),)), "weight"),
+        (Sum((FactProduct(Fraction(1), (), ZERO),)), "no term that is known to be positive"),
+        (Sum((FactProduct(Fraction(1), (), x),), ((-x, Constraint(x, ">=")),)), "only an equation"),
+        (Sum((FactProduct(Fraction(1), ()),), ((-ONE, Constraint(ONE, "=")),)), "does not follow"),
         (Sum(()), "no term"),
-        (Cases(Either(()), ()), "cover every possibility"),
+        (CaseAnalysis(Either(()), ()), "cover every possibility"),
         (Chord(0, (), Sum(())), "does not fit"),
     ],
 )
@@ -65,14 +74,14 @@ def test_every_case_needs_its_branch():
     either = Either(((Constraint(x, ">"),), (Constraint(-x, ">"),)))
     closed = added(Constraint(x, ">"), Constraint(-x, ">="))
     with pytest.raises(Rejected, match="cover every possibility"):
-        checked(node("!=", a, 0), POSITIVE, Cases(either, (closed,)))
+        checked(node("!=", a, 0), POSITIVE, CaseAnalysis(either, (closed,)))
 
 
 def test_a_premise_must_be_assumed_or_proved_even_if_it_is_a_have_line():
     closed = added(Constraint(x, ">"), Constraint(-x, ">"))
     hoped = Statement((), Line(NONNEGATIVE), haves=(Line(POSITIVE),))
     with pytest.raises(Rejected, match="neither assumed nor proved"):
-        check(hoped, [Step(NONNEGATIVE, (POSITIVE,), closed)])
+        check(hoped, [ProofStep(NONNEGATIVE, (POSITIVE,), closed)])
 
 
 def test_no_step_of_a_proof_can_be_left_out():
@@ -86,7 +95,7 @@ def test_no_step_of_a_proof_can_be_left_out():
 
 def test_an_assumption_cannot_vouch_for_its_own_side_condition():
     inverse_is_positive, nonzero = node(">", 1 / a, 0), node("!=", a, 0)
-    circular = Step(nonzero, (inverse_is_positive,), Sum(()))
+    circular = ProofStep(nonzero, (inverse_is_positive,), Sum(()))
     with pytest.raises(Rejected, match="neither assumed nor proved"):
         check(statement(inverse_is_positive, nonzero), [circular])
 

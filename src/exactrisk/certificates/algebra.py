@@ -67,8 +67,8 @@ def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
 
 
 @dataclass(frozen=True)
-class Substitution:
-    """x = value, solved from an equation after the earlier substitutions were made in it."""
+class SolvedUnknown:
+    """An equation solved as x = value, after the earlier substitutions were made in it."""
 
     x: int
     value: Polynomial
@@ -94,7 +94,7 @@ class Substitution:
 
 def solved(
     equation: Constraint, reduced: Polynomial, preferred: Collection[int]
-) -> Substitution | None:
+) -> SolvedUnknown | None:
     """Solve for an unknown that occurs only to the first power, with a constant coefficient."""
     nonlinear = {x for monomial, _ in reduced.terms if len(monomial) > 1 for x in monomial}
     slopes = {m[0]: c for m, c in reduced.terms if len(m) == 1 and m[0] not in nonlinear}
@@ -102,17 +102,17 @@ def solved(
         return None
     x = min((x for x in slopes if x in preferred), default=max(slopes))
     value = from_monomial((x,)) - reduced * constant(1 / slopes[x])
-    return Substitution(x, value, equation, slopes[x])
+    return SolvedUnknown(x, value, equation, slopes[x])
 
 
-def reduced_by(substitutions: tuple[Substitution, ...], polynomial: Polynomial) -> Polynomial:
+def reduced_by(substitutions: tuple[SolvedUnknown, ...], polynomial: Polynomial) -> Polynomial:
     for substitution in substitutions:
         polynomial = substitution.applied(polynomial)
     return polynomial
 
 
 def cancelling(
-    substitutions: tuple[Substitution, ...], polynomial: Polynomial
+    substitutions: tuple[SolvedUnknown, ...], polynomial: Polynomial
 ) -> list[tuple[Polynomial, Constraint]]:
     """The multiples of the equations that cancel a polynomial which reduces to 0."""
     multiples = []

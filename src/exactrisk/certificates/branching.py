@@ -13,13 +13,13 @@ from exactrisk.certificates.knowledge import Knowledge
 from exactrisk.certificates.linear import Floats
 from exactrisk.certificates.sums import Programme, Size, value_at
 from exactrisk.exact.budget import deadline
-from exactrisk.kernel.certificate import Cases, Certificate, Chord, Split, Sum
+from exactrisk.kernel.certificate import CaseAnalysis, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason, System
 from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial
 
 
 class Effort(NamedTuple):
-    """Work is counted in products and not in seconds, so a verdict never depends on the load."""
+    """The work that a search may do, in products, so that no verdict depends on the load."""
 
     at_once: int  # in one linear programme
     in_all: int
@@ -57,7 +57,7 @@ def cited(certificate: Certificate) -> set[Clause]:
     match certificate:
         case Sum(products, multiples):
             return {*(c for each in products for c in each.factors), *(c for _, c in multiples)}
-        case Cases(either, branches):
+        case CaseAnalysis(either, branches):
             return {either}.union(*map(cited, branches))
         case Split(_, fails, holds):
             return cited(fails) | cited(holds)
@@ -69,7 +69,7 @@ def sums_in(certificate: Certificate) -> list[Sum]:
     match certificate:
         case Sum():
             return [certificate]
-        case Cases(_, branches):
+        case CaseAnalysis(_, branches):
             return [leaf for branch in branches for leaf in sums_in(branch)]
         case Split(_, fails, holds):
             return sums_in(fails) + sums_in(holds)
@@ -166,7 +166,7 @@ class _Search:
             if branch is None or cited(branch).isdisjoint(option):
                 return branch  # a branch that did without its case needs no split
             branches.append(branch)
-        return Cases(either, tuple(branches))
+        return CaseAnalysis(either, tuple(branches))
 
     def without_division(
         self, known: Knowledge, inverse: patterns.Inverse, has_lemmas: bool
@@ -234,7 +234,7 @@ class _Search:
             if (branch := self.by_sum(known.given(*option), sizes)) is None:
                 return None
             branches.append(branch)
-        return Cases(denial, tuple(branches))
+        return CaseAnalysis(denial, tuple(branches))
 
     def by_new_squares(self, known: Knowledge) -> Sum | None:
         """Cutting planes: add the squares that the last values make negative, again and again."""

@@ -21,14 +21,14 @@ from typing import Any
 from exactrisk.exact.printing import exact_text
 from exactrisk.exact.reading import read_rational
 from exactrisk.kernel.certificate import (
-    Cases,
+    CaseAnalysis,
     Certificate,
     Chord,
+    FactProduct,
     Line,
-    Product,
+    ProofStep,
     Split,
     Statement,
-    Step,
     Sum,
 )
 from exactrisk.kernel.check import Proof, Rejected, lemma_instances, needs_of
@@ -56,8 +56,8 @@ def encoded(proof: Proof) -> list[dict[str, Any]]:
     return steps
 
 
-def decoded(data: Any, statement: Statement) -> list[Step]:
-    """Raises Rejected if the data is malformed, or speaks of what the statement does not have."""
+def decoded(data: Any, statement: Statement) -> list[ProofStep]:
+    """The saved steps. Raises Rejected if they are malformed, or foreign to the statement."""
     conditions = _conditions(statement)
     steps = []
     for step in _list(data):
@@ -67,7 +67,7 @@ def decoded(data: Any, statement: Statement) -> list[Step]:
                 system = System(dict.fromkeys(premises, Reason.ASSUMPTION), claim)
                 numbers = {name: x for x, name in enumerate(_named(system.unknowns))}
                 reader = _Reader([_found(name, numbers) for name in names])
-                steps.append(Step(claim, tuple(premises), reader.certificate(c)))
+                steps.append(ProofStep(claim, tuple(premises), reader.certificate(c)))
             case _:
                 raise _malformed("step")
     return steps
@@ -81,7 +81,7 @@ def _conditions(statement: Statement) -> dict[str, Term]:
 
 
 def _named(terms: Iterable[Term]) -> dict[str, Term]:
-    """Terms that read alike, as (a*b)*c and a*b*c do, are told apart by primes."""
+    """The terms by their text. Primes tell apart those that read alike, as (a*b)*c and a*b*c."""
     named: dict[str, Term] = {}
     for term in dict.fromkeys(terms):
         name = term_text(term)
@@ -113,7 +113,7 @@ class _Writer:
 
     def certificate(self, certificate: Certificate) -> dict[str, Any]:
         match certificate:
-            case Cases(either, branches):
+            case CaseAnalysis(either, branches):
                 return {
                     "cases": self.clause(either),
                     "branches": [*map(self.certificate, branches)],
@@ -129,7 +129,7 @@ class _Writer:
             "multiples": [[self.polynomial(q), self.clause(c)] for q, c in certificate.multiples],
         }
 
-    def product(self, product: Product) -> dict[str, Any]:
+    def product(self, product: FactProduct) -> dict[str, Any]:
         root = {} if product.root == ONE else {"root": self.polynomial(product.root)}
         factors = [*map(self.clause, product.factors)]
         return {"weight": exact_text(product.weight), "factors": factors, **root}
@@ -153,7 +153,7 @@ class _Reader:
     def certificate(self, data: Any) -> Certificate:
         match data:
             case {"cases": {"either": options}, "branches": [*branches]}:
-                return Cases(self.either(options), tuple(map(self.certificate, branches)))
+                return CaseAnalysis(self.either(options), tuple(map(self.certificate, branches)))
             case {"split": constraint, "fails": fails, "holds": holds}:
                 return Split(self.constraint(constraint), *map(self.certificate, (fails, holds)))
             case {"chord": int(cell), "weights": [*weights], "then": then}:
@@ -162,11 +162,13 @@ class _Reader:
                 return Sum(tuple(map(self.product, products)), tuple(map(self.multiple, multiples)))
         raise _malformed("certificate")
 
-    def product(self, data: Any) -> Product:
+    def product(self, data: Any) -> FactProduct:
         match data:
             case {"weight": str(weight), "factors": [*factors]}:
                 root = self.polynomial(data["root"]) if "root" in data else ONE
-                return Product(read_rational(weight), tuple(map(self.constraint, factors)), root)
+                return FactProduct(
+                    read_rational(weight), tuple(map(self.constraint, factors)), root
+                )
         raise _malformed("product")
 
     def multiple(self, data: Any) -> tuple[Polynomial, Constraint]:

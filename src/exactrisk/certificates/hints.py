@@ -252,7 +252,7 @@ def _affinities(system: System, covered: set[int]) -> Iterator[Polynomial]:
 
 
 def bounds(known: Knowledge) -> Iterator[Constraint]:
-    """That an integral of the statement lies between 0 and 1, as a probability does."""
+    """The guesses that an integral of the statement lies between 0 and 1, as a chance does."""
     for x in sorted(known.wholes):
         if known.system.unknowns[x].op == "integral":
             yield Constraint(unknown(x), ">")

@@ -5,8 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from exactrisk.certificates.algebra import Substitution, cancelling, reduced_by, solved, unknowns_of
-from exactrisk.kernel.certificate import Product, Sum
+from exactrisk.certificates.algebra import (
+    SolvedUnknown,
+    cancelling,
+    reduced_by,
+    solved,
+    unknowns_of,
+)
+from exactrisk.kernel.certificate import FactProduct, Sum
 from exactrisk.kernel.facts import Fact, Reason, System
 from exactrisk.kernel.polynomial import Clause, Constraint, Either, Polynomial, total
 from exactrisk.terms.term import Term, subterms
@@ -18,7 +24,7 @@ class Knowledge:
     masses: frozenset[int]  # the unknowns that depend on the laws, as against the parameters
     wholes: frozenset[int]  # those that are made of others: integrals, min, max and abs
     of_cells: frozenset[Clause]  # the facts that hold whatever the statement says
-    substitutions: tuple[Substitution, ...] = ()
+    substitutions: tuple[SolvedUnknown, ...] = ()
     constraints: Mapping[Constraint, Polynomial] = field(default_factory=dict)  # each as reduced
     eithers: Mapping[Either, Reason] = field(default_factory=dict)  # those not yet split
 
@@ -52,7 +58,7 @@ class Knowledge:
         return replace(self, of_cells=self.of_cells.union(constraints)).given(*constraints)
 
     def about(self, unknowns: set[int]) -> Knowledge:
-        """Only the constraints that have no masses besides these."""
+        """The same knowledge, cut down to the constraints that have no masses besides these."""
         known = [*(each.equation for each in self.substitutions), *self.constraints]
         kept = (each for each in known if unknowns_of(each.polynomial) & self.masses <= unknowns)
         return replace(self, substitutions=(), constraints={}, eithers={}).given(*kept)
@@ -62,7 +68,7 @@ class Knowledge:
         return replace(self, constraints=rest)
 
     def completed(
-        self, products: list[Product], multiples: list[tuple[Polynomial, Constraint]]
+        self, products: list[FactProduct], multiples: list[tuple[Polynomial, Constraint]]
     ) -> Sum:
         """A sum that is 0 after the substitutions, with the multiples that make it 0 as written."""
         terms = [multiplier * equation.polynomial for multiplier, equation in multiples]

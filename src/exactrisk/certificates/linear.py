@@ -23,7 +23,7 @@ _NEGLIGIBLE = 1e-9
 _EXACT_STEPS = 300_000
 
 
-class Role(Enum):
+class KnownSign(Enum):
     """What is known of a polynomial. Only one that is 0 may have a negative weight."""
 
     POSITIVE = ">"
@@ -32,10 +32,10 @@ class Role(Enum):
 
 
 Floats: TypeAlias = dict[Monomial, float]
-Columns: TypeAlias = Sequence[tuple[Polynomial, Role]]
+Columns: TypeAlias = Sequence[tuple[Polynomial, KnownSign]]
 
 
-def cheapest_sum(columns: Sequence[tuple[Floats, Role]]) -> tuple[list[int], Floats]:
+def cheapest_sum(columns: Sequence[tuple[Floats, KnownSign]]) -> tuple[list[int], Floats]:
     """The positions of a few columns that seem to add up to 0, if any do, and the dual solution.
 
     The first run makes the sum the least constant that it can be, and the second makes it short.
@@ -45,7 +45,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, Role]]) -> tuple[list[int], Flo
     rows: dict[Monomial | None, int] = {None: 0, (): 1}  # the first weighs the positive columns
     entries = [
         [(rows.setdefault(m, len(rows)), c) for m, c in floats.items() if c]
-        + [(0, 1.0)] * (role is Role.POSITIVE)
+        + [(0, 1.0)] * (role is KnownSign.POSITIVE)
         for floats, role in columns
     ]
     entries.append([(1, -1.0)])
@@ -53,7 +53,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, Role]]) -> tuple[list[int], Flo
     lp = highspy.HighsLp()
     lp.num_col_, lp.num_row_ = count, len(rows)
     lp.col_cost_ = [0.0] * len(columns) + [1.0]
-    lp.col_lower_ = [-infinity if role is Role.ZERO else 0.0 for _, role in columns] + [0.0]
+    lp.col_lower_ = [-infinity if role is KnownSign.ZERO else 0.0 for _, role in columns] + [0.0]
     lp.col_upper_ = [infinity] * count
     lp.row_lower_ = lp.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
     lp.a_matrix_.start_ = [0, *accumulate(map(len, entries))]
@@ -67,7 +67,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, Role]]) -> tuple[list[int], Flo
     values = {monomial: -duals[row] for monomial, row in rows.items() if monomial is not None}
     if solver.getObjectiveValue() > _NEGLIGIBLE:
         return [], values
-    lengths = [0.0 if role is Role.ZERO else 1.0 + _degree(floats) for floats, role in columns]
+    lengths = [0.0 if role is KnownSign.ZERO else 1.0 + _degree(floats) for floats, role in columns]
     solver.changeColsCost(count, range(count), [*lengths, 0.0])
     solver.changeColBounds(count - 1, 0.0, 0.0)
     solver.run()
@@ -97,7 +97,7 @@ def _solver(lp: Any, iterations: int) -> Any:
 
 
 def solved_weights(columns: Columns) -> list[Fraction]:
-    """With no regard to signs; empty if the equations have no solution.
+    """Weights of any sign that solve the equations; empty if there are none.
 
     A column of one term takes up whatever the others leave of its monomial. With many cells most
     columns are such, and setting them aside keeps the matrix small.
@@ -105,7 +105,7 @@ def solved_weights(columns: Columns) -> list[Fraction]:
     slack = {
         polynomial.terms[0][0]: j
         for j, (polynomial, role) in enumerate(columns)
-        if len(polynomial.terms) == 1 and role is not Role.POSITIVE
+        if len(polynomial.terms) == 1 and role is not KnownSign.POSITIVE
     }
     others = sorted(set(range(len(columns))) - set(slack.values()))
     solution = _eliminated([columns[j] for j in others], slack.keys())
@@ -126,7 +126,7 @@ def _eliminated(columns: Columns, ignored: Collection[Monomial]) -> list[Fractio
     matrix = fmpq_mat(len(rows) + 1, last + 1)
     matrix[0, last] = 1
     for j, (polynomial, role) in enumerate(columns):
-        matrix[0, j] = int(role is Role.POSITIVE)
+        matrix[0, j] = int(role is KnownSign.POSITIVE)
         for monomial, coefficient in polynomial.terms:
             if monomial in rows:
                 matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
@@ -142,7 +142,7 @@ def _eliminated(columns: Columns, ignored: Collection[Monomial]) -> list[Fractio
 
 
 def searched_weights(columns: Columns) -> list[Fraction]:
-    """By z3's simplex method, which is exact but slow; empty if it finds none."""
+    """The weights that z3's simplex method finds, exactly but slowly; empty if it finds none."""
     import z3
 
     context = z3.Context()
@@ -153,9 +153,9 @@ def searched_weights(columns: Columns) -> list[Fraction]:
     for weight, (polynomial, role) in zip(weights, columns, strict=True):
         for monomial, coefficient in polynomial.terms:
             rows[monomial].append(z3.RealVal(exact_text(coefficient), context) * weight)
-        if role is not Role.ZERO:
+        if role is not KnownSign.ZERO:
             solver.add(weight >= 0)
-        if role is Role.POSITIVE:
+        if role is KnownSign.POSITIVE:
             positive.append(weight)
     solver.add(z3.Sum(positive) == 1, *(z3.Sum(row) == 0 for row in rows.values()))
     if solver.check() != z3.sat:
@@ -165,6 +165,6 @@ def searched_weights(columns: Columns) -> list[Fraction]:
 
 
 def _whole(weights: list[Fraction]) -> list[Fraction]:
-    """Scaled to whole numbers with no common factor, which read best."""
+    """The weights, scaled to whole numbers with no common factor, which read best."""
     scale = Fraction(lcm(*(w.denominator for w in weights)), gcd(*(w.numerator for w in weights)))
     return [weight * scale for weight in weights]

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from exactrisk.certificates.algebra import coefficients, degree, monic, unknowns_of
 from exactrisk.certificates.knowledge import Knowledge
-from exactrisk.kernel.certificate import Cases, Certificate, Product, Sum
+from exactrisk.kernel.certificate import CaseAnalysis, Certificate, FactProduct, Sum
 from exactrisk.kernel.polynomial import (
     ONE,
     Constraint,
@@ -38,7 +38,7 @@ class Inverse:
         """The contradiction that follows from divisor = 0."""
         is_zero = Constraint(self.divisor, "=")
         return Sum(
-            (Product(Fraction(1), ()),), ((ONE, self.definition), (-unknown(self.x), is_zero))
+            (FactProduct(Fraction(1), ()),), ((ONE, self.definition), (-unknown(self.x), is_zero))
         )
 
     def sign(self, known: Knowledge) -> Constraint | None:
@@ -92,7 +92,7 @@ def cleared(
         denial = lemma.negated()
         if isinstance(denial, Constraint):
             products = [(denial,), (constraint, *[sign] * k)]
-            proof = [Product(Fraction(1), factors) for factors in products]
+            proof = [FactProduct(Fraction(1), factors) for factors in products]
             yield lemma, known.completed(proof, [(-rest, inverse.definition)])
             continue
         branches = []
@@ -102,8 +102,8 @@ def cleared(
                 (-side * product([positive] * k), constraint),
                 (side * rest, inverse.definition),
             ]
-            branches.append(known.completed([Product(Fraction(1), (option,))], multiples))
-        yield lemma, Cases(denial, tuple(branches))
+            branches.append(known.completed([FactProduct(Fraction(1), (option,))], multiples))
+        yield lemma, CaseAnalysis(denial, tuple(branches))
 
 
 def weighted_pairs(known: Knowledge) -> Iterator[tuple[Constraint, Certificate]]:
@@ -136,15 +136,18 @@ def _slopes(known: Knowledge, pair: tuple[Term, Term]) -> list[tuple[Polynomial,
 def _weighted_pair(
     u: Polynomial, v: Polynomial, one: list[Polynomial], other: list[Polynomial]
 ) -> tuple[Constraint, Certificate]:
-    """If x + y < z with x, y >= 0, then 4*x*y <= (x + y)^2 < z^2, against Cauchy-Schwarz."""
+    """One inequality of `weighted_pairs`, with its proof.
+
+    If x + y < z with x, y >= 0, then 4*x*y <= (x + y)^2 < z^2, against Cauchy-Schwarz.
+    """
     (a, b, r), (c, d, s) = one, other
     x, y = u * u * a * c, v * v * b * d
     lemma = Constraint(x + y - constant(2) * u * v * r * s, ">=")
     denial = Constraint(-lemma.polynomial, ">")
 
-    def term(weight: int, root: Polynomial, *masses: Polynomial, times: int = 0) -> Product:
+    def term(weight: int, root: Polynomial, *masses: Polynomial, times: int = 0) -> FactProduct:
         factors = (*[denial] * times, *(Constraint(mass, ">=") for mass in masses))
-        return Product(Fraction(weight), factors, root)
+        return FactProduct(Fraction(weight), factors, root)
 
     return lemma, Sum(
         (

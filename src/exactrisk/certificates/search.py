@@ -15,7 +15,7 @@ from exactrisk.certificates.branching import (
     sums_in,
 )
 from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
-from exactrisk.kernel.certificate import Certificate, Line, Statement, Step
+from exactrisk.kernel.certificate import Certificate, Line, ProofStep, Statement
 from exactrisk.kernel.check import (
     Proof,
     Rejected,
@@ -60,7 +60,10 @@ def prove(statement: Statement, effort: Effort = STEADY) -> Proof | None:
 
 
 def proof_of(statement: Statement, effort: Effort) -> Proof:
-    """Raises Unproved for the first step that fails, and Outside for what has no translation."""
+    """A proof of the statement, checked by the kernel.
+
+    Raises Unproved for the first step that fails, and Outside for what has no translation.
+    """
     plan = _Plan(statement, effort)
     plan.define_assumptions()
     plan.establish(statement.goal, statement.haves)
@@ -89,7 +92,7 @@ class _Plan:
 
     def __init__(self, statement: Statement, effort: Effort) -> None:
         self.statement, self.effort = statement, effort
-        self.steps: dict[Term, Step] = {}
+        self.steps: dict[Term, ProofStep] = {}
 
     def define_assumptions(self) -> None:
         """Each assumption that is shown to be defined may then help with the others."""
@@ -113,7 +116,7 @@ class _Plan:
             if not any(self._prove(claim, offer, haves) for offer in dict.fromkeys(offers)):
                 raise Unproved(claim)
 
-    def needed_steps(self) -> list[Step]:
+    def needed_steps(self) -> list[ProofStep]:
         lines = (*self.statement.assumptions, self.statement.goal)
         needed = {self.statement.goal.condition, *(n for line in lines for n in needs_of(line))}
         of_haves = {have.condition: needs_of(have) for have in self.statement.haves}
@@ -127,11 +130,14 @@ class _Plan:
         return next((claim for claim in claims if not self._prove(claim)), None)
 
     def _lemmas_for(self, claim: Term) -> dict[Term, str]:
-        """Not those for other lines, which a saved proof may leave out."""
+        """The lemmas for this claim, without those for lines that a saved proof may leave out."""
         return lemma_instances(Statement(self.statement.assumptions, Line(claim)))
 
     def _premises(self, claim: Term) -> dict[Term, Reason]:
-        """Proved side conditions are left out: the definitions of 1/x and sqrt(x) imply them."""
+        """The premises that a proof of the claim may use.
+
+        Proved side conditions are left out: the definitions of 1/x and sqrt(x) imply them.
+        """
         wanted = {
             *(line.condition for line in self.statement.assumptions),
             *self._lemmas_for(claim),
@@ -164,8 +170,11 @@ def _cuts(*lines: Line) -> set[Term]:
     return {term for term in terms if term.is_pointwise and term.op in cutting}
 
 
-def _step(premises: Mapping[Term, Reason], claim: Term, effort: Effort) -> Step | None:
-    """Integrals in a premise cut the space further, so a claim about reals first does without."""
+def _step(premises: Mapping[Term, Reason], claim: Term, effort: Effort) -> ProofStep | None:
+    """The step that proves a claim, if one is found.
+
+    Integrals in a premise cut the space further, so a claim about reals first does without.
+    """
     offered = tuple(premises.items())
     plain = tuple(each for each in offered if not _has_laws(each[0]))
     if not _has_laws(claim) and plain != offered and (step := _search(plain, claim, BRIEF)):
@@ -178,7 +187,9 @@ def _has_laws(condition: Term) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effort) -> Step | None:
+def _search(
+    premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effort
+) -> ProofStep | None:
     for less in (BRIEF, STEADY):  # what these found or missed is remembered
         if less < effort and (step := _search(premises, claim, less)):
             return step
@@ -202,7 +213,7 @@ def _search(premises: tuple[tuple[Term, Reason], ...], claim: Term, effort: Effo
         step = _search(tuple(each for each in kept if each[0] is not padding), claim, BRIEF)
         if step and length(step.certificate) < length(certificate):
             return step
-    return Step(claim, tuple(premise for premise, _ in premises), certificate)
+    return ProofStep(claim, tuple(premise for premise, _ in premises), certificate)
 
 
 def _possible_padding(system: System, certificate: Certificate) -> Iterator[Term]:

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from exactrisk.certificates import linear
 from exactrisk.certificates.algebra import degree, from_monomial, without
 from exactrisk.certificates.knowledge import Knowledge
-from exactrisk.certificates.linear import Floats, Role
-from exactrisk.kernel.certificate import Product, Sum
+from exactrisk.certificates.linear import Floats, KnownSign
+from exactrisk.kernel.certificate import FactProduct, Sum
 from exactrisk.kernel.polynomial import (
     ONE,
     ZERO,
@@ -57,10 +57,14 @@ class _Column(NamedTuple):
     monomial: Monomial = ()
 
     @property
-    def role(self) -> Role:
+    def role(self) -> KnownSign:
         if self.equation:
-            return Role.ZERO
-        return Role.POSITIVE if all(each.is_strict for each in self.factors) else Role.NONNEGATIVE
+            return KnownSign.ZERO
+        return (
+            KnownSign.POSITIVE
+            if all(each.is_strict for each in self.factors)
+            else KnownSign.NONNEGATIVE
+        )
 
 
 class Programme:
@@ -182,7 +186,7 @@ class Programme:
             for column in columns
         ]
         weights = weigh([(p, column.role) for p, column in zip(exact, columns, strict=True)])
-        products: list[Product] = []
+        products: list[FactProduct] = []
         multipliers: dict[Constraint, Polynomial] = {}
         for column, weight in zip(columns, weights, strict=False):
             if weight and column.equation:
@@ -190,7 +194,7 @@ class Programme:
                 multipliers[column.equation] = earlier + from_monomial(column.monomial, weight)
             elif weight:
                 cited = tuple(factor.constraint for factor in column.factors if factor.constraint)
-                products.append(Product(weight, cited, product(f.root for f in column.factors)))
+                products.append(FactProduct(weight, cited, product(f.root for f in column.factors)))
         if not products or any(each.weight < 0 for each in products):
             return None
         return self.known.completed(products, [(q, each) for each, q in multipliers.items()])
@@ -220,7 +224,7 @@ def _inequalities(known: Knowledge) -> list[_Factor]:
 
 
 def _floats(polynomial: Polynomial) -> Floats:
-    """Scaled so that the largest coefficient is 1, which also keeps huge ones in range."""
+    """The coefficients as floats, scaled so that the largest is 1 and huge ones stay in range."""
     largest = max((abs(c) for _, c in polynomial.terms), default=1)
     return {m: float(c if largest == 1 else c / largest) for m, c in polynomial.terms}
 

@@ -14,7 +14,7 @@ from exactrisk.exact.errors import InputError
 
 @dataclass(frozen=True)
 class Feedback:
-    """On one theorem: where its proof first fails, and what its assumptions do."""
+    """The feedback on one theorem: where its proof first fails, and what its assumptions do."""
 
     lines: Sequence[Verdict] = field(repr=False)  # those that have a verdict
     file: str
@@ -97,7 +97,7 @@ class CheckedFile(NamedTuple):
 
     @property
     def counts(self) -> dict[str, int]:
-        """Of the claims: all, those that came out as expected, the opposite, and neither."""
+        """The numbers of claims: all, those that were as expected, the opposite, and neither."""
         kinds = Counter((claim.as_expected, claim.failed) for claim in self.claims)
         return {
             "claims": len(self.claims),

@@ -76,7 +76,7 @@ class Judge:
     def _assumptions(
         self, task: Task, truth: Truth, proved: Collection[int]
     ) -> Iterator[Assumption]:
-        """For the conclusion of a theorem, once it is proved."""
+        """The role of each assumption, if the task is the proved conclusion of a theorem."""
         theorem, source = task.item, self._program.source
         if not (truth.holds and isinstance(theorem, tree.Theorem)):
             return
@@ -186,7 +186,7 @@ class Judge:
 
 def _correction(task: Task, truth: Truth) -> str | None:
     """The true value of a wrong cell, to the digits that were printed."""
-    if truth.holds or not isinstance(task.item, tree.Table):
+    if truth.holds or not isinstance(task.item, tree.ClaimTable):
         return None
     value: Any = truth.value
     if not isinstance(value, Fraction | Real):

@@ -38,7 +38,7 @@ class FileRun:
         return not self.error and (self.plan is None or self.handed_out < len(self.plan))
 
     def next_batch(self, workers: int) -> range:
-        """Small enough that the workers end together; a theorem's lines stay in one."""
+        """The next tasks: few enough that the workers end together, but all of a theorem."""
         plan, start = self.plan or [], self.handed_out
         size = max(1, min(LARGEST_BATCH, (len(plan) - start) // (16 * workers)))
         stop = min(len(plan), start + size)
@@ -68,7 +68,7 @@ class Schedule:
         self._latest: tuple[Verdict | None, str] = None, ""
 
     def run(self, watch: Callable[[], None]) -> None:
-        """Returns, or passes on an exception of `watch` or Ctrl-C, only once no worker is left."""
+        """Run the files. However that ends, be it by `watch` or by Ctrl-C, no worker is left."""
         watch()
         try:
             for position in range(self._jobs):
@@ -113,7 +113,7 @@ class Schedule:
                 self._over.set()
 
     def _files_to_work_on(self) -> Iterator[FileRun]:
-        """First the files that nobody has opened; then help with the rest."""
+        """The files that nobody has opened, and then those that still need help."""
         for file in self._files:
             with self._lock:
                 is_mine, file.is_opened = not file.is_opened, True

@@ -34,7 +34,7 @@ def tasks_of(program: Program) -> list[Task]:
                 text = source.text_of(item.statement)
                 pending = _pending(source, item, item.label, text, item.expect_false)
                 tasks.append(Task(item, item.statement, pending))
-            case tree.Table():
+            case tree.ClaimTable():
                 tasks += _cells(source, item)
             case tree.Theorem():
                 tasks += _steps(source, item)
@@ -50,7 +50,7 @@ def _pending(source: Source, at: Node, label: str | None, text: str, is_false: b
     return Verdict(place.file, place.line, label, statement, expected, offset=at.start)
 
 
-def _cells(source: Source, table: tree.Table) -> list[Task]:
+def _cells(source: Source, table: tree.ClaimTable) -> list[Task]:
     tasks = []
     for row in table.rows:
         filled = [(head, cell) for head, cell in zip(table.header, row, strict=True) if cell]

@@ -11,7 +11,7 @@ from exactrisk.certificates.branching import BRIEF
 from exactrisk.certificates.search import prove
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.claims.theorems import Proved, judge
-from exactrisk.claims.verdict import Role
+from exactrisk.claims.verdict import AssumptionRole
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import InputError, Undecided, Undefined
@@ -24,7 +24,7 @@ from exactrisk.terms.term import TRUE, Term
 
 
 class Assumptions:
-    """Those of one theorem, with each chain and each `and` taken apart."""
+    """The assumptions of one theorem, with each chain and each `and` taken apart."""
 
     def __init__(
         self, evaluator: Evaluator, theorem: tree.Theorem, witnesses: Mapping[tree.Node, object]
@@ -63,7 +63,7 @@ class Assumptions:
                         dropped.append(part)
         return dropped
 
-    def without(self, part: tree.Node) -> tuple[Role, tree.Theorem, Truth]:
+    def without(self, part: tree.Node) -> tuple[AssumptionRole, tree.Theorem, Truth]:
         """What becomes of the conclusion when this one part is dropped."""
         weaker = self.only([each for each in self.parts if each is not part])
         haves = [have for have in self._haves if have in self._proved]
@@ -98,7 +98,7 @@ class Assumptions:
         return not needs or bool(prove(Statement(assumptions, Line(TRUE, tuple(needs))), BRIEF))
 
     def _needs(self, have: tree.Have) -> list[Term]:
-        """Nothing for a line that cannot be said of arbitrary laws."""
+        """The side conditions of a line; none if it cannot be said of arbitrary laws."""
         with suppress(Undecided):
             question = Question(self._evaluator.program, self._theorem, have)
             return needs_of(statement_of(question, self._evaluator).goal)

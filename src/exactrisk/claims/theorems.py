@@ -66,7 +66,7 @@ class _Inquiry:
         self.obstacle = ""  # why the last search for a certificate failed
 
     def verdict(self) -> Truth:
-        """Cheap means come first, and examples before proofs, since most false lines fail early."""
+        """The verdict. Cheap means and examples come first, since most false lines fail early."""
         self._check_integrals()
         self._look_for_undefined()
         for effort in _EFFORTS:
@@ -178,7 +178,7 @@ class _Inquiry:
         return None
 
     def _admitted_example(self) -> Values | None:
-        """Raises InputError if the assumptions are proved to contradict each other."""
+        """An example of the assumptions. Raises InputError if they contradict each other."""
         conditions = [*self.assumed, *self.needs]
         readable = [line for line in self.statement.assumptions if is_translatable(line.condition)]
         for effort in _EFFORTS:

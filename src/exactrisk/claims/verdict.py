@@ -10,7 +10,7 @@ Answer = Literal["proved", "refuted", "undecided"]
 # From a program, a task and its truth, it writes out what is behind the verdict, as plain data.
 # The layers above supply it, and a worker process gets it by name.
 Explainer = Callable[[Any, Any, Any], Sequence[Any]]
-Role = Literal["unused", "needed", "defining", "removable", "undecided"]
+AssumptionRole = Literal["unused", "needed", "defining", "removable", "undecided"]
 
 
 class Position(NamedTuple):
@@ -33,7 +33,7 @@ class Assumption:
 
     statement: str
     line: int
-    role: Role
+    role: AssumptionRole
     detail: str = ""  # the counterexample, or why the question is undecided
     explanation: Sequence[Any] = field(default=(), repr=False)
 

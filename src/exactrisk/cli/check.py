@@ -60,7 +60,7 @@ def check(
         savers.append(_saving_proofs(folders, claims_files(paths)))
 
     def watch() -> None:
-        """Tables and data turn out to be inputs only as the workers come to them."""
+        """Refuse the report once a worker has read that file as a table or as data."""
         if out is not None:
             require_writable(Path(out))
 

@@ -108,7 +108,7 @@ class FileReport:
         for item in self._program.items:
             if isinstance(item, tree.Claim) and (claim := self._verdicts.get(item.start)):
                 yield _claim(claim, self._math(item.statement), self._lets(item, [claim]))
-            elif isinstance(item, tree.Table) and (claims := self._found(_cells(item))):
+            elif isinstance(item, tree.ClaimTable) and (claims := self._found(_cells(item))):
                 yield self._table(item, claims)
             elif isinstance(item, tree.Theorem) and (claims := self._found(item.lines)):
                 yield self._theorem(item, claims)
@@ -150,7 +150,7 @@ class FileReport:
     def _citation(self, let: tree.Let) -> Phrase:
         return [self._math(let.name), Styled(f" of line {self._line(let)}", "faint")]
 
-    def _table(self, table: tree.Table, claims: Sequence[Verdict]) -> Passage:
+    def _table(self, table: tree.ClaimTable, claims: Sequence[Verdict]) -> Passage:
         tone = _tone(claims)
         bases = listed(sorted({claim.basis for claim in claims if claim.basis}))
         lead = [
@@ -167,7 +167,7 @@ class FileReport:
             blocks.append(Items(notes))
         return Passage([*lead, *lets.cited], blocks, tone)
 
-    def _cell(self, heading: Node, cell: tree.Cell | None) -> Phrase:
+    def _cell(self, heading: Node, cell: tree.TableCell | None) -> Phrase:
         if cell is None:
             return ""
         printed, claim = self._math(cell.value), self._verdicts.get(cell.start)
@@ -177,7 +177,9 @@ class FileReport:
             return Corrected(printed, Math(claim.correction))
         return [printed, " ", outcome(claim) if claim else Marked("not checked", "open")]
 
-    def _cell_notes(self, table: tree.Table, row: Sequence[tree.Cell | None]) -> Iterator[Phrase]:
+    def _cell_notes(
+        self, table: tree.ClaimTable, row: Sequence[tree.TableCell | None]
+    ) -> Iterator[Phrase]:
         inputs: list[Phrase] = [
             [self._math(heading), " = ", self._math(cell.value)]
             for heading, cell in zip(table.header, row, strict=True)
@@ -241,7 +243,7 @@ class FileReport:
         return [part for name in names for part in (", ", Math(name.name))][1:]
 
 
-def _cells(table: tree.Table) -> Iterator[tree.Cell]:
+def _cells(table: tree.ClaimTable) -> Iterator[tree.TableCell]:
     return (cell for row in table.rows for cell in row if cell)
 
 

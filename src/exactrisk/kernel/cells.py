@@ -19,7 +19,7 @@ MOST_CELLS = 4096
 
 
 @dataclass(frozen=True)
-class Side:
+class CutSide:
     """One side of a cut: S, not S, x >= y or x < y."""
 
     condition: Term
@@ -27,13 +27,13 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Cell:
+class SpaceCell:
     """The points on all of the sides, weighted by t for each test passed and 1 - t for the rest.
 
     The weights of all cells add up to 1 at every point.
     """
 
-    sides: tuple[Side, ...]
+    sides: tuple[CutSide, ...]
     tests: tuple[tuple[Term, bool], ...] = ()
 
     def integral(self, integrand: Term) -> Term:
@@ -47,18 +47,18 @@ class Cell:
 class _Cut(Exception):
     """The answer differs between two parts of the region at hand."""
 
-    def __init__(self, *sides: Side) -> None:
+    def __init__(self, *sides: CutSide) -> None:
         self.sides = sides
 
 
 def regions(
     integrals: Sequence[Term], atom: Callable[[Term], Polynomial], unknowns: Sequence[Term]
-) -> Iterator[tuple[tuple[Side, ...], list[Polynomial]]]:
+) -> Iterator[tuple[tuple[CutSide, ...], list[Polynomial]]]:
     """A partition of the space, with the polynomial that each integrand equals on each part.
 
     `atom` gives the unknown for a real, a test or the root of a density.
     """
-    pending: list[tuple[Side, ...]] = [()]
+    pending: list[tuple[CutSide, ...]] = [()]
     for _ in range(2 * MOST_CELLS):
         if not pending:
             return
@@ -72,7 +72,7 @@ def regions(
 
 @dataclass
 class _Region:
-    sides: tuple[Side, ...]
+    sides: tuple[CutSide, ...]
     atom: Callable[[Term], Polynomial]
     unknowns: Sequence[Term]
     values: dict[Expr, Polynomial] = field(default_factory=dict)
@@ -126,7 +126,7 @@ class _Region:
                 return is_equal == (condition.op == "=")
         if not is_variable(condition, Kind.SET):
             raise Outside(condition, "an abstract sample space has no named points")
-        sides = Side(condition, None), Side(node("not", condition), None)
+        sides = CutSide(condition, None), CutSide(node("not", condition), None)
         if not any(side in self.sides for side in sides):
             raise _Cut(*sides)
         return sides[0] in self.sides
@@ -139,8 +139,8 @@ class _Region:
         self.require_linear(form, within, may_have_tests=False)
         if ">" in self.known_signs(-form):
             return False
-        above = Side(node(">=", x, y), Constraint(form, ">="))
-        raise _Cut(above, Side(node("<", x, y), Constraint(-form, ">")))
+        above = CutSide(node(">=", x, y), Constraint(form, ">="))
+        raise _Cut(above, CutSide(node("<", x, y), Constraint(-form, ">")))
 
     def is_evident(self, x: Expr, y: Expr) -> bool:
         """Whether one of the sides says that x >= y."""

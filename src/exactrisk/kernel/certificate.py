@@ -29,8 +29,8 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Product:
-    """weight * root^2 * factors, where the weight is positive and each factor is known."""
+class FactProduct:
+    """The product weight * root^2 * factors, of a positive weight and known factors."""
 
     weight: Fraction
     factors: tuple[Constraint, ...]
@@ -46,12 +46,12 @@ class Product:
 class Sum:
     """A contradiction: products, one of them positive, and multiples of 0, that add up to 0."""
 
-    products: tuple[Product, ...]
+    products: tuple[FactProduct, ...]
     multiples: tuple[tuple[Polynomial, Constraint], ...] = ()  # of known equations
 
 
 @dataclass(frozen=True)
-class Cases:
+class CaseAnalysis:
     """Each option of a known disjunction leads to a contradiction."""
 
     either: Either
@@ -76,11 +76,11 @@ class Chord:
     then: Certificate
 
 
-Certificate: TypeAlias = Sum | Cases | Split | Chord
+Certificate: TypeAlias = Sum | CaseAnalysis | Split | Chord
 
 
 @dataclass(frozen=True)
-class Step:
+class ProofStep:
     """A side condition, a `have` line or the goal, proved by contradiction."""
 
     claim: Term

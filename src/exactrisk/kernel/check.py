@@ -7,13 +7,13 @@ from dataclasses import InitVar, dataclass
 
 from exactrisk.exact.evidence import Basis
 from exactrisk.kernel.certificate import (
-    Cases,
+    CaseAnalysis,
     Certificate,
     Chord,
     Line,
+    ProofStep,
     Split,
     Statement,
-    Step,
     Sum,
 )
 from exactrisk.kernel.facts import Fact, Reason, System
@@ -31,7 +31,7 @@ class Rejected(Exception):
 
 @dataclass(frozen=True, eq=False)
 class CheckedStep:
-    step: Step
+    step: ProofStep
     system: System
     cited: Mapping[Clause, Fact]  # the granted clauses that the certificate uses, with their facts
 
@@ -84,7 +84,7 @@ def usable_premises(statement: Statement, proved: Iterable[Term]) -> dict[Term, 
     return usable | known
 
 
-def check(statement: Statement, steps: Sequence[Step]) -> Proof:
+def check(statement: Statement, steps: Sequence[ProofStep]) -> Proof:
     """The proof that the steps make of the statement. Raises Rejected if they make none."""
     checked: list[CheckedStep] = []
     proved: list[Term] = []
@@ -127,7 +127,7 @@ def _contradict(certificate: Certificate, system: System, known: frozenset[Claus
             if not (0 <= cell < len(system.cells) and len(weights) == len(system.rooted)):
                 raise Rejected("a chord does not fit the cells of the statement")
             return given(then, system.chord(cell, weights))
-        case Cases(either, branches):
+        case CaseAnalysis(either, branches):
             if either not in known or len(branches) != len(either.options):
                 raise Rejected("the cases are not known to cover every possibility")
             pairs = zip(branches, either.options, strict=True)

@@ -10,7 +10,7 @@ from itertools import combinations, combinations_with_replacement, permutations
 from itertools import product as choices
 
 from exactrisk.exact.errors import Undecided
-from exactrisk.kernel.cells import MOST_CELLS, Cell, regions
+from exactrisk.kernel.cells import MOST_CELLS, SpaceCell, regions
 from exactrisk.kernel.language import (
     Outside,
     Transcendental,
@@ -21,9 +21,9 @@ from exactrisk.kernel.language import (
 )
 from exactrisk.kernel.polynomial import (
     ONE,
+    Clauses,
     Constraint,
     Either,
-    Formula,
     Polynomial,
     total,
     unknown,
@@ -53,7 +53,7 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    formula: Formula
+    formula: Clauses
     reason: Reason
     source: Term | None = None
     cells: tuple[int, ...] = ()  # positions in System.cells
@@ -69,7 +69,7 @@ class System:
     def __init__(self, premises: Mapping[Term, Reason], claim: Term) -> None:
         self.unknowns: list[Term] = []  # what each unknown of the polynomials stands for
         self.facts: list[Fact] = []
-        self.cells: list[Cell] = []
+        self.cells: list[SpaceCell] = []
         self._numbers: dict[Term, int] = {}
         for premise, reason in premises.items():
             self.facts.append(Fact(self.formula(premise), reason, premise))
@@ -87,8 +87,8 @@ class System:
             self._cut(integrals, [term for term in terms if is_variable(term, Kind.TEST)])
             self.facts += self._facts_of_cells()
 
-    def formula(self, condition: Expr, holds: bool = True) -> Formula:
-        """That a condition on reals holds, or that it fails."""
+    def formula(self, condition: Expr, holds: bool = True) -> Clauses:
+        """The clauses which say that a condition on reals holds, or that it fails."""
         if not isinstance(condition, Term) or condition.is_pointwise:
             raise Outside(condition, "it speaks of single points, as only a set or an integral may")
         if condition.op == "not":
@@ -135,7 +135,7 @@ class System:
             if len(self.cells) + 2 ** len(tests) > MOST_CELLS:
                 raise Undecided(f"the sets and tests make more than {MOST_CELLS} cells")
             for passes in choices((True, False), repeat=len(tests)):
-                self.cells.append(Cell(sides, tuple(zip(tests, passes, strict=True))))
+                self.cells.append(SpaceCell(sides, tuple(zip(tests, passes, strict=True))))
                 for part, form in zip(parts, forms, strict=True):
                     part.append(self.integrated(form, len(self.cells) - 1))
         for integral, part in zip(integrals, parts, strict=True):

@@ -18,7 +18,7 @@ LARGEST_PRODUCT = 250_000  # pairs of terms
 
 @dataclass(frozen=True, slots=True)
 class Polynomial:
-    """Its terms are sorted and none is zero, so equal polynomials compare equal."""
+    """A polynomial whose terms are sorted and not zero, so that equal ones compare equal."""
 
     terms: tuple[tuple[Monomial, Fraction], ...] = ()
 
@@ -87,10 +87,10 @@ class Constraint:
 
 @dataclass(frozen=True, slots=True)
 class Either:
-    """At least one of the options holds. With no options, this is false."""
+    """A clause which says that one of its options holds. With no options, it is false."""
 
-    options: tuple[Formula, ...]
+    options: tuple[Clauses, ...]
 
 
 Clause: TypeAlias = Constraint | Either
-Formula: TypeAlias = tuple[Clause, ...]  # all of the clauses hold
+Clauses: TypeAlias = tuple[Clause, ...]  # all of the clauses hold

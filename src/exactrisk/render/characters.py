@@ -34,7 +34,7 @@ _WIDTHS = {" ijl.,;:'!|[]": 0.33, "ftr()I-": 0.42, "w": 0.75, "m#%&@+<=>": 0.86,
 
 @cache
 def _command(char: str) -> str | None:
-    """None if there is no glyph to be had."""
+    """The LaTeX command for a character; None if there is no glyph to be had."""
     if _HAS_GLYPH.match(char):
         command = _OWN.get(char, get_builtin_uni2latex_dict().get(ord(char), char))
         if command.isascii():
@@ -83,7 +83,7 @@ def cut(text: str, width: float, unless_within: float = 0.0) -> list[str]:
 
 
 def text_width(text: str) -> float:
-    """In ems of Latin Modern Roman, and a little too much rather than too little."""
+    """The width of a text in ems of Latin Modern Roman, rather too much than too little."""
     return sum(map(_char_width, text))
 
 

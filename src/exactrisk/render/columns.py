@@ -40,7 +40,7 @@ def column_count(table: Table) -> int:
 
 
 def _cells_in(table: Table, column: int, count: int) -> Iterator[Phrase]:
-    """Those that stand in this column alone: the last cell of a short row runs on."""
+    """The cells that stand in this column alone: the last cell of a short row runs on."""
     for row in table.rows:
         if column < len(row.cells) - (len(row.cells) < count):
             yield row.cells[column]

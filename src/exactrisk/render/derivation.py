@@ -43,7 +43,7 @@ class Derivation(Published):
         saver(out, fragment)(self)
 
     def __repr__(self) -> str:
-        """Its sentences are long, so they are wrapped; formulas and tables are not."""
+        """The derivation as text, with its sentences wrapped but not its formulas and tables."""
         prose = {plain_text(block.parts) for block in self.document if isinstance(block, Paragraph)}
         lines = text_lines(self.document)
         return "\n".join(_wrapped(line) if line in prose else line for line in lines)

@@ -198,7 +198,7 @@ def phrase_boxes(phrase: Phrase) -> Boxes:
     return tuple(box for box in boxes if box != Atom(Role.TEXT, ""))
 
 
-class Line(NamedTuple):
+class DisplayLine(NamedTuple):
     """A line of an aligned display."""
 
     left: Boxes = ()
@@ -210,22 +210,22 @@ class Line(NamedTuple):
 _INDENT: Boxes = (WIDE_SPACE, WORD_SPACE)
 
 
-def display_lines(math: Math, width: float) -> list[Line]:
-    return [Line(right=line) for line in _indented(lines(formula_of(math).boxes, width))]
+def display_lines(math: Math, width: float) -> list[DisplayLine]:
+    return [DisplayLine(right=line) for line in _indented(lines(formula_of(math).boxes, width))]
 
 
 def _indented(broken: list[Boxes]) -> list[Boxes]:
     return [broken[0], *((*_INDENT, *line) for line in broken[1:])]
 
 
-def chain_lines(chain: Chain, width: float) -> list[Line]:
+def chain_lines(chain: Chain, width: float) -> list[DisplayLine]:
     """The steps aligned at their relations, with the reasons beside them if there is room."""
     formulas = [formula_of(math) for math in (chain.start, *(link.math for link in chain.links))]
     steps = [
         (relation_sign(link.relation, before.is_shortened or after.is_shortened), *after.boxes)
         for link, (before, after) in zip(chain.links, pairwise(formulas), strict=True)
     ]
-    left, found = formulas[0].boxes, list[Line]()
+    left, found = formulas[0].boxes, list[DisplayLine]()
     widest = max(map(width_of, steps), default=width)
     has_reasons = any(link.reason for link in chain.links)
     is_crowded = width_of(left) + widest + NARROWEST_REASON * has_reasons > width
@@ -242,7 +242,7 @@ def chain_lines(chain: Chain, width: float) -> list[Line]:
         words = lines(reason, (beside if is_beside else room - 3) / SMALL) if reason else []
         for position in range(max(len(step), len(words) * is_beside)):
             right, note = (each[position : position + 1] or [()] for each in (step, words))
-            found.append(Line(left, right[0], note[0] if is_beside else ()))
+            found.append(DisplayLine(left, right[0], note[0] if is_beside else ()))
             left = ()
-        found += [] if is_beside else [Line(remark=line) for line in words]
-    return found or [Line(right=left)]
+        found += [] if is_beside else [DisplayLine(remark=line) for line in words]
+    return found or [DisplayLine(right=left)]

@@ -109,7 +109,7 @@ def _block(block: Block) -> str:
             return "<hr>"
 
 
-def _aligned(lines: list[fitting.Line]) -> str:
+def _aligned(lines: list[fitting.DisplayLine]) -> str:
     rows = []
     for line in lines:
         cells = f'<td class="right">{mathml(line.left, is_displayed=True)}</td>'

@@ -63,7 +63,7 @@ def latex_file(document: Document) -> str:
 
 
 def latex_fragment(document: Document) -> str:
-    """It leaves out the title, since the paper has its own."""
+    """The document as a part of a paper, without the title, since the paper has its own."""
     body = _Page(FRAGMENT_WIDTH).blocks([part for part in document if not isinstance(part, Title)])
     needs = f"% Needs \\usepackage[T1]{{fontenc}} and \\usepackage{{{PACKAGES}}}."
     return f"{needs}\n\\begingroup\n{_SETTINGS}\n\n{body}\n\\par\\endgroup\n"
@@ -93,7 +93,7 @@ def _inline(part: Inline, limit: float) -> str:
 
 
 def _in_line(chunks: Sequence[fitting.Chunk]) -> str:
-    """TeX breaks after a relation or an operator by itself; elsewhere it needs leave."""
+    """A formula in running text, with leave to break where TeX would not by itself."""
     written = ""
     for chunk in chunks:
         part = _MATH.written(chunk.boxes)
@@ -151,7 +151,7 @@ class _Page:
             yield f"\\nopagebreak{{\\small {_phrase(table.footer)}\\par}}"
 
 
-def _aligned(lines: list[fitting.Line]) -> str:
+def _aligned(lines: list[fitting.DisplayLine]) -> str:
     if len(lines) == 1 and not lines[0].reason:
         return f"\\[ {_MATH.written(lines[0].left + lines[0].right).strip()} \\]"
     rows = _MATH.aligned(lines, lambda reason: f"\\text{{\\small${reason}$}}")

@@ -82,7 +82,7 @@ def _inline(part: Inline) -> str:
 
 
 def _between(mark: str, text: str) -> str:
-    """Marks of emphasis work only if they touch a word."""
+    """The text between marks of emphasis, which work only if they touch a word."""
     return re.sub(r"\S(.*\S)?", lambda words: f"{mark}{words[0]}{mark}", _escaped(text))
 
 
@@ -109,7 +109,7 @@ def _block(block: Block) -> str:
             return "---"
 
 
-def _aligned(lines: list[fitting.Line]) -> str:
+def _aligned(lines: list[fitting.DisplayLine]) -> str:
     if len(lines) == 1 and not lines[0].reason:
         return f"$$\n{_MATH.written(lines[0].left + lines[0].right).strip()}\n$$"
     rows = " \\\\\n".join(_MATH.aligned(lines, lambda reason: f"{{\\small {reason}}}"))

@@ -33,7 +33,7 @@ def register() -> None:
 
 
 def _markdown(value: Any) -> str | None:
-    """None leaves the display to the value's plain text."""
+    """The value as Markdown; None leaves the display to its plain text."""
     from exactrisk.render.published import typeset
 
     try:

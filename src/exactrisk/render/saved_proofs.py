@@ -39,7 +39,7 @@ class ProofFolders:
     """The folder for each ending, .json or .v, and the claims files whose proofs go there."""
 
     def __init__(self, folders: Mapping[str, Path], claims_files: Sequence[Path]) -> None:
-        """Ask for this before any work, since it may be refused."""
+        """Refuse what is known not to be writable, before any work is done."""
         self._folders, self._claims_files = folders, claims_files
         for folder in folders.values():
             require_writable(folder, is_folder=True)
@@ -97,7 +97,7 @@ class ProofFolders:
         return [saved for saved in found if saved and identity(saved.claims_file) in checked]
 
     def _set_unstamped_aside(self) -> Iterator[str]:
-        """Version 0.1.0 wrote no stamp, so only its name suggests whose such a file is."""
+        """Rename the proofs that have no stamp, if their names suggest that they are ours."""
         for path in filter(self._is_asked_for, self._entries()):
             text, aside = _text_of(path), path.with_name(f"{path.name}.old")
             label = None if _STAMP.search(text) else _label_in(text)
@@ -167,7 +167,7 @@ def _label_in(text: str) -> str | None:
 
 
 def _digest(text: str) -> str:
-    """White space is left out, since version control and formatters change it."""
+    """A checksum of a text without its white space, which version control and formatters change."""
     return sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:16]
 
 

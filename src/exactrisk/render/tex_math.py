@@ -24,7 +24,7 @@ from exactrisk.explain.notation.boxes import (
     role_of,
 )
 from exactrisk.explain.notation.leaves import GREEK
-from exactrisk.render.fitting import Line
+from exactrisk.render.fitting import DisplayLine
 
 _COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "ε": r"\varepsilon",
@@ -137,7 +137,7 @@ class TexMath:
             opening, closing = f"\\bigl{opening}", f"\\bigr{closing}"
         return _joined([opening, self.written(box.inner), closing])
 
-    def aligned(self, lines: Sequence[Line], small: Callable[[str], str]) -> list[str]:
+    def aligned(self, lines: Sequence[DisplayLine], small: Callable[[str], str]) -> list[str]:
         """The rows of an `align*` or an `aligned`, without their ends."""
         rows = []
         for line in lines:

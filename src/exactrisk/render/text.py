@@ -93,7 +93,7 @@ def _chain_lines(chain: Chain) -> Iterator[str]:
 
 
 def harmless(text: str) -> str:
-    """Users' text stays text: it cannot move the cursor or forge a line."""
+    """A user's text, made unable to move the cursor or to forge a line."""
     return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
 
 

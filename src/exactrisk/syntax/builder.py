@@ -59,7 +59,7 @@ class Builder(Transformer[Token, Node]):
     def table(self, parts: list[Any]) -> Node:
         word, label, *file = parts
         named = self.string(file) if file else None
-        return tree.Table(*self._span(word), _unquoted(label), [], [], named)
+        return tree.ClaimTable(*self._span(word), _unquoted(label), [], [], named)
 
     def theorem(self, parts: list[Any]) -> Node:
         word, label, expect_false = parts

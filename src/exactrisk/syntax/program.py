@@ -30,7 +30,7 @@ def parse_program(
     reader, resolver = _Reader(source), Resolver(source, built_in)
     items = list(reader.items())
     for item in items:
-        if isinstance(item, tree.Table):
+        if isinstance(item, tree.ClaimTable):
             cells = reader.cells[item]
             tables.fill(item, source, _with_file(item, cells, source, read_table))
         resolver.item(item)
@@ -38,11 +38,11 @@ def parse_program(
 
 
 def _with_file(
-    table: tree.Table,
-    written: list[list[tables.Span]],
+    table: tree.ClaimTable,
+    written: list[list[tables.TextSpan]],
     source: Source,
     read_table: Callable[[str], TableFile],
-) -> list[list[tables.Span]]:
+) -> list[list[tables.TextSpan]]:
     """The rows of the table's file, if it has one, under the written header if there is one."""
     if table.file is None:
         return written
@@ -65,13 +65,13 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._next = _FILLED_LINE.search(source.text)
-        self.cells: dict[tree.Table, list[list[tables.Span]]] = {}
+        self.cells: dict[tree.ClaimTable, list[list[tables.TextSpan]]] = {}
 
     def items(self) -> Iterator[tree.Item]:
         while self._next:
             indent = len(self._next[1])
             item = self._parsed(self._next)
-            if isinstance(item, tree.Table):
+            if isinstance(item, tree.ClaimTable):
                 rows = [self._taken(line, line.end()) for line in self._block(indent)]
                 self.cells[item] = tables.split_lines(self._source, rows)
                 item.end = rows[-1][1] if rows else item.end

@@ -41,7 +41,7 @@ class Resolver:
                 self._top_level.add(item.name.slot)
             case tree.Claim():
                 self.expression(item.statement)
-            case tree.Table():
+            case tree.ClaimTable():
                 self._table(item)
             case tree.Theorem():
                 self._theorem(item)
@@ -67,7 +67,7 @@ class Resolver:
             self.expression(let.body)
         self.bind(let.name)
 
-    def _table(self, table: tree.Table) -> None:
+    def _table(self, table: tree.ClaimTable) -> None:
         for cell in (cell for row in table.rows for cell in row if cell):
             self.expression(cell.value)
         inputs = [heading for heading in table.header if isinstance(heading, Name)]

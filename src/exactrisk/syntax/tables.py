@@ -10,9 +10,9 @@ from exactrisk.exact.printing import counted
 from exactrisk.syntax.cells import read_cell
 from exactrisk.syntax.lines import STRING
 from exactrisk.syntax.parser import parse_expression
-from exactrisk.syntax.tree import Cell, Literal, Name, Node, Source, Table
+from exactrisk.syntax.tree import ClaimTable, Literal, Name, Node, Source, TableCell
 
-Span = tuple[int, int]
+TextSpan = tuple[int, int]
 
 _MARKS = re.compile(rf"{STRING}|[#|&\t]|\\\\")
 _LATEX_RULE = r"\\(hline|toprule|midrule|bottomrule|cline\{[^{}]*\})"
@@ -25,7 +25,7 @@ _LEADING_RULES = re.compile(rf"(\s*{_LATEX_RULE})+")
 _BLANK_CELLS = {"", "-", "--", "---", "–", "—"}
 
 
-def split_lines(source: Source, lines: Sequence[Span]) -> list[list[Span]]:
+def split_lines(source: Source, lines: Sequence[TextSpan]) -> list[list[TextSpan]]:
     """The cells of the lines below `table "T":`."""
     lines = [line for line in lines if not _RULE.fullmatch(source.text, *line)]
     first = source.text[slice(*lines[0])] if lines else ""
@@ -34,7 +34,7 @@ def split_lines(source: Source, lines: Sequence[Span]) -> list[list[Span]]:
     return [_split(source, line, indent, is_framed) for line in lines]
 
 
-def fill(table: Table, source: Source, cells: Sequence[list[Span]]) -> None:
+def fill(table: ClaimTable, source: Source, cells: Sequence[list[TextSpan]]) -> None:
     """Read rows of cells, the header first, into a table."""
     if not cells:
         raise source.error(table.start, "this table has no rows; indent them below it")
@@ -49,7 +49,7 @@ def fill(table: Table, source: Source, cells: Sequence[list[Span]]) -> None:
             _widen_whole_numbers(source, [row[column] for row in table.rows])
 
 
-def _split(source: Source, line: Span, indent: str, is_framed: bool) -> list[Span]:
+def _split(source: Source, line: TextSpan, indent: str, is_framed: bool) -> list[TextSpan]:
     text, (start, end) = source.text, line
     if rules := _LEADING_RULES.match(text, start, end):
         start = rules.end()
@@ -71,12 +71,12 @@ def _split(source: Source, line: Span, indent: str, is_framed: bool) -> list[Spa
     return cells
 
 
-def _trimmed(text: str, start: int, end: int) -> Span:
+def _trimmed(text: str, start: int, end: int) -> TextSpan:
     content = text[start:end].lstrip()
     return end - len(content), end - len(content) + len(content.rstrip())
 
 
-def _row(source: Source, header: list[Node], spans: list[Span]) -> list[Cell | None]:
+def _row(source: Source, header: list[Node], spans: list[TextSpan]) -> list[TableCell | None]:
     while len(spans) > len(header) and spans[-1][0] == spans[-1][1]:
         spans = spans[:-1]
     if all(start == end for start, end in spans):
@@ -92,25 +92,25 @@ def _row(source: Source, header: list[Node], spans: list[Span]) -> list[Cell | N
     ]
 
 
-def _input(source: Source, start: int, end: int) -> Cell:
+def _input(source: Source, start: int, end: int) -> TableCell:
     if start == end:
         raise source.error(start, "this input cell is empty")
     try:
-        return Cell(start, end, _literal(source, start, end))
+        return TableCell(start, end, _literal(source, start, end))
     except InputError:
         if re.fullmatch(r"[0-9,.]+", source.text[start:end]):
             raise
-        return Cell(start, end, parse_expression(source, start, end))
+        return TableCell(start, end, parse_expression(source, start, end))
 
 
-def _printed(source: Source, start: int, end: int) -> Cell | None:
+def _printed(source: Source, start: int, end: int) -> TableCell | None:
     if source.text[start:end] in _BLANK_CELLS:
         return None
     expect_false = source.text.startswith("!", start)
     value = _trimmed(source.text, start + expect_false, end)
     if source.text[slice(*value)].strip("$") in ("inf", "∞", "\\infty"):
-        return Cell(start, end, Name(*value, "inf"), expect_false)
-    return Cell(start, end, _literal(source, *value), expect_false)
+        return TableCell(start, end, Name(*value, "inf"), expect_false)
+    return TableCell(start, end, _literal(source, *value), expect_false)
 
 
 def _literal(source: Source, start: int, end: int) -> Literal:
@@ -120,7 +120,7 @@ def _literal(source: Source, start: int, end: int) -> Literal:
         raise error.at(source.place(start)) from None
 
 
-def _widen_whole_numbers(source: Source, column: list[Cell | None]) -> None:
+def _widen_whole_numbers(source: Source, column: list[TableCell | None]) -> None:
     """A whole number has the decimals of the column's longest cell; beside a fraction, all."""
     literals = [cell.value for cell in column if cell and isinstance(cell.value, Literal)]
     places = [literal.last_place for literal in literals]

@@ -184,7 +184,7 @@ class Claim(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Cell(Node):
+class TableCell(Node):
     """A filled cell of a table: a printed value, or an input, which may be any expression."""
 
     value: Node
@@ -192,12 +192,12 @@ class Cell(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Table(Node):
+class ClaimTable(Node):
     """A header cell that is a bare Name heads an input column. An empty cell is None."""
 
     label: str | None
     header: list[Node]
-    rows: list[list[Cell | None]]
+    rows: list[list[TableCell | None]]
     file: Constant | None = None  # for `table "T" from "file.csv"`
     uses: set[int] = field(default_factory=set)
 
@@ -237,7 +237,7 @@ class Theorem(Node):
 
 
 TheoremLine: TypeAlias = Given | Let | Assume | Have | Show
-Item: TypeAlias = Let | Claim | Table | Theorem
+Item: TypeAlias = Let | Claim | ClaimTable | Theorem
 
 
 @dataclass(eq=False)

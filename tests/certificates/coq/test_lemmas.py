@@ -5,7 +5,7 @@ from fractions import Fraction
 from exactrisk.certificates.coq.library import library
 from exactrisk.certificates.coq.printing import Printer, rational
 from exactrisk.certificates.coq.steps import lemma_tactic
-from exactrisk.certificates.coq.theorem import Context
+from exactrisk.certificates.coq.theorem import CoqContext
 from exactrisk.kernel.lemmas import Event, StoppingRule, instances
 from exactrisk.solvers.sequential.abstract import ComputableChance
 from exactrisk.terms.term import Kind, variable
@@ -25,7 +25,7 @@ def general_instances():
 
 def as_goal(instance):
     parts = [*instance.hypotheses, instance.conclusion]
-    context = Context(parts)
+    context = CoqContext(parts)
     opening = list(context.binders())
     claim = " -> ".join(str(context.printer.proposition(part)) for part in parts)
     names = " ".join(name for premise in opening for name in premise.names)
@@ -64,7 +64,7 @@ def computed_goals():
         # Which minimax test ends the rule has no bearing on where it stops.
         events = (Event.LOW, Event.HIGH) if final == "minimax" else rule.events
         chances = [ComputableChance.term(rule, f1, event) for event in events]
-        context = Context(chances)
+        context = CoqContext(chances)
         (let,) = (each.text for each in context.binders() if each.text.startswith("let"))
         printer = Printer({f.data: f.data.name for f in MASSES}, context.printer.rules)
         values = [rational(chance.data.value(MASSES, chance.args)) for chance in chances]

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from exactrisk.certificates.coq.printing import Code, Level, chain, function_of_x
+from exactrisk.certificates.coq.printing import Code, CoqLevel, chain, function_of_x
 from exactrisk.certificates.coq.script import Script
-from exactrisk.kernel.cells import Cell, Side, regions
+from exactrisk.kernel.cells import CutSide, SpaceCell, regions
 from exactrisk.kernel.facts import Fact, Reason
 from exactrisk.kernel.language import radicand, root_factors
 from exactrisk.kernel.polynomial import ONE, Polynomial, total, unknown
 from exactrisk.terms.term import TRUE, Expr, Term, node, subterms
 
-Sides = tuple[Side, ...]
-Summand = tuple[Polynomial, int, Term, Term]  # a coefficient, a cell, and two densities
+Sides = tuple[CutSide, ...]
+MassTerm = tuple[Polynomial, int, Term, Term]  # a coefficient, a cell, and two densities
 
 
 class CellProofs:
@@ -68,7 +68,7 @@ class CellProofs:
 
     # Facts of one cell
 
-    def _nonnegative(self, summands: list[Summand], lemma: str, roots: Sequence[Term] = ()) -> str:
+    def _nonnegative(self, summands: list[MassTerm], lemma: str, roots: Sequence[Term] = ()) -> str:
         return self.script.have(
             "integrated",
             f"0 <= {self._value(summands)}",
@@ -76,7 +76,7 @@ class CellProofs:
             self._pointwise([*self._conditions(summands[0][1]), *roots]),
         )
 
-    def _strict(self, summands: list[Summand]) -> str:
+    def _strict(self, summands: list[MassTerm]) -> str:
         cell, value = summands[0][1], self._value(summands)
         nulls = [f"{self._value([(ONE, cell, f, f)])} = 0" for f in self.system.densities]
         lemma = f"@over_strict _ {self._cell(cell)} {value.argument}"
@@ -88,7 +88,7 @@ class CellProofs:
             "right; repeat apply conj; eapply null; linear.",
         )
 
-    def _slope(self, summands: list[Summand], f: Term, g: Term) -> str:
+    def _slope(self, summands: list[MassTerm], f: Term, g: Term) -> str:
         cell = summands[0][1]
         u, v = (
             self.script.polynomial(total(c for c, _, h, _ in summands if h is density)).argument
@@ -110,8 +110,8 @@ class CellProofs:
 
     # An integral as a sum over the cells
 
-    def _additivity(self, integral: Term, summands: list[Summand]) -> str:
-        by_region: dict[Sides, list[Summand]] = {cell.sides: [] for cell in self.system.cells}
+    def _additivity(self, integral: Term, summands: list[MassTerm]) -> str:
+        by_region: dict[Sides, list[MassTerm]] = {cell.sides: [] for cell in self.system.cells}
         for summand in summands:
             by_region[self.system.cells[summand[1]].sides].append(summand)
 
@@ -119,7 +119,7 @@ class CellProofs:
             if sides in by_region:
                 self._is_set(sides)
                 return self._value(by_region[sides])
-            return chain("+", Level.SUM, [value(part) for part in self._halves[sides]])
+            return chain("+", CoqLevel.SUM, [value(part) for part in self._halves[sides]])
 
         conditions = [side.condition for sides in by_region for side in sides]
         name = self.printer.number(integral)
@@ -130,7 +130,7 @@ class CellProofs:
             "all: " + self._pointwise([*integral.args, *conditions]),
         )
 
-    def _summands(self, integral: Term) -> list[Summand]:
+    def _summands(self, integral: Term) -> list[MassTerm]:
         return [
             (coefficient, number, f, g)
             for number, cell in enumerate(self.system.cells)
@@ -174,7 +174,7 @@ class CellProofs:
             self._are_sets[outside] = f"(proj1 (proj2 {cut}))"
         return self._are_sets[sides]
 
-    def _cut(self, whole: Sides, side: Side) -> list[str]:
+    def _cut(self, whole: Sides, side: CutSide) -> list[str]:
         region, is_set = self._region(whole), self._is_set(whole)
         if side.constraint is None:
             name = self.printer.variables[side.condition.data]
@@ -202,7 +202,7 @@ class CellProofs:
     def _mass_name(self, cell: int, f: Term, g: Term) -> Code:
         return self.script.polynomial(self.system.mass(cell, f, g))
 
-    def _test(self, cell: Cell) -> Code:
+    def _test(self, cell: SpaceCell) -> Code:
         factors = [test if passed else 1 - test for test, passed in cell.tests]
         if not factors:
             return Code("unweighted")
@@ -222,7 +222,7 @@ class CellProofs:
     def _law(self, density: Term) -> str:
         return f"{self.printer.variables[density.data]}_is_law"
 
-    def _value(self, summands: list[Summand]) -> Code:
+    def _value(self, summands: list[MassTerm]) -> Code:
         """A combination of masses, in the form that the tactic `linear` takes apart."""
         for _, cell, f, g in summands:
             self._mass(cell, f, g)
@@ -230,10 +230,10 @@ class CellProofs:
 
     def _sum(self, terms: Iterable[tuple[Polynomial, Code]]) -> Code:
         products = [
-            code if c == ONE else chain("*", Level.PRODUCT, [self.script.polynomial(c), code])
+            code if c == ONE else chain("*", CoqLevel.PRODUCT, [self.script.polynomial(c), code])
             for c, code in terms
         ]
-        return chain("+", Level.SUM, products or [Code("0")])
+        return chain("+", CoqLevel.SUM, products or [Code("0")])
 
     # Reasoning at a point
 
@@ -249,7 +249,7 @@ class CellProofs:
         rooted = self.system.rooted
         roots = {f: f"root_{number}" for number, f in enumerate(rooted, 1)}
         yield from (f"with_root {self._law(f)} x {root}" for f, root in roots.items())
-        squares = {f: Code(f"{root} * {root}", Level.PRODUCT) for f, root in roots.items()}
+        squares = {f: Code(f"{root} * {root}", CoqLevel.PRODUCT) for f, root in roots.items()}
         at_roots = replace(self.printer, given=squares)
         affinities = [_integrand(f, g) for i, f in enumerate(rooted) for g in rooted[i + 1 :]]
         inner = subterms(Term("and", [*terms, *affinities]), lambda term: term.op == "integral")

@@ -33,7 +33,7 @@ def theorem_name(title: str) -> str:
 
 
 def comment(text: str) -> str:
-    """Coq reads strings and nested comments inside a comment, so neither may open or close."""
+    """The text as a comment, in which no string or nested comment may open or close."""
     printable = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
     inert = printable.replace('"', "'").replace("(*", "( *").replace("*)", "* )")
     return "(* " + inert.strip().replace("\n", "\n   ") + " *)"

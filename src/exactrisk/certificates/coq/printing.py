@@ -18,7 +18,7 @@ from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import MIRRORED, TRUE, Expr, Kind, Term, Variable, node, subterms
 
 
-class Level(IntEnum):
+class CoqLevel(IntEnum):
     """Coq's levels of precedence: the lower, the tighter."""
 
     ATOM = 0
@@ -34,42 +34,44 @@ class Level(IntEnum):
 
 class Code(NamedTuple):
     text: str
-    level: int = Level.ATOM
+    level: int = CoqLevel.ATOM
 
     def __str__(self) -> str:
         return self.text
 
     @property
     def argument(self) -> str:
-        return self.within(Level.ATOM)
+        return self.within(CoqLevel.ATOM)
 
     def within(self, level: int) -> str:
         return self.text if self.level <= level else f"({self.text})"
 
 
 def call(function: str, *args: Code) -> Code:
-    return Code(" ".join([function, *(arg.argument for arg in args)]), Level.CALL)
+    return Code(" ".join([function, *(arg.argument for arg in args)]), CoqLevel.CALL)
 
 
-def chain(symbol: str, level: Level, parts: Sequence[Code]) -> Code:
+def chain(symbol: str, level: CoqLevel, parts: Sequence[Code]) -> Code:
     """Operands around an operator, grouped to the left, or to the right for propositions."""
     if len(parts) == 1:
         return parts[0]
-    loose = len(parts) - 1 if level >= Level.AND else 0
+    loose = len(parts) - 1 if level >= CoqLevel.AND else 0
     texts = (part.within(level - (i != loose)) for i, part in enumerate(parts))
     return Code(f" {symbol} ".join(texts), level)
 
 
 def rational(value: Fraction) -> Code:
     is_natural = value.denominator == 1 and value >= 0
-    return Code(exact_text(value).replace("/", " / "), Level.ATOM if is_natural else Level.PRODUCT)
+    return Code(
+        exact_text(value).replace("/", " / "), CoqLevel.ATOM if is_natural else CoqLevel.PRODUCT
+    )
 
 
 def function_of_x(body: Code | str) -> Code:
     return Code(f"(fun x => {body})")
 
 
-_INFIX = {"add": ("+", Level.SUM), "sub": ("-", Level.SUM), "mul": ("*", Level.PRODUCT)}
+_INFIX = {"add": ("+", CoqLevel.SUM), "sub": ("-", CoqLevel.SUM), "mul": ("*", CoqLevel.PRODUCT)}
 _REAL = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "sqrt": "sqrt", "log": "ln"}
 _REAL |= {name: name for name in ("exp", "tanh", "atan")}
 _WHOLE = {"min": "Z.min", "max": "Z.max", "abs": "Z.abs", "neg": "Z.opp"}
@@ -114,9 +116,9 @@ class Printer:
             return call("integral", self.integrand(term))
         if is_chance(term):
             rule, law = self.rules[term.data.rule(term.args)], self.variables[term.data.law.data]
-            return Code(f"chance {rule} {law} {_EVENTS[term.data.event]}", Level.CALL)
+            return Code(f"chance {rule} {law} {_EVENTS[term.data.event]}", CoqLevel.CALL)
         if term.op == "div":
-            return Code(f"/ {self.number(term.args[1]).argument}", Level.PRODUCT)
+            return Code(f"/ {self.number(term.args[1]).argument}", CoqLevel.PRODUCT)
         return self._function(term, [self.number(arg) for arg in term.args])
 
     def integrand(self, integral: Term) -> Code:
@@ -128,15 +130,15 @@ class Printer:
         assert isinstance(condition, Term)
         match condition.op, condition.args:
             case "variable", _:
-                return Code(f"{self.variables[condition.data]} x", Level.CALL)
+                return Code(f"{self.variables[condition.data]} x", CoqLevel.CALL)
             case "not", (inner,):
                 return call("negb", self.member(inner))
             case "and" | "or", ():
                 return Code("true" if condition is TRUE else "false")
             case "and", parts:
-                return chain("&&", Level.PRODUCT, [self.member(part) for part in parts])
+                return chain("&&", CoqLevel.PRODUCT, [self.member(part) for part in parts])
             case "or", parts:
-                return chain("||", Level.SUM, [self.member(part) for part in parts])
+                return chain("||", CoqLevel.SUM, [self.member(part) for part in parts])
             case ">" | ">=", (x, y):
                 return self.member(node(MIRRORED[condition.op], y, x))
             case "!=", (x, y):
@@ -150,14 +152,14 @@ class Printer:
         assert isinstance(condition, Term)
         match condition.op, condition.args:
             case "not", (inner,):
-                return Code(f"~ {self.proposition(inner).argument}", Level.NOT)
+                return Code(f"~ {self.proposition(inner).argument}", CoqLevel.NOT)
             case "and", parts:
                 return conjunction(map(self.proposition, parts))
             case "or", parts:
                 return disjunction(map(self.proposition, parts))
             case relation, (x, y) if relation in MIRRORED:
                 symbol = relation.replace("!=", "<>")
-                return Code(f"{self.number(x)} {symbol} {self.number(y)}", Level.RELATION)
+                return Code(f"{self.number(x)} {symbol} {self.number(y)}", CoqLevel.RELATION)
         raise _unstated(condition)
 
     def integer(self, expr: Expr) -> Code:
@@ -175,7 +177,7 @@ class Printer:
         if expr.op in _INFIX:
             return chain(*_INFIX[expr.op], args)
         if expr.op == "pow":
-            return Code(f"{args[0].argument} ^ Z.of_nat {args[1]}", Level.POWER)
+            return Code(f"{args[0].argument} ^ Z.of_nat {args[1]}", CoqLevel.POWER)
         if expr.op in _WHOLE:
             return _applied(_WHOLE[expr.op], expr.op, args)
         raise _unstated(expr)
@@ -190,7 +192,7 @@ class Printer:
             name = self.variables[term.data]
             if term.data.kind is Kind.REAL:
                 return Code(name)
-            return Code(f"{name} x" if term.is_pointwise else f"IZR {name}", Level.CALL)
+            return Code(f"{name} x" if term.is_pointwise else f"IZR {name}", CoqLevel.CALL)
         if term is ROOT_OF_ONE:
             return Code("1")
         if self.name_of is None or term.is_pointwise:
@@ -202,18 +204,18 @@ class Printer:
             return chain(*_INFIX[term.op], args)
         match term.op, term.args:
             case "neg", _:
-                return Code(f"- {args[0].argument}", Level.PRODUCT)
+                return Code(f"- {args[0].argument}", CoqLevel.PRODUCT)
             case "div", (_, divisor):
                 if (value := _constant_value(divisor)) is not None:
-                    return chain("/", Level.PRODUCT, [args[0], rational(value)])
+                    return chain("/", CoqLevel.PRODUCT, [args[0], rational(value)])
                 if self.name_of is None:
-                    return chain("/", Level.PRODUCT, args)
-                return chain("*", Level.PRODUCT, [args[0], self._inverse(divisor)])
+                    return chain("/", CoqLevel.PRODUCT, args)
+                return chain("*", CoqLevel.PRODUCT, [args[0], self._inverse(divisor)])
             case "pow", (x, Fraction() as exponent) if is_algebraic(term):
                 base = x if exponent.denominator == 1 else node("sqrt", x)
                 factor = args[0] if base is x else self.number(base)
                 factor = factor if exponent >= 0 else self._inverse(base)
-                return Code(f"{factor.argument} ^ {abs(exponent.numerator)}", Level.POWER)
+                return Code(f"{factor.argument} ^ {abs(exponent.numerator)}", CoqLevel.POWER)
         return Code("1") if term is ROOT_OF_ONE else self._function(term, args)
 
     def _inverse(self, divisor: Expr) -> Code:
@@ -231,11 +233,11 @@ class Printer:
 
 
 def conjunction(parts: Iterable[Code]) -> Code:
-    return chain("/\\", Level.AND, list(parts) or [Code("True")])
+    return chain("/\\", CoqLevel.AND, list(parts) or [Code("True")])
 
 
 def disjunction(parts: Iterable[Code]) -> Code:
-    return chain("\\/", Level.OR, list(parts) or [Code("False")])
+    return chain("\\/", CoqLevel.OR, list(parts) or [Code("False")])
 
 
 def _applied(function: str, op: str, args: list[Code]) -> Code:

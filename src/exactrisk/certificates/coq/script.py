@@ -10,7 +10,7 @@ from itertools import groupby
 
 from exactrisk.certificates.coq.printing import (
     Code,
-    Level,
+    CoqLevel,
     Printer,
     chain,
     conjunction,
@@ -25,7 +25,7 @@ _SIGNS = {">": "<", ">=": "<=", "=": "="}
 
 
 class Script:
-    """Definitions go before all else, so that they are in scope in every branch of the step."""
+    """The tactics of a step. Definitions go first, so that they are in scope in every branch."""
 
     def __init__(self, system: System, in_full: Printer, known: Mapping[Term, str]) -> None:
         self.system = system
@@ -71,13 +71,13 @@ class Script:
         total = self._monomial(*terms[0])
         for monomial, coefficient in terms[1:]:
             sign = "+" if coefficient > 0 else "-"
-            total = chain(sign, Level.SUM, [total, self._monomial(monomial, abs(coefficient))])
+            total = chain(sign, CoqLevel.SUM, [total, self._monomial(monomial, abs(coefficient))])
         return total
 
     def clause(self, clause: Clause) -> Code:
         if isinstance(clause, Constraint):
             sign = _SIGNS[clause.relation]
-            return Code(f"0 {sign} {self.polynomial(clause.polynomial)}", Level.RELATION)
+            return Code(f"0 {sign} {self.polynomial(clause.polynomial)}", CoqLevel.RELATION)
         options = (conjunction(map(self.clause, option)) for option in clause.options)
         return disjunction(options)
 
@@ -88,7 +88,7 @@ class Script:
             # The printer would write the unknown 1/x as 1 times its name.
             base = Code(self._name_of(term)) if term.op == "div" else self.printer.number(term)
             factors += [base] * len(list(repeats))
-        return chain("*", Level.PRODUCT, factors)
+        return chain("*", CoqLevel.PRODUCT, factors)
 
     def _name_of(self, term: Term) -> str:
         if term not in self._names:

@@ -8,7 +8,7 @@ from functools import reduce
 from exactrisk.certificates.coq.cells import CellProofs
 from exactrisk.certificates.coq.printing import Printer
 from exactrisk.certificates.coq.script import Script, braced, by_arithmetic
-from exactrisk.kernel.certificate import Cases, Certificate, Chord, Product, Split, Sum
+from exactrisk.kernel.certificate import CaseAnalysis, Certificate, Chord, FactProduct, Split, Sum
 from exactrisk.kernel.check import CheckedStep
 from exactrisk.kernel.facts import Fact, Reason
 from exactrisk.kernel.language import radicand
@@ -120,7 +120,10 @@ class _StepWriter:
         return f"apply root_nonzero; {self._side_condition(under, '>')}"
 
     def _side_condition(self, x: Expr, relation: str) -> str:
-        """Unless it speaks of constants, an earlier step has proved it, or that x is positive."""
+        """The tactic that proves this relation of x to 0.
+
+        Unless it speaks of constants, an earlier step has proved it, or that x is positive.
+        """
         return by_arithmetic(*self._proofs_of([node(relation, x, 0), node(">", x, 0)]))
 
     def _proofs_of(self, conditions: Iterable[Term]) -> list[str]:
@@ -137,9 +140,9 @@ class _StepWriter:
                 name = self.script.fresh("split")
                 yield f"assert ({name} : {self.script.clause(either)}) by arithmetic."
                 yield from self.contradiction(
-                    Cases(either, (fails, holds)), {**known, either: name}
+                    CaseAnalysis(either, (fails, holds)), {**known, either: name}
                 )
-            case Cases(either, branches):
+            case CaseAnalysis(either, branches):
                 options = [[self.script.fresh("case") for _ in each] for each in either.options]
                 pattern = _either_pattern([_all_pattern(names) for names in options])
                 yield f"pose proof {known[either]} as {pattern}."
@@ -153,7 +156,7 @@ class _StepWriter:
                     terms.append(f"(multiple {factor} {known[equation]})")
                 yield by_arithmetic(*terms)
 
-    def _product(self, product: Product, known: Hypotheses) -> str:
+    def _product(self, product: FactProduct, known: Hypotheses) -> str:
         """A proof of the sign of a product; `lra` finds its weight again."""
         is_square = product.root.value is None
         if not is_square and all(factor.relation == ">" for factor in product.factors):
@@ -174,7 +177,7 @@ def _chords(certificate: Certificate) -> Iterator[Chord]:
             yield from _chords(then)
         case Split(_, fails, holds):
             yield from (*_chords(fails), *_chords(holds))
-        case Cases(_, branches):
+        case CaseAnalysis(_, branches):
             yield from (chord for branch in branches for chord in _chords(branch))
 
 

@@ -28,7 +28,7 @@ _TYPES = {
 
 
 @dataclass(frozen=True)
-class Theorem:
+class CoqTheorem:
     name: str
     text: str
     needs: frozenset[str]  # the parts of the library
@@ -41,7 +41,7 @@ class Premise(NamedTuple):
     names: list[str]  # that the proof gives to what the line introduces
 
 
-class Context:
+class CoqContext:
     """The variables and the rules in some conditions, with what is assumed of each."""
 
     def __init__(self, conditions: Sequence[Term]) -> None:
@@ -95,13 +95,13 @@ class Context:
             yield Premise(f"runs_under {name} {density} ->", [f"{name}_runs_under_{density}"])
 
 
-def theorem(title: str, proof: Proof, source: str = "") -> Theorem:
+def theorem(title: str, proof: Proof, source: str = "") -> CoqTheorem:
     """The theorem says that where the assumptions hold, the goal is defined and true."""
     statement, name = proof.statement, theorem_name(title)
     needs = [need for need in needs_of(statement.goal) if need.variables]
     conclusions = [*needs, statement.goal.condition]
     used = [term for each in proof.steps for term in (each.step.claim, *each.step.premises)]
-    context = Context([*(line.condition for line in statement.assumptions), *conclusions, *used])
+    context = CoqContext([*(line.condition for line in statement.assumptions), *conclusions, *used])
 
     opening = list(context.binders())
     if any(fact.reason is Reason.STRICT for each in proof.steps for fact in each.cited.values()):
@@ -127,7 +127,7 @@ def theorem(title: str, proof: Proof, source: str = "") -> Theorem:
         *(f"  {line}" for line in _tactics(proof, context.printer, known, conclusions)),
         "Qed.",
     ]
-    return Theorem(name, "\n".join(lines) + "\n", _parts(context, proof))
+    return CoqTheorem(name, "\n".join(lines) + "\n", _parts(context, proof))
 
 
 def _tactics(
@@ -147,7 +147,7 @@ def _tactics(
     yield f"exact {reduce(lambda rest, first: f'(conj {first} {rest})', proofs)}."
 
 
-def _parts(context: Context, proof: Proof) -> frozenset[str]:
+def _parts(context: CoqContext, proof: Proof) -> frozenset[str]:
     parts = {"Algebra"}
     if context.has_space:
         parts |= {"Finite", "Cells"}

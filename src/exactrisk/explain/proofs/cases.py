@@ -13,9 +13,9 @@ from exactrisk.certificates.branching import cited
 from exactrisk.explain.document import Block, Inline, Paragraph, Styled
 from exactrisk.explain.proofs.grounds import Grounds, Words, equation_denied_by
 from exactrisk.explain.proofs.sums import Calculation, is_direct
-from exactrisk.kernel.certificate import Cases, Certificate, Chord, Split, Sum
+from exactrisk.kernel.certificate import CaseAnalysis, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason
-from exactrisk.kernel.polynomial import Clause, Constraint, Formula
+from exactrisk.kernel.polynomial import Clause, Clauses, Constraint
 from exactrisk.terms.term import Term, node
 
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
@@ -28,7 +28,7 @@ class Narrator:
         self._numbers = count(1)
 
     def shown(
-        self, proof: Certificate, denial: Formula, grounds: Grounds, case: str = ""
+        self, proof: Certificate, denial: Clauses, grounds: Grounds, case: str = ""
     ) -> list[Block]:
         """An argument that the denial is false."""
         if len(denial) == 1 and _is_direct(proof, denial[0], grounds):
@@ -50,9 +50,9 @@ class Narrator:
                 yield from self._argued(then, denial, grounds.with_square(cell, weights), case)
             case Split():
                 yield from self._after_steps(proof, denial, grounds, case)
-            case Cases(either) if either == denial:
+            case CaseAnalysis(either) if either == denial:
                 yield from self._parts(proof, grounds, case)
-            case Cases():
+            case CaseAnalysis():
                 yield from self._cases(proof, denial, grounds, case)
 
     def _after_steps(
@@ -78,7 +78,7 @@ class Narrator:
             grounds, proof = grounds.given([proof.constraint], *reason), proof.holds
         yield from led(onward, list(self._argued(proof, denial, grounds, case)))
 
-    def _parts(self, proof: Cases, grounds: Grounds, case: str) -> Iterator[Block]:
+    def _parts(self, proof: CaseAnalysis, grounds: Grounds, case: str) -> Iterator[Block]:
         """The claim is a chain of inequalities, a conjunction, or an equation."""
         pairs = list(zip(proof.either.options, proof.branches, strict=True))
         is_equation = bool(equation_denied_by(proof.either))
@@ -96,7 +96,7 @@ class Narrator:
             yield from led(lead, self.shown(branch, option, grounds, case))
 
     def _cases(
-        self, proof: Cases, denial: Clause | None, grounds: Grounds, case: str
+        self, proof: CaseAnalysis, denial: Clause | None, grounds: Grounds, case: str
     ) -> Iterator[Block]:
         """A case that cannot occur is ruled out first; if only one is left, it is no case."""
         names, reason = grounds.names, grounds.reason(proof.either)
@@ -196,7 +196,7 @@ def _is_direct(proof: Certificate, denial: Clause, grounds: Grounds) -> bool:
     return all(_is_direct(branch, denial, grounds) for branch in proof.branches)
 
 
-def _negation(formula: Formula, grounds: Grounds) -> Term:
+def _negation(formula: Clauses, grounds: Grounds) -> Term:
     def negated(clause: Clause) -> Term:
         if isinstance(clause, Constraint):
             return grounds.condition((clause.negated(),))

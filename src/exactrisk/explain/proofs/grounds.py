@@ -13,10 +13,10 @@ from exactrisk.explain.document import Inline
 from exactrisk.explain.proofs.ledger import Ledger
 from exactrisk.explain.proofs.merging import Merger, minus, signed_sum, times
 from exactrisk.explain.proofs.names import Names
-from exactrisk.kernel.cells import Side
+from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.check import CheckedStep
 from exactrisk.kernel.facts import Fact, Reason
-from exactrisk.kernel.polynomial import Clause, Constraint, Either, Formula, Polynomial, constant
+from exactrisk.kernel.polynomial import Clause, Clauses, Constraint, Either, Polynomial, constant
 from exactrisk.terms.term import NEGATED, RELATIONS, Expr, Term, node, subterms
 
 Words = Sequence[Inline]
@@ -76,7 +76,7 @@ class Grounds:
         self.ledger.require_equal(minus(high, low), [polynomial])
         return high, low
 
-    def condition(self, formula: Formula) -> Term:
+    def condition(self, formula: Clauses) -> Term:
         parts = [self._condition(clause) for clause in formula]
         return parts[0] if len(parts) == 1 else Term("and", parts)
 
@@ -154,7 +154,7 @@ class Grounds:
                 statement = [holds, " on ", self.names.set_math(part.region)]
             yield Factor(integral, ">=", statement, [], scale)
 
-    def _side(self, fact: Fact) -> Side:
+    def _side(self, fact: Fact) -> CutSide:
         sides = self.ledger.system.cells[fact.cells[0]].sides
         return next(side for side in sides if side.condition is fact.source)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.explain.proofs.ledger import Ledger
-from exactrisk.kernel.cells import Side
+from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.polynomial import ZERO, Monomial, Polynomial, constant
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
@@ -66,7 +66,7 @@ class Merger:
             rest -= part.cells
             yield part
 
-    def comparison(self, side: Side) -> tuple[Expr, Expr, Fraction]:
+    def comparison(self, side: CutSide) -> tuple[Expr, Expr, Fraction]:
         """x, y and c > 0 such that the side compares c*x with c*y, x being the larger."""
         assert side.constraint
         form = side.constraint.polynomial

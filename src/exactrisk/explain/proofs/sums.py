@@ -16,7 +16,7 @@ from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Block, Chain, Items, Link, Paragraph, joined
 from exactrisk.explain.proofs.grounds import Factor, Grounds, Words
 from exactrisk.explain.proofs.merging import minus, plus, times
-from exactrisk.kernel.certificate import Product, Sum
+from exactrisk.kernel.certificate import FactProduct, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import ONE, Clause, Constraint, Polynomial, constant, total
 from exactrisk.terms.term import Expr, node
@@ -192,10 +192,10 @@ class Calculation:
         if not (self.relation == ">" or may_be_equal):
             raise Inconsistent("a calculation falls short of what it should show")
 
-    def _summands(self, products: Iterable[Product]) -> Iterator[Summand]:
+    def _summands(self, products: Iterable[FactProduct]) -> Iterator[Summand]:
         """Products that differ only in the cell of one integral are merged."""
         grounds = self._grounds
-        groups: dict[tuple[Product, object], list[Constraint]] = {}
+        groups: dict[tuple[FactProduct, object], list[Constraint]] = {}
         for each in products:
             last = next((c for c in reversed(each.factors) if grounds.integrand_of(c)), None)
             key = (_without(each, last), grounds.integrand_of(last) if last else object())
@@ -319,7 +319,7 @@ def _divided(terms: Iterable[Summand], unit: Fraction) -> list[Summand]:
     return [replace(term, weight=term.weight / unit) for term in terms]
 
 
-def _without(product: Product, factor: Constraint | None) -> Product:
+def _without(product: FactProduct, factor: Constraint | None) -> FactProduct:
     """With one copy of the factor taken out."""
     factors = list(product.factors)
     if factor:

@@ -78,7 +78,7 @@ def _in_time(places: Sequence[Fraction]) -> Iterator[Fraction]:
 
 
 def graph(axes: Axes, values: Sequence[Any], over: Sequence[Any] | None) -> None:
-    """Points that the assumptions leave out, or where a formula has no value, stay empty."""
+    """Draw formulas, with gaps where the assumptions fail or a formula has no value."""
     formulas = [term_of(value) for value in values]
     parameter = _only_parameter(formulas)
     symbol = Term("variable", data=parameter)
@@ -160,7 +160,7 @@ def _with_gaps(points: list[tuple[float, float]]) -> Iterator[tuple[float, float
 
 
 def _formula_label(formula: Expr) -> str | None:
-    """None if it is too long, or has what matplotlib cannot typeset."""
+    """The formula as a label; None if it is too long, or matplotlib cannot typeset it."""
     boxes = fitting.low(Math(formula))
     written = _MATH.written(boxes)
     for command, known in _MATHTEXT.items():

@@ -41,7 +41,7 @@ def densities(axes: Axes, problem: Problem, result: Optimum | None) -> None:
 
 
 def _laws_of_total(problem: Problem, rule: Any) -> list[Law]:
-    """Where the total decides, and has a law with a name."""
+    """The laws of the total, where the total decides and has a law with a name."""
     n, totals = problem.n, list[Law]()
     is_on_total = rule is None or getattr(rule, "statistic", None) == "total"
     for law in problem.laws:
@@ -131,7 +131,7 @@ def _height(law: Any, x: float) -> float:
 
 
 def _extent(law: Any) -> tuple[float, float]:
-    """Where the law has mass enough to be seen, found by walking out from its middle."""
+    """The range in which the law has mass enough to be seen, found from its middle outward."""
     if isinstance(law, FiniteLaw):
         places = [position(at) for at in law.outcomes if not isinstance(at, str)] or [0]
         return min(places), max(places)

@@ -30,7 +30,7 @@ from exactrisk.render.plots.canvas import (
 )
 from exactrisk.solvers.fixed import all_rules, bayes, minimax
 
-Point = tuple[float, float]
+RiskPoint = tuple[float, float]
 
 MOST_RULES = 4096
 MOST_NAMED_RULES = 16
@@ -47,17 +47,17 @@ _NAME_PLACES = {  # by whether the point is a corner, and whether it is in the l
 _MINIMAX_MARKS = {"ratio": ("s", ORANGE), "deterministic": ("D", GREEN), "randomised": ("*", RED)}
 
 
-def bayes_points(problem: Problem) -> list[Point]:
+def bayes_points(problem: Problem) -> list[RiskPoint]:
     """Risks of Bayes rules, so many that chords between them keep close to the risk set's edge.
 
     Between two points lies a third only if it beats them at the prior where they tie.
     """
 
-    def point_at(prior: float) -> Point:
+    def point_at(prior: float) -> RiskPoint:
         deadline().check()
         return _point(bayes(problem, Fraction(prior).limit_denominator(10**9)))
 
-    def between(left: Point, right: Point) -> Iterator[Point]:
+    def between(left: RiskPoint, right: RiskPoint) -> Iterator[RiskPoint]:
         fall, run = left[1] - right[1], right[0] - left[0]
         if min(fall, run) <= slack:
             return
@@ -74,16 +74,16 @@ def bayes_points(problem: Problem) -> list[Point]:
     return list(dict.fromkeys([first, *between(first, last), last]))
 
 
-def _point(result: Any) -> Point:
+def _point(result: Any) -> RiskPoint:
     first, second = map(position, result.risks)
     return first, second
 
 
-def _average(point: Point, prior: float) -> float:
+def _average(point: RiskPoint, prior: float) -> float:
     return prior * point[0] + (1 - prior) * point[1]
 
 
-def outline(problem: Problem, lower: list[Point]) -> list[Point]:
+def outline(problem: Problem, lower: list[RiskPoint]) -> list[RiskPoint]:
     """The whole edge. With the sign of a law's loss changed, another quarter of it is Bayes."""
     points = list(lower)
     for signs in list(product((1, -1), repeat=2))[1:]:
@@ -127,7 +127,7 @@ def risk_set(axes: Axes, problem: Problem, result: Optimum | None) -> None:
     axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, labelspacing=0.9)
 
 
-def _mark_subsets(axes: Axes, problem: Problem, edge: list[Point]) -> None:
+def _mark_subsets(axes: Axes, problem: Problem, edge: list[RiskPoint]) -> None:
     if any(law.space is not Space.FINITE for law in problem.laws):
         return
     try:
@@ -151,7 +151,7 @@ def _mark_subsets(axes: Axes, problem: Problem, edge: list[Point]) -> None:
 
 
 def _name_subsets(
-    axes: Axes, problem: Problem, rated: list[tuple[Point, Any]], edge: list[Point]
+    axes: Axes, problem: Problem, rated: list[tuple[RiskPoint, Any]], edge: list[RiskPoint]
 ) -> None:
     """A corner's name stands outside the risk set, and any other towards its middle."""
     law = problem.laws[0]
@@ -162,7 +162,7 @@ def _name_subsets(
         key = "\n".join(f"{place}: {word}" for place, word in enumerate(words.values(), 1))
         axes.plot([], [], " ", label=key)
         words = {x: str(place) for place, x in enumerate(words, 1)}
-    names: dict[Point, list[str]] = {}
+    names: dict[RiskPoint, list[str]] = {}
     for point, each in rated:
         members = [word for x, word in words.items() if each.rule.probabilities(x)[0]]
         names.setdefault(point, []).append(f"{{{', '.join(members)}}}" if members else "∅")

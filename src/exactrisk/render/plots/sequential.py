@@ -31,7 +31,7 @@ _STATISTICS = {"ratio": "likelihood ratio $L_1/L_2$", "z": "$z$", "abs(z)": "$|z
 
 
 def boundaries(axes: Axes, rule: SequentialRule) -> None:
-    """At each look, a bar over the values at which the rule stops, and a mark at its end."""
+    """Draw at each look a bar over the values at which the rule stops, and a mark at its end."""
     looks = rule.boundaries
     if any(look.given for look in looks) or len({look.statistic for look in looks}) > 1:
         raise InputError("this rule needs more than one statistic, so it has no plane boundaries")
@@ -86,7 +86,7 @@ def _window(looks: list[Boundary], is_ratio: bool) -> tuple[float, float]:
     return max(low - margin, -0.5 if is_count else -math.inf), high + margin
 
 
-class Path(NamedTuple):
+class LawPath(NamedTuple):
     """Laws along one parameter, on which lie the hypotheses if the rule has them."""
 
     name: str
@@ -95,7 +95,7 @@ class Path(NamedTuple):
     hypotheses: tuple[Any, ...] = ()
 
 
-def _path(rule: SequentialRule, law: Law | None) -> Path:
+def _path(rule: SequentialRule, law: Law | None) -> LawPath:
     laws: Any = rule.problem.laws if rule.problem else ()
     usual = Bernoulli(Fraction(1, 2)) if rule.watched == "total" else Normal(0, 1)
     model: Any = laws[0] if laws else law or usual
@@ -104,21 +104,21 @@ def _path(rule: SequentialRule, law: Law | None) -> Path:
         means = tuple(each.mean for each in laws)
         reach = 4 * position(model.sd) / math.sqrt(rule.horizon or 1)
         ends = _around(means) if means else (-reach, reach)
-        return Path("mean of the normal law", lambda mean: Normal(mean, model.sd), ends, means)
+        return LawPath("mean of the normal law", lambda mean: Normal(mean, model.sd), ends, means)
     if is_one_family and isinstance(model, Poisson):
         means = tuple(each.mean for each in laws)
         low, high = _around(means or (model.mean / 2, 2 * model.mean))
-        return Path("mean of the Poisson law", Poisson, (max(low, high / 100), high), means)
+        return LawPath("mean of the Poisson law", Poisson, (max(low, high / 100), high), means)
     if is_one_family and isinstance(model, Geometric):
-        return Path(
+        return LawPath(
             "$p$ of the geometric law", Geometric, (0.05, 1), tuple(each.p for each in laws)
         )
     if is_one_family and isinstance(model, FiniteLaw) and list(model.outcomes) == [0, 1]:
         chances = tuple(each.masses[1] for each in laws)
         low, high = _around(chances) if chances else (0, 1)
-        return Path("$p$ of the Bernoulli law", Bernoulli, (max(low, 0), min(high, 1)), chances)
+        return LawPath("$p$ of the Bernoulli law", Bernoulli, (max(low, 0), min(high, 1)), chances)
     if laws and is_one_family and isinstance(model, FiniteLaw):
-        return Path("$t$ in the law $(1 - t)F_1 + tF_2$", _mixture(*laws), (0, 1), (0, 1))
+        return LawPath("$t$ in the law $(1 - t)F_1 + tF_2$", _mixture(*laws), (0, 1), (0, 1))
     raise InputError("an operating characteristic needs finite, normal, Poisson or geometric laws")
 
 

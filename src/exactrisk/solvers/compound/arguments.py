@@ -36,7 +36,7 @@ from exactrisk.terms.term import node
 
 
 class Stratum(NamedTuple):
-    """So many components, a share p of which have F1. The size None is the limit."""
+    """A group of components, a share p of which have F1. The size None is the limit."""
 
     size: int | None
     p: Number

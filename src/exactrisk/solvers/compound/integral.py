@@ -40,7 +40,7 @@ class Miss:
         return (t - self.b) / self.a - self.a
 
     def lead(self, t: Ball) -> Ball:
-        """By how many spreads the others must fall short of their mean for the rule to err."""
+        """The number of spreads by which the others must fall below their mean for an error."""
         # The terms of size n cancel first, so that the radius of a is not multiplied by n.
         rest = self.n * t.tanh() + self.others.mean
         return (rest + (t - self.b) / (self.a * self.a)) / self.others.spread

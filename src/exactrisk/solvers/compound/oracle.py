@@ -23,7 +23,7 @@ from exactrisk.solvers.compound.powers import expansion, whole_weight
 
 @lru_cache(maxsize=64)
 def oracle_errors(pair: Pair, n: int, firsts: int) -> Errors:
-    """Its error under each law, for finite laws and 0 < firsts < n. Ties go to F1."""
+    """The oracle's error under each law, for finite laws and 0 < firsts < n. Ties go to F1."""
     # Only the likelihood ratios matter, and of the others' only how often each occurs.
     cells = pair.cells([0] * len(pair.weights[0]))
     digits = count_digits(len(cells), n - 1)

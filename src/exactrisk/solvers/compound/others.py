@@ -27,7 +27,7 @@ class EntireCdf(ABC):
 
     @abstractmethod
     def at(self, z: arb) -> arb:
-        """Its value on the real line."""
+        """The value of the cdf on the real line."""
 
     @abstractmethod
     def bound(self, z: acb) -> arb:

@@ -100,7 +100,10 @@ def split_strata(truth: Any, splits: Any, n: Any) -> list[tuple[Number, Stratum]
 
 
 def _limit_classes(pattern: list[bool], halvings: int) -> list[tuple[Number, Stratum]]:
-    """In the long run a class meets the entries of its residue mod gcd(period, 2^splits) evenly."""
+    """The strata of the classes in the limit, each with its share.
+
+    In the long run a class meets the entries of its residue mod gcd(period, 2^splits) evenly.
+    """
     modulus = math.gcd(len(pattern), 2 ** min(halvings, len(pattern).bit_length()))
     classes = _classes(pattern, modulus, len(pattern))
     return [

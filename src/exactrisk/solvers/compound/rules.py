@@ -19,34 +19,34 @@ from exactrisk.solvers.compound.arguments import Stratum, components_of, normal_
 from exactrisk.solvers.compound.cells import Pair
 from exactrisk.solvers.compound.components import Components
 from exactrisk.solvers.compound.oracle import oracle_errors
-from exactrisk.solvers.compound.worked import Worked, mixture, weighted_sum
+from exactrisk.solvers.compound.worked import DecomposedRisk, mixture, weighted_sum
 from exactrisk.solvers.fixed import bayes, minimax
 
 MOST_COUNTS = 200  # in an average over the count of F1 that is written out
 _FREE = Fraction(0)  # the loss of a right decision
 
 
-def simple(problem: Problem, stratum: Stratum) -> Worked:
+def simple(problem: Problem, stratum: Stratum) -> DecomposedRisk:
     """The minimax rule of a component has the same risk under both laws, and so for every p."""
     return _from_component(minimax(problem))
 
 
-def known(problem: Problem, stratum: Stratum) -> Worked:
+def known(problem: Problem, stratum: Stratum) -> DecomposedRisk:
     """One rule used on every component has, as its compound risk, its Bayes risk under p."""
     return _from_component(bayes(problem, stratum.p))
 
 
-def plugin(problem: Problem, stratum: Stratum) -> Worked:
+def plugin(problem: Problem, stratum: Stratum) -> DecomposedRisk:
     return _plugin(components_of(problem), stratum)
 
 
-def oracle(problem: Problem, stratum: Stratum) -> Worked:
+def oracle(problem: Problem, stratum: Stratum) -> DecomposedRisk:
     n, p = stratum
     if n is None:  # the others add nothing to p about one component (Hannan and Robbins)
-        return Worked(bayes(problem, p).risk)
+        return DecomposedRisk(bayes(problem, p).risk)
     firsts = _count(n, p)
     if firsts in (0, n):  # all components have the same law, and the oracle knows which
-        return Worked(Fraction(0), dict.fromkeys((0, 1), Fraction(0)))
+        return DecomposedRisk(Fraction(0), dict.fromkeys((0, 1), Fraction(0)))
     if all(isinstance(law, FiniteLaw) for law in problem.laws):
         return _from_errors(problem, p, dict(enumerate(oracle_errors(Pair.of(problem), n, firsts))))
     if n == 2 and (normal := normal_components(problem)):
@@ -94,10 +94,10 @@ def stratified(problem: Problem, strata: Sequence[tuple[Number, Stratum]]) -> Nu
     return mixture([(weight, _plugin(components, stratum)) for weight, stratum in strata])
 
 
-def _plugin(components: Components, stratum: Stratum) -> Worked:
+def _plugin(components: Components, stratum: Stratum) -> DecomposedRisk:
     n, p = stratum
     if n is None:  # the estimate tends to p
-        return Worked(bayes(components.problem, p).risk)
+        return DecomposedRisk(bayes(components.problem, p).risk)
     deadline().check()
     firsts = _count(n, p)
     counts = enumerate((firsts, n - firsts))
@@ -118,7 +118,7 @@ def _averaged(components: Components, n: int, p: Number) -> Number:
 
 
 def _power(base: Number, exponent: int) -> Number:
-    """0^0 is 1 here, for a parameter too."""
+    """The power, with 0^0 = 1 for a parameter too."""
     return base**exponent if exponent else Fraction(1)
 
 
@@ -126,13 +126,13 @@ def _count(n: int, p: Number) -> int:
     return integer(n * p, "n*p, the number of components with F1,")
 
 
-def _from_errors(problem: Problem, p: Number, errors: dict[int, Number]) -> Worked:
+def _from_errors(problem: Problem, p: Number, errors: dict[int, Number]) -> DecomposedRisk:
     """The risk, from the error under each law that some component has."""
     shares = p, tidied(1 - p)
     parts = [(tidied(shares[law] * problem.loss[law][1 - law]), errors[law]) for law in errors]
     losses = {law: weighted_sum([(problem.loss[law][1 - law], errors[law])]) for law in errors}
-    return Worked(weighted_sum(parts), losses, parts)
+    return DecomposedRisk(weighted_sum(parts), losses, parts)
 
 
-def _from_component(result: Bayes | Minimax) -> Worked:
-    return Worked(result.risk, dict(enumerate(result.risks)))
+def _from_component(result: Bayes | Minimax) -> DecomposedRisk:
+    return DecomposedRisk(result.risk, dict(enumerate(result.risks)))

@@ -14,13 +14,13 @@ Parts: TypeAlias = Sequence[tuple[Number, Number]]  # a weight and a value in ea
 
 
 @dataclass(frozen=True, eq=False)
-class Worked:
+class DecomposedRisk:
     risk: Number
     losses: Mapping[int, Number] = field(default_factory=dict)  # on a component with law 0 or 1
     parts: Parts = ()  # the errors that it is a weighted sum of, if it was built from them
 
 
-def mixture(risks: Sequence[tuple[Number, Worked]]) -> Number:
+def mixture(risks: Sequence[tuple[Number, DecomposedRisk]]) -> Number:
     """A weighted sum of risks, as one sum of their errors."""
     return weighted_sum(
         [

@@ -21,7 +21,7 @@ from exactrisk.numbers.number import Number, brief_number
 from exactrisk.solvers.finite import deterministic, spaces
 from exactrisk.solvers.finite.arithmetic import are_rational, cleared, dot, finished, share, working
 from exactrisk.solvers.finite.bayes import bayes_rule
-from exactrisk.solvers.finite.exhaustive import champion
+from exactrisk.solvers.finite.exhaustive import best_of_all
 from exactrisk.solvers.finite.game import Game
 from exactrisk.solvers.finite.many_laws import constant_optimum, rule_of
 from exactrisk.solvers.finite.ratio_rules import (
@@ -81,7 +81,10 @@ def _randomised_rivals(problem: Problem, risks: Sequence[Number]) -> Iterator[Fi
 
 
 def _bayes_rivals(lowered: Problem) -> Iterator[FiniteRule]:
-    """On a finite space, a rule is admissible exactly when it is Bayes for a positive prior."""
+    """The Bayes rules that may dominate a rule.
+
+    On a finite space, a rule is admissible exactly when it is Bayes for a positive prior.
+    """
     space, end, bits = spaces.by_ratio(lowered), deadline(), _FIRST_FLOOR_BITS
     game = Game.of(lowered, space)
     while True:
@@ -119,11 +122,14 @@ def _by_enumeration(problem: Problem, risks: Sequence[Number]) -> FiniteRule:
         return is_worse, 0 if is_worse else sum(own)
 
     deterministic.insist_on_few(problem)
-    return champion(problem, score).rule
+    return best_of_all(problem, score).rule
 
 
 def _better_under(law: int, problem: Problem, risks: Sequence[Any]) -> Iterator[FiniteRule]:
-    """Deterministic risks are multiples of a unit, so "less" is "at most the multiple before"."""
+    """The deterministic rules that may do better under this law.
+
+    Deterministic risks are multiples of a unit, so "less" is "at most the multiple before".
+    """
     unit = spaces.by_type(problem).totals[law] * cleared(*problem.loss[law], 1)[-1]
     caps = list(risks)
     caps[law] = share(ceil(risks[law] * unit) - 1, unit)

@@ -29,7 +29,7 @@ def bayes(problem: Problem, prior: list[Number]) -> Bayes:
 
 
 def bayes_rule(problem: Problem, prior: Sequence[Number]) -> FiniteRule:
-    """Ties go to the first action."""
+    """The Bayes rule for a prior. Ties go to the first action."""
     space = spaces.by_ratio(problem)
     # Asking also for ties would split the parameters into needless cases.
     if not problem.is_two_by_two or _has_parameters(problem, space, prior):
@@ -47,7 +47,7 @@ def _has_parameters(problem: Problem, space: SampleSpace, prior: Sequence[Number
 
 
 def confirm_least_favourable(problem: Problem, prior: Sequence[Number], risk: Number) -> None:
-    """Duality: no rule's maximum risk is below a Bayes risk, so equality proves both optimal."""
+    """Check that the prior's Bayes risk is this maximum risk, which proves both optimal."""
     is_prior = all(mass >= 0 for mass in prior) and dot(prior, [1] * len(prior)) == 1
     if not is_prior or dot(prior, bayes_rule(problem, prior).risks) != risk:
         raise Inconsistent("the Bayes risk of the least favourable prior is not the minimax risk")

@@ -1,6 +1,6 @@
 """Deterministic minimax rules for any number of laws and actions, by branch and bound.
 
-A node is a game in which some points have been dealt an action. Its randomised optimum is the
+A node is a game in which some points have been assigned an action. Its randomised optimum is the
 bound. The heaviest type that the optimum shares unevenly is branched on: one of its actions gets
 exactly j points, for j outward from the optimum's share. The bound is convex in j, so each
 direction ends at its first failure.
@@ -24,8 +24,8 @@ from exactrisk.exact.errors import Inconsistent, OutOfTime
 from exactrisk.exact.printing import bounds_text
 from exactrisk.exact.rationals import from_flint
 from exactrisk.solvers.finite import spaces
-from exactrisk.solvers.finite.exhaustive import dealing
-from exactrisk.solvers.finite.game import Deal, Game, Pile
+from exactrisk.solvers.finite.exhaustive import assigning
+from exactrisk.solvers.finite.game import Assignment, Game, PointGroup
 from exactrisk.solvers.finite.many_laws import constant_optimum
 from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.simplex import Saddle, saddle
@@ -40,14 +40,14 @@ _SWEPT_POINTS = 100
 @dataclass(frozen=True)
 class _Node:
     game: Game
-    deals: tuple[Deal, ...] = ()
+    assignments: tuple[Assignment, ...] = ()
 
-    def after(self, deals: Sequence[Deal], piles: dict[int, Pile]) -> _Node:
-        """The node in which these deals are made, and only these piles are left."""
+    def after(self, assignments: Sequence[Assignment], groups: dict[int, PointGroup]) -> _Node:
+        """The node in which these assignments are made, and only these groups are left."""
         game, spent = self.game, self.game.spent
-        for deal in deals:
-            spent = list(map(add, spent, game.cost(game.piles[deal.type], *deal[1:])))
-        return _Node(replace(game, piles=piles, spent=spent), (*self.deals, *deals))
+        for assignment in assignments:
+            spent = list(map(add, spent, game.cost(game.groups[assignment.type], *assignment[1:])))
+        return _Node(replace(game, groups=groups, spent=spent), (*self.assignments, *assignments))
 
 
 def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
@@ -62,17 +62,17 @@ def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
         search.run(root, bound)
     except OutOfTime:
         raise unfinished("risk", from_flint(bound.value), from_flint(search.value), end) from None
-    deals = [[0] * problem.actions for _ in range(space.size)]
-    for deal in search.deals:
-        deals[deal.type][deal.action] += deal.points
-    rule = dealing(problem, deals)
+    assignments = [[0] * problem.actions for _ in range(space.size)]
+    for assignment in search.assignments:
+        assignments[assignment.type][assignment.action] += assignment.points
+    rule = assigning(problem, assignments)
     if max(rule.risks) != from_flint(search.value):
         raise Inconsistent("the rule does not have the maximum risk that the search found")
     return rule, search.value == bound.value
 
 
 class _Search:
-    """To beat the best so far, each cost must be within `caps`, and so each risk within `limit`."""
+    """A search in which a better rule has each cost within `caps`, and each risk within `limit`."""
 
     def __init__(self, root: _Node, bound: Saddle, end: Deadline) -> None:
         self.end = end
@@ -80,7 +80,7 @@ class _Search:
 
     def _keep(self, leaf: _Node) -> None:
         units = leaf.game.units
-        self.deals, self.value = leaf.deals, max(map(fmpq, leaf.game.spent, units))
+        self.assignments, self.value = leaf.assignments, max(map(fmpq, leaf.game.spent, units))
         self.caps = [int((self.value * unit).ceil()) - 1 for unit in units]
         self.limit = max(map(fmpq, self.caps, units))
 
@@ -111,73 +111,75 @@ class _Search:
                 path.pop()
 
     def _swept(self, root: _Node, bound: Saddle) -> Iterator[_Node | None]:
-        if sum(pile.points for pile in root.game.piles.values()) > _SWEPT_POINTS:
+        if sum(group.points for group in root.game.groups.values()) > _SWEPT_POINTS:
             yield from repeat(None)
         yield from repeat(None, _HEAD_START)
         sweep = Sweep(root.game, list(map(int, bound.prior)), lambda: self.caps)
-        for deals in sweep.candidates():
-            yield root.after(deals, {}) if deals else None
+        for assignments in sweep.candidates():
+            yield root.after(assignments, {}) if assignments else None
 
     def _children(self, node: _Node, bound: Saddle) -> Iterator[tuple[_Node, Saddle]]:
         uneven = [
-            (max(map(fmpq, pile.weights, node.game.units)), index, action, chance * pile.points)
-            for index, lot in bound.lots.items()
-            for action, chance in lot.items()
-            if (chance * (pile := node.game.piles[index]).points).q != 1
+            (max(map(fmpq, group.weights, node.game.units)), index, action, chance * group.points)
+            for index, mixture in bound.mixtures.items()
+            for action, chance in mixture.items()
+            if (chance * (group := node.game.groups[index]).points).q != 1
         ]
         if not uneven or (narrowed := self._narrowed(node, bound)) is None:
             return
         _, index, action, points = max(uneven)
-        pile, below = narrowed.game.piles[index], int(points.floor())
+        group, below = narrowed.game.groups[index], int(points.floor())
         directions = [(below, -1), (below + 1, 1)]
         if 2 * (points - below) > 1:
             directions.reverse()
         while directions and bound.value <= self.limit:
-            dealt, step = directions.pop(0)
-            if 0 <= dealt <= pile.points:
-                child = _dealt(narrowed, Deal(index, action, dealt))
+            assigned, step = directions.pop(0)
+            if 0 <= assigned <= group.points:
+                child = _assigned(narrowed, Assignment(index, action, assigned))
                 if (own := saddle(child.game, self.end)).value <= self.limit:
                     yield child, own
-                    directions.append((dealt + step, step))
+                    directions.append((assigned + step, step))
 
     def _narrowed(self, node: _Node, bound: Saddle) -> _Node | None:
-        """Without the actions that, on one point alone, would lose too much under the prior."""
+        """The node without the actions that, on one point, would lose too much under the prior."""
         game, prior = node.game, list(map(int, bound.prior))
         slack = sum(map(mul, prior, self.caps)) - bound.value * sum(map(mul, prior, game.units))
         if slack < 0:
             return None
         allowance = int(slack.floor())
         columns = [list(map(mul, prior, column)) for column in zip(*game.loss, strict=True)]
-        piles, deals = {}, []
-        for index, pile in game.piles.items():
-            losses = {a: sum(map(mul, columns[a], pile.weights)) for a in pile.actions}
+        groups, assignments = {}, []
+        for index, group in game.groups.items():
+            losses = {a: sum(map(mul, columns[a], group.weights)) for a in group.actions}
             most = losses[bound.keys[index]] + allowance
             actions = [action for action, loss in losses.items() if loss <= most]
             if len(actions) == 1:
-                deals.append(Deal(index, actions[0], pile.points))
+                assignments.append(Assignment(index, actions[0], group.points))
             else:
-                piles[index] = pile._replace(actions=actions)
-        return node.after(deals, piles)
+                groups[index] = group._replace(actions=actions)
+        return node.after(assignments, groups)
 
 
-def _dealt(node: _Node, deal: Deal) -> _Node:
+def _assigned(node: _Node, assignment: Assignment) -> _Node:
     """The node in which the action gets exactly so many points of the type."""
-    piles = dict(node.game.piles)
-    pile = piles.pop(deal.type)
-    if deal.points < pile.points:
-        others = [action for action in pile.actions if action != deal.action]
-        piles[deal.type] = Pile(pile.weights, pile.points - deal.points, others)
-    return node.after([deal], piles)
+    groups = dict(node.game.groups)
+    group = groups.pop(assignment.type)
+    if assignment.points < group.points:
+        others = [action for action in group.actions if action != assignment.action]
+        groups[assignment.type] = PointGroup(
+            group.weights, group.points - assignment.points, others
+        )
+    return node.after([assignment], groups)
 
 
 def _rounded(node: _Node, bound: Saddle) -> _Node:
     """A deterministic rule near the randomised optimum, and the optimum itself if it is one."""
-    deals = []
-    for index, pile in node.game.piles.items():
-        reached, dealt = fmpq(0), 0
-        for action, chance in bound.lots.get(index, {bound.keys[index]: 1}).items():
-            reached += chance * pile.points
-            points = int((reached + fmpq(1, 2)).floor()) - dealt
-            deals.append(Deal(index, action, points))
-            dealt += points
-    return node.after(deals, {})
+    assignments = []
+    for index, group in node.game.groups.items():
+        reached, assigned = fmpq(0), 0
+        for action, chance in bound.mixtures.get(index, {bound.keys[index]: 1}).items():
+            reached += chance * group.points
+            points = int((reached + fmpq(1, 2)).floor()) - assigned
+            assignments.append(Assignment(index, action, points))
+            assigned += points
+    return node.after(assignments, {})

@@ -15,7 +15,12 @@ from exactrisk.exact.limits import ENUMERATED_RULES
 from exactrisk.numbers.number import Number, Parametric
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished
-from exactrisk.solvers.finite.exhaustive import Champion, champion, check_enumerable, has_few_rules
+from exactrisk.solvers.finite.exhaustive import (
+    BestRule,
+    best_of_all,
+    check_enumerable,
+    has_few_rules,
+)
 from exactrisk.solvers.finite.ratio_rules import is_opposed, level_cut, undominated
 from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.subsets import GreatestPower, LeastMaximum
@@ -53,7 +58,10 @@ def least_maximum(problem: Problem) -> tuple[FiniteRule, bool]:
 
 
 def _may_meet_bound(rule: FiniteRule) -> bool:
-    """Unequal risks can be evened by lot, unless the larger is the least loss in its row."""
+    """Whether the rule might be as good as the randomised optimum.
+
+    Unequal risks can be evened by randomising, unless the larger is the least loss in its row.
+    """
     largest = max(rule.risks)
     return min(rule.risks) == largest or any(min(row) == largest for row in rule.problem.loss)
 
@@ -61,7 +69,7 @@ def _may_meet_bound(rule: FiniteRule) -> bool:
 def minimax_by_enumeration(problem: Problem) -> Minimax:
     check_enumerable(problem)
     if not (spaces.is_rational(problem) and is_opposed(problem)):
-        best = champion(problem, max)
+        best = best_of_all(problem, max)
         return _minimax(best.rule, best.is_unique)
     rule, is_alone = LeastMaximum(problem).by_enumeration()
     is_unique = _by_visit(problem, max)
@@ -86,13 +94,13 @@ def neyman_pearson(problem: Problem, level: Number) -> NeymanPearson:
     is_unique = _by_visit(problem, error2_within_level)
     if spaces.is_rational(problem) and not isinstance(level, Parametric):
         rule = GreatestPower(problem, level).best()
-        # Whatever is left of the level would buy more power by lot, if there is any to buy.
+        # Whatever is left of the level would buy more power by randomising, if there is any to buy.
         may_meet_bound = rule.risks[0] == level or rule.risks[1] == 0
         if not may_meet_bound or rule.risks[1] != undominated(level_cut(problem, level)).risks()[1]:
             rests_on(Basis.SEARCH)
     else:
         insist_on_few(problem)
-        best = champion(problem, error2_within_level)
+        best = best_of_all(problem, error2_within_level)
         rule, is_unique = best.rule, best.is_unique
     return most_powerful(rule, level, RuleClass.DETERMINISTIC, is_unique)
 
@@ -101,8 +109,8 @@ def _by_visit(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Callab
     """Whether a field is unique, where a visit of all rules can tell in a moment."""
 
     @cache
-    def best() -> Champion:
-        return champion(problem, score)
+    def best() -> BestRule:
+        return best_of_all(problem, score)
 
     return lambda field: has_few_rules(problem, _FEW_RULES) and best().is_unique(field)
 

@@ -25,7 +25,7 @@ _TIDIED_TERMS = 40  # a longer sum gains nothing from a normal form, which needs
 
 
 def total_variation(problem: Problem) -> Number:
-    """F1(S) - F2(S) is greatest for S = {f1 > f2}."""
+    """The greatest F1(S) - F2(S), which is reached at S = {f1 > f2}."""
     space = spaces.by_ratio(problem)
     masses = space.masses_by(space.compared(1, 1)).get(ABOVE, [0, 0])
     first, second = working(*map(share, masses, space.totals))

@@ -19,11 +19,11 @@ from exactrisk.solvers.finite.arithmetic import dot, finished, working
 from exactrisk.solvers.finite.rules import FiniteRule, Treatment
 from exactrisk.solvers.finite.spaces.paths import point_count
 
-Split = tuple[int, ...]  # how many points of a type get each action
+ActionCounts = tuple[int, ...]  # how many points of a type get each action
 
 
 @dataclass(frozen=True)
-class Champion:
+class BestRule:
     """The best rule, and whether the equally good ones share its risks, or there are none."""
 
     rule: FiniteRule
@@ -55,33 +55,37 @@ def check_enumerable(problem: Problem) -> None:
         )
 
 
-def champion(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Champion:
+def best_of_all(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> BestRule:
     """The rule whose risks have the least score. A score of None rules them out."""
     best: Any = None
     rivals: list[list[Any]] = []  # the risks of an equally good rule: other risks, if any has them
-    for deals, risks in _all_splits(problem):
+    for assignments, risks in _all_splits(problem):
         own = score(risks)
         if own is None:
             continue
         if best is None or own < best:
-            best, best_deals, best_risks, rivals = own, deals, risks, []
+            best, best_assignments, best_risks, rivals = own, assignments, risks, []
         elif own == best and (not rivals or rivals[-1] == best_risks):
             rivals = [risks]
-    rule = dealing(problem, best_deals)
+    rule = assigning(problem, best_assignments)
     if rule.risks != list(map(finished, best_risks)):
         raise Inconsistent("the rule does not have the risks that the enumeration found")
     has_only_risks = all(rival == best_risks for rival in rivals)
-    return Champion(rule, has_only_risks, not rivals and not rule.splits_a_type)
+    return BestRule(rule, has_only_risks, not rivals and not rule.splits_a_type)
 
 
-def dealing(problem: Problem, deals: Sequence[Sequence[int]]) -> FiniteRule:
+def assigning(problem: Problem, assignments: Sequence[Sequence[int]]) -> FiniteRule:
     """The rule that gives each action so many points of each type."""
-    actions = [deal.index(max(deal)) for deal in deals]
-    splits = {i: Treatment.dealt(deal) for i, deal in enumerate(deals) if max(deal) < sum(deal)}
+    actions = [assignment.index(max(assignment)) for assignment in assignments]
+    splits = {
+        i: Treatment.dealt(assignment)
+        for i, assignment in enumerate(assignments)
+        if max(assignment) < sum(assignment)
+    }
     return FiniteRule.of_actions(problem, spaces.by_type(problem), actions, splits)
 
 
-def _all_splits(problem: Problem) -> Iterator[tuple[tuple[Split, ...], list[Any]]]:
+def _all_splits(problem: Problem) -> Iterator[tuple[tuple[ActionCounts, ...], list[Any]]]:
     """Every rule with its risks. Those that differ by an exchange within a type come once."""
     space, end = spaces.by_type(problem), deadline()
     options = []
@@ -89,24 +93,32 @@ def _all_splits(problem: Problem) -> Iterator[tuple[tuple[Split, ...], list[Any]
         laws = list(zip(problem.loss, space.point(index), space.totals, strict=True))
         options.append(
             [
-                (deal, [dot([dot(deal, row)], [weight], total) for row, weight, total in laws])
-                for deal in _splits(space.count(index), problem.actions)
+                (
+                    assignment,
+                    [dot([dot(assignment, row)], [weight], total) for row, weight, total in laws],
+                )
+                for assignment in _splits(space.count(index), problem.actions)
             ]
         )
     if spaces.is_rational(problem):
-        options = [[(deal, working(*risks)) for deal, risks in each] for each in options]
-    stack: list[tuple[tuple[Split, ...], list[Any]]] = [((), [0] * len(problem.laws))]
+        options = [
+            [(assignment, working(*risks)) for assignment, risks in each] for each in options
+        ]
+    stack: list[tuple[tuple[ActionCounts, ...], list[Any]]] = [((), [0] * len(problem.laws))]
     while stack:
-        deals, risks = stack.pop()
-        if len(deals) == space.size:
-            yield deals, risks
+        assignments, risks = stack.pop()
+        if len(assignments) == space.size:
+            yield assignments, risks
         else:
             end.check()
-            choices = options[len(deals)]
-            stack += [((*deals, deal), list(map(add, risks, more))) for deal, more in choices]
+            choices = options[len(assignments)]
+            stack += [
+                ((*assignments, assignment), list(map(add, risks, more)))
+                for assignment, more in choices
+            ]
 
 
-def _splits(points: int, actions: int) -> Iterator[Split]:
+def _splits(points: int, actions: int) -> Iterator[ActionCounts]:
     end = deadline()
     for bars in combinations(range(points + actions - 1), actions - 1):
         end.check()

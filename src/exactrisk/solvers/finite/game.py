@@ -14,7 +14,7 @@ from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.spaces.base import SampleSpace
 
 
-class Pile(NamedTuple):
+class PointGroup(NamedTuple):
     """Sample points that no law tells apart, and the actions that are open to them."""
 
     weights: Sequence[int]  # of one point, under each law
@@ -22,8 +22,8 @@ class Pile(NamedTuple):
     actions: Sequence[int]
 
 
-class Deal(NamedTuple):
-    """So many points of a type get this action."""
+class Assignment(NamedTuple):
+    """An action that is given to so many points of a type."""
 
     type: int
     action: int
@@ -37,7 +37,7 @@ class Game:
     The costs start at `spent`, and the risk under law i is its cost divided by units[i].
     """
 
-    piles: Mapping[int, Pile]  # by type
+    groups: Mapping[int, PointGroup]  # by type
     loss: Sequence[Sequence[int]]
     units: Sequence[int]
     spent: Sequence[int]
@@ -53,11 +53,13 @@ class Game:
         actions = range(problem.actions)
         points = zip(zip(*space.weights, strict=True), space.counts, strict=True)
         return Game(
-            piles={t: Pile(w, count, actions) for t, (w, count) in enumerate(points) if any(w)},
+            groups={
+                t: PointGroup(w, count, actions) for t, (w, count) in enumerate(points) if any(w)
+            },
             loss=[row for row, _ in rows],
             units=[total * unit for total, (_, unit) in zip(space.totals, rows, strict=True)],
             spent=[0] * len(rows),
         )
 
-    def cost(self, pile: Pile, action: int, points: int) -> list[int]:
-        return [points * w * row[action] for w, row in zip(pile.weights, self.loss, strict=True)]
+    def cost(self, group: PointGroup, action: int, points: int) -> list[int]:
+        return [points * w * row[action] for w, row in zip(group.weights, self.loss, strict=True)]

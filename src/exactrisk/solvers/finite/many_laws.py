@@ -64,11 +64,11 @@ def _by_simplex(problem: Problem) -> tuple[FiniteRule, list[Number], Number]:
 
 def rule_of(problem: Problem, space: SampleSpace, found: Saddle) -> FiniteRule:
     actions = [found.keys.get(index, 0) for index in range(space.size)]
-    lots = {
-        index: Treatment.by_lot([finished(lot.get(a, 0)) for a in range(problem.actions)])
-        for index, lot in found.lots.items()
+    mixtures = {
+        index: Treatment.by_lot([finished(mixture.get(a, 0)) for a in range(problem.actions)])
+        for index, mixture in found.mixtures.items()
     }
-    return FiniteRule.of_actions(problem, space, actions, lots)
+    return FiniteRule.of_actions(problem, space, actions, mixtures)
 
 
 def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:
@@ -94,7 +94,10 @@ def _is_unique(rule: FiniteRule, prior: Sequence[Number], field: str) -> bool:
 
 
 def _is_only_prior(rule: FiniteRule) -> bool:
-    """It lies on the laws of largest risk, and makes the actions that share a type tie."""
+    """Whether only one prior is least favourable.
+
+    It lies on the laws of largest risk, and makes the actions that share a type tie.
+    """
     largest = max(rule.risks)
     worst = [law for law, risk in enumerate(rule.risks) if risk == largest]
     moves = [

@@ -85,7 +85,10 @@ def _magnitude(gain: int, cost: int) -> float:
 
 
 def _settled(indices: list[int], gains: Sequence[int], costs: Sequence[int]) -> list[list[int]]:
-    """Equal floats nearly always mean one class, which its lowest terms confirm cheaply."""
+    """The classes of equal ratio among types whose ratios are equal as floats.
+
+    Equal floats nearly always mean one class, which its lowest terms confirm cheaply.
+    """
     gain, cost = gains[indices[0]], costs[indices[0]]
     common = gcd(gain, cost)
     gain, cost = gain // common, cost // common

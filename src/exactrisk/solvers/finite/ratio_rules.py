@@ -60,8 +60,8 @@ class Cut:
 
     def rule(self) -> FiniteRule:
         inside, outside = Treatment.sure(self.action), Treatment.sure(1 - self.action)
-        lot = [self.chance, complement(self.chance)]
-        tied = Treatment.by_lot(lot[::-1] if self.action else lot)
+        chances = [self.chance, complement(self.chance)]
+        tied = Treatment.by_lot(chances[::-1] if self.action else chances)
         # The null points lie in every set {f1 >= a*f2}, but not in the empty set.
         null = inside if any(self.boundary.above) or self.chance != 0 else outside
         sides = self.space.sides(self.boundary.point[1], self.boundary.point[0])

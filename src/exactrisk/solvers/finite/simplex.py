@@ -25,7 +25,7 @@ from exactrisk.exact.budget import Deadline
 from exactrisk.solvers.finite.game import Game
 
 _NOISE_BITS = 40
-_NO_PILE = -1
+_NO_GROUP = -1
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class Saddle:
     value: fmpq
     prior: Sequence[fmpz]  # the mass of law i is in proportion to prior[i]*units[i]
     keys: dict[int, int]  # an action for each type
-    lots: dict[int, dict[int, fmpq]]  # for the few types with more, the probability of each
+    mixtures: dict[int, dict[int, fmpq]]  # for the few types with more, the probability of each
 
 
 class _Condition(NamedTuple):
-    """That `action` ties with the key of a pile; with no pile, that law `action` has least mass."""
+    """A tie of `action` with a group's key; with no group, that law `action` has least mass."""
 
-    pile: int
+    group: int
     action: int
 
 
@@ -57,36 +57,36 @@ def saddle(game: Game, end: Deadline, floor_bits: int | None = None) -> Saddle:
 
 
 class _Walk:
-    """Priors are vectors q with sum(q*units) = 1, each held as `det * scale` times its value.
+    """A walk over priors q with sum(q*units) = 1, each held as `det * scale` times its value.
 
     edges[j]/det is the direction in which condition j alone fails, by 1, and `origin`/det is the
     vertex without noise. Together they are the inverse of the basis.
     """
 
     def __init__(self, game: Game, bits: int, floor_bits: int | None, random: Random) -> None:
-        self.game, self.piles = game, list(game.piles.values())
+        self.game, self.groups = game, list(game.groups.values())
         units, laws = game.units, range(len(game.units))
         self.floor = fmpz(0 if floor_bits is None else 1 << bits)
         self.scale = fmpz(1 << bits if floor_bits is None else sum(units) << bits + floor_bits)
         self.masses = fmpz_mat(
-            len(self.piles), len(units), [p.points * w for p in self.piles for w in p.weights]
+            len(self.groups), len(units), [p.points * w for p in self.groups for w in p.weights]
         )
-        self.noise = [[random.getrandbits(_NOISE_BITS) for _ in game.loss[0]] for _ in self.piles]
+        self.noise = [[random.getrandbits(_NOISE_BITS) for _ in game.loss[0]] for _ in self.groups]
         self.det = fmpz(units[0])
         self.origin = [fmpz(i == 0) for i in laws]
-        self.conditions = [_Condition(_NO_PILE, law) for law in laws[1:]]
+        self.conditions = [_Condition(_NO_GROUP, law) for law in laws[1:]]
         self.edges = [
             [fmpz(units[0] * (i == j) - units[j] * (i == 0)) for i in laws] for j in laws[1:]
         ]
         self.keys, self.costs = [], list(map(fmpz, game.spent))
-        for pile, losses, noise in zip(
-            self.piles, self._losses(self._prior(True)), self.noise, strict=True
+        for group, losses, noise in zip(
+            self.groups, self._losses(self._prior(True)), self.noise, strict=True
         ):
-            self.keys.append(min((losses[a] + self.det * noise[a], a) for a in pile.actions)[1])
-            self.costs = list(map(add, self.costs, game.cost(pile, self.keys[-1], pile.points)))
+            self.keys.append(min((losses[a] + self.det * noise[a], a) for a in group.actions)[1])
+            self.costs = list(map(add, self.costs, game.cost(group, self.keys[-1], group.points)))
 
     def climb(self, end: Deadline) -> Saddle | None:
-        """None if the noise was unlucky or too large."""
+        """The saddle point at the top; None if the noise was unlucky or too large."""
         while True:
             end.check()
             rising = list(self._rising_edges())
@@ -108,51 +108,54 @@ class _Walk:
         for j, edge in enumerate(self.edges):
             if (slope := self._slope(edge)) > 0:
                 yield self._steepness(slope, edge), j, False
-        tied = {pile: j for j, (pile, _) in enumerate(self.conditions) if pile != _NO_PILE}
-        for pile, j in tied.items():
-            edge = self._key_edge(pile)
+        tied = {group: j for j, (group, _) in enumerate(self.conditions) if group != _NO_GROUP}
+        for group, j in tied.items():
+            edge = self._key_edge(group)
             if (slope := self._slope(edge) - self.det) > 0:
                 yield self._steepness(slope, edge), j, True
 
     def _steepness(self, slope: fmpz, edge: Sequence[fmpz]) -> fmpq:
         return fmpq(slope, sum(map(mul, map(abs, edge), self.game.units)))
 
-    def _key_edge(self, pile: int) -> list[Any]:
-        """The direction in which a pile's key falls behind the actions that tie with it."""
-        tied = [e for e, c in zip(self.edges, self.conditions, strict=True) if c.pile == pile]
+    def _key_edge(self, group: int) -> list[Any]:
+        """The direction in which a group's key falls behind the actions that tie with it."""
+        tied = [e for e, c in zip(self.edges, self.conditions, strict=True) if c.group == group]
         return [-sum(entries) for entries in zip(*tied, strict=True)]
 
     def _exchange_key(self, j: int) -> None:
-        pile, action = self.conditions[j]
-        self.edges[j], self.conditions[j] = self._key_edge(pile), _Condition(pile, self.keys[pile])
-        self._set_key(pile, action)
+        group, action = self.conditions[j]
+        self.edges[j], self.conditions[j] = (
+            self._key_edge(group),
+            _Condition(group, self.keys[group]),
+        )
+        self._set_key(group, action)
 
-    def _set_key(self, pile: int, action: int) -> None:
-        self.costs = list(map(add, self.costs, self._normal(_Condition(pile, action))))
-        self.keys[pile] = action
+    def _set_key(self, group: int, action: int) -> None:
+        self.costs = list(map(add, self.costs, self._normal(_Condition(group, action))))
+        self.keys[group] = action
 
     def _normal(self, condition: _Condition) -> list[int]:
-        if condition.pile == _NO_PILE:
+        if condition.group == _NO_GROUP:
             return [int(law == condition.action) for law in range(len(self.costs))]
-        pile, key = self.piles[condition.pile], self.keys[condition.pile]
-        own, keyed = (self.game.cost(pile, a, pile.points) for a in (condition.action, key))
+        group, key = self.groups[condition.group], self.keys[condition.group]
+        own, keyed = (self.game.cost(group, a, group.points) for a in (condition.action, key))
         return list(map(sub, own, keyed))
 
     def _prior(self, with_noise: bool) -> list[fmpz]:
         prior = [self.scale * entry for entry in self.origin]
-        for (pile, action), edge in zip(self.conditions, self.edges, strict=True):
-            if pile == _NO_PILE:
+        for (group, action), edge in zip(self.conditions, self.edges, strict=True):
+            if group == _NO_GROUP:
                 level = self.floor
             else:
                 level = fmpz(
-                    with_noise * (self.noise[pile][self.keys[pile]] - self.noise[pile][action])
+                    with_noise * (self.noise[group][self.keys[group]] - self.noise[group][action])
                 )
             if level:
                 prior = [entry + level * step for entry, step in zip(prior, edge, strict=True)]
         return prior
 
     def _losses(self, prior: Sequence[fmpz]) -> list[list[fmpz]]:
-        """The posterior loss of each action on each pile, up to one factor."""
+        """The posterior loss of each action on each group, up to one factor."""
         weighted = [
             [q * entry for entry in row] for q, row in zip(prior, self.game.loss, strict=True)
         ]
@@ -167,26 +170,26 @@ class _Walk:
         places = 2 * max(rate.bit_length() for row in (*rates, edge) for rate in row) + 2
 
         def next_tie(x: int) -> tuple[fmpz, int, int] | None:
-            """The distance at which another action catches up with the key of pile x."""
+            """The distance at which another action catches up with the key of group x."""
             loss, rate, noise, key = losses[x], rates[x], self.noise[x], self.keys[x]
             nearest = None
-            for a in self.piles[x].actions:
+            for a in self.groups[x].actions:
                 if (gain := rate[key] - rate[a]) > 0:
                     gap = loss[a] - loss[key] + det * (noise[a] - noise[key])
                     if nearest is None or gap * nearest[1] < nearest[0] * gain:
                         nearest = gap, gain, a
             return nearest and ((nearest[0] << places) // nearest[1], x, nearest[2])
 
-        ahead = list(filter(None, map(next_tie, range(len(self.piles)))))
+        ahead = list(filter(None, map(next_tie, range(len(self.groups)))))
         ahead += [
-            ((mass - det * self.floor << places) // -step, _NO_PILE, law)
+            ((mass - det * self.floor << places) // -step, _NO_GROUP, law)
             for law, (mass, step) in enumerate(zip(prior, edge, strict=True))
             if step < 0
         ]
         heapify(ahead)
         if ahead[0][0] <= 0:
             return None
-        held = {_NO_PILE, *(c.pile for other, c in enumerate(self.conditions) if other != j)}
+        held = {_NO_GROUP, *(c.group for other, c in enumerate(self.conditions) if other != j)}
         slope = self._slope(edge)
         while True:
             _, x, action = heappop(ahead)
@@ -213,17 +216,17 @@ class _Walk:
         prior = self._prior(False)
         return min(prior) >= self.det * self.floor and all(
             losses[key] <= losses[action]
-            for pile, key, losses in zip(self.piles, self.keys, self._losses(prior), strict=True)
-            for action in pile.actions
+            for group, key, losses in zip(self.groups, self.keys, self._losses(prior), strict=True)
+            for action in group.actions
         )
 
     def _saddle(self) -> Saddle:
-        types = list(self.game.piles)
-        lots: dict[int, dict[int, fmpq]] = {}
-        for (pile, action), edge in zip(self.conditions, self.edges, strict=True):
-            if pile != _NO_PILE and (chance := fmpq(-self._slope(edge), self.det)):
-                lot = lots.setdefault(types[pile], {self.keys[pile]: fmpq(1)})
-                lot[action] = chance
-                lot[self.keys[pile]] -= chance
+        types = list(self.game.groups)
+        mixtures: dict[int, dict[int, fmpq]] = {}
+        for (group, action), edge in zip(self.conditions, self.edges, strict=True):
+            if group != _NO_GROUP and (chance := fmpq(-self._slope(edge), self.det)):
+                mixture = mixtures.setdefault(types[group], {self.keys[group]: fmpq(1)})
+                mixture[action] = chance
+                mixture[self.keys[group]] -= chance
         value = fmpq(self._slope(self.origin), self.det)
-        return Saddle(value, self._prior(False), dict(zip(types, self.keys, strict=True)), lots)
+        return Saddle(value, self._prior(False), dict(zip(types, self.keys, strict=True)), mixtures)

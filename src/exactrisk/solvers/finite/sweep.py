@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import mul, sub
 from random import Random
 
-from exactrisk.solvers.finite.game import Deal, Game
+from exactrisk.solvers.finite.game import Assignment, Game
 
 _PRIORS = 250
 _SLACK_BITS = 20
@@ -22,18 +22,19 @@ _STEPS_PER_TURN = 1_000
 
 
 class Sweep:
-    """`caps` gives the greatest cost allowed under each law. They may fall during the search."""
+    """A search within `caps`, the greatest cost under each law, which may fall as it goes on."""
 
     def __init__(self, game: Game, prior: Sequence[int], caps: Callable[[], Sequence[int]]) -> None:
         self._game, self._caps = game, caps
         self._priors = list(_priors_near(prior, game.units))
         heaviest_first = sorted(
-            game.piles, key=lambda t: sum(map(mul, prior, game.piles[t].weights)), reverse=True
+            game.groups, key=lambda t: sum(map(mul, prior, game.groups[t].weights)), reverse=True
         )
         losses = {t: self._losses(t) for t in heaviest_first}
         least = {t: list(map(min, zip(*losses[t].values(), strict=True))) for t in losses}
         self._floors = [
-            sum(game.piles[t].points * least[t][lane] for t in least) + sum(map(mul, q, game.spent))
+            sum(game.groups[t].points * least[t][lane] for t in least)
+            + sum(map(mul, q, game.spent))
             for lane, q in enumerate(self._priors)
         ]
         self._shifts = [max(0, slack.bit_length() - _SLACK_BITS) for slack in self._slacks()]
@@ -42,12 +43,12 @@ class Sweep:
             # The last is tried first, and the first lane is that of the given prior.
             actions = sorted(by_action, key=by_action.__getitem__, reverse=True)
             options = [(a, self._packed(list(map(sub, by_action[a], least[t])))) for a in actions]
-            self._points += [(t, options)] * game.piles[t].points
+            self._points += [(t, options)] * game.groups[t].points
 
     def _losses(self, index: int) -> dict[int, list[int]]:
         """The loss of each action on one point of a type, under each prior."""
-        pile = self._game.piles[index]
-        costs = {action: self._game.cost(pile, action, 1) for action in pile.actions}
+        group = self._game.groups[index]
+        costs = {action: self._game.cost(group, action, 1) for action in group.actions}
         return {a: [sum(map(mul, q, cost)) for q in self._priors] for a, cost in costs.items()}
 
     def _slacks(self) -> list[int]:
@@ -61,11 +62,12 @@ class Sweep:
         )
         return int.from_bytes(b"".join(x.to_bytes(_LANE_BYTES) for x in scaled))
 
-    def candidates(self) -> Iterator[list[Deal] | None]:
+    def candidates(self) -> Iterator[list[Assignment] | None]:
         """Every rule within the caps, and a few near misses. None marks a pause."""
         tops = int.from_bytes(_TOP.to_bytes(_LANE_BYTES) * len(self._priors))
         points, chosen = self._points, [0] * len(self._points)
-        stack, caps = [(0, 0, -1)], None  # the points dealt, their penalties, and the last option
+        # An entry has the points assigned, their penalties, and the last option.
+        stack, caps = [(0, 0, -1)], None
         while stack:
             if caps is not self._caps():
                 caps, slacks = self._caps(), self._slacks()
@@ -80,7 +82,8 @@ class Sweep:
                 chosen[depth - 1] = option
                 if depth == len(points):
                     found = [
-                        Deal(t, own[i][0], 1) for (t, own), i in zip(points, chosen, strict=True)
+                        Assignment(t, own[i][0], 1)
+                        for (t, own), i in zip(points, chosen, strict=True)
                     ]
                     continue
                 # The points of one type are alike, so they take their options in one order only.

@@ -24,7 +24,7 @@ from exactrisk.solvers.finite.spaces.base import NULL
 
 
 def randomised_minimax(problem: Problem) -> Minimax:
-    """For laws that favour different actions. The rule is admissible."""
+    """An admissible minimax rule, for laws that favour different actions."""
     cut = undominated(equalising_cut(problem, favoured_action(problem)))
     rule = cut.rule()
     first, second = rule.risks
@@ -61,7 +61,7 @@ def _prior_at(cut: Cut) -> list[Number]:
 
 
 def ratio_minimax(problem: Problem) -> Minimax:
-    """As the set grows one risk falls and the other rises, so the best set is beside the cut."""
+    """The best ratio set, which is beside the cut, since one risk falls as the other rises."""
     cut = equalising_cut(problem, 0)
     neighbours = [cut.with_chance(0), cut.with_chance(1)]
     narrow, wide = (sorted(neighbour.risks(), reverse=True) for neighbour in neighbours)

@@ -26,7 +26,7 @@ def described(rule: FiniteRule, in_full: bool) -> str:
 
 
 class _Wording:
-    """Of two actions only the first is spoken of: the second is taken everywhere else."""
+    """The words for a rule. Of two actions only the first is named: the second is the rest."""
 
     def __init__(self, rule: FiniteRule, in_full: bool) -> None:
         self.rule, self.space, self.in_full = rule, rule.space, in_full

@@ -3,7 +3,7 @@
 import pytest
 
 from exactrisk.solvers.finite.knapsack import Items, beam, cardinality, core, ties
-from exactrisk.solvers.finite.knapsack.state import Search, lot_sizes
+from exactrisk.solvers.finite.knapsack.state import Search, bundle_sizes
 from tests.solvers.finite.knapsack import cases as kinds
 from tests.solvers.finite.knapsack.cases import KINDS, Case, cases
 
@@ -44,8 +44,8 @@ def test_a_strategy_proves_the_optimum_alone(strategy, kind):
 
 
 @pytest.mark.parametrize("kind", SEARCHED_KINDS)
-def test_fronts_that_start_again_with_more_lots(kind, monkeypatch):
-    monkeypatch.setattr(core, "_FIRST_LOTS", 2)
+def test_fronts_that_start_again_with_more_bundles(kind, monkeypatch):
+    monkeypatch.setattr(core, "_FIRST_BUNDLES", 2)
     monkeypatch.setattr(core, "_BATCH", 3)
     searched, finished = run_alone(fronts, kind, 60)
     assert finished == searched > 0
@@ -92,12 +92,12 @@ def test_the_bound_by_cardinality_is_exact_for_a_law_and_its_smoothing(smoothed)
     assert split_bound < search.bound == case.optimum()
 
 
-def test_lots_rise_and_make_every_number_up_to_their_count():
+def test_bundles_rise_and_make_every_number_up_to_their_count():
     for count in range(70):
-        lots, sums = list(lot_sizes(count)), {0}
-        for lot in lots:
-            sums |= {total + lot for total in sums}
-        assert lots == sorted(lots)
+        bundles, sums = list(bundle_sizes(count)), {0}
+        for bundle in bundles:
+            sums |= {total + bundle for total in sums}
+        assert bundles == sorted(bundles)
         assert sums == set(range(count + 1))
 
 

@@ -27,23 +27,23 @@ _EFFORT_PER_NODE = 256  # dominance may leave a few nodes of very many children
 _NODE_WORK = 40
 
 
-class Choice(NamedTuple):
+class BranchChoice(NamedTuple):
     """A branch on the way to a node. An item with no choice is taken if it precedes `critical`."""
 
     item: int
     copies: int
     critical: int
-    earlier: Choice | None
+    earlier: BranchChoice | None
 
 
-class Node(NamedTuple):
-    """`missed` and `spent` include all the open items that precede the critical one."""
+class BeamNode(NamedTuple):
+    """A node, whose `missed` and `spent` include all the open items before the critical one."""
 
     bound: int
     missed: int
     spent: int
     critical: int
-    choice: Choice | None
+    choice: BranchChoice | None
 
 
 _NO_ITEM = -1  # the critical item of a node that can afford none of the open ones
@@ -79,7 +79,7 @@ class Descent:
         self.levels = sorted(range(len(self.items)), key=self.sizes.__getitem__, reverse=True)
         self.start = self.items.index(search.critical)
         self.open = RunningTotals()
-        self.children: list[Node] = []
+        self.children: list[BeamNode] = []
 
     def run(self) -> Steps:
         for count, gain, size in zip(self.counts, self.gains, self.sizes, strict=True):
@@ -106,12 +106,14 @@ class Descent:
             yield 25 + 5 * len(leaders)
         self.search.prove(self.dropped)
 
-    def _root(self) -> Node:
+    def _root(self) -> BeamNode:
         search, gain, cost = self.search, self.gains[self.start], self.costs[self.start]
         held = search.held(search.critical)
         missed, spent = search.missed + held * gain, search.spent - held * cost
         room = -search.problem.excess(missed, spent)
-        return Node(missed - gain * room // self.sizes[self.start], missed, spent, self.start, None)
+        return BeamNode(
+            missed - gain * room // self.sizes[self.start], missed, spent, self.start, None
+        )
 
     def _drop(self, bound: int) -> None:
         self.dropped = min(self.dropped, bound)
@@ -122,7 +124,7 @@ class Descent:
         return abs(crossed) // self.sizes[critical]
 
     def _branch(
-        self, nodes: list[Node], item: int, penalties: dict[int, int], cutoff: int
+        self, nodes: list[BeamNode], item: int, penalties: dict[int, int], cutoff: int
     ) -> Steps:
         """List the children of the nodes, leaving out most of those that reach the cutoff."""
         self.children = []
@@ -142,7 +144,7 @@ class Descent:
                 yield from self._walk(node, item, 1, 1, tries, cutoff)
 
     def _walk(
-        self, node: Node, item: int, copies: int, step: int, tries: int, cutoff: int
+        self, node: BeamNode, item: int, copies: int, step: int, tries: int, cutoff: int
     ) -> Steps:
         """List the children from this many copies outward."""
         tried = 0
@@ -159,7 +161,7 @@ class Descent:
                 self.children = self._survivors()
             copies, tried = copies + step, tried + 1
 
-    def _child(self, node: Node, item: int, copies: int) -> Node | None:
+    def _child(self, node: BeamNode, item: int, copies: int) -> BeamNode | None:
         """Fix the item, split the open ones anew, and offer the selection short of the split."""
         search, problem = self.search, self.search.problem
         change = copies - self.counts[item] if item < node.critical else copies
@@ -173,7 +175,7 @@ class Descent:
             gain, size = self.open.before(critical)
             missed, excess = missed - gain, excess + size
         spent = excess + missed if problem.balanced else excess
-        choice = Choice(item, copies, critical, node.choice)
+        choice = BranchChoice(item, copies, critical, node.choice)
         if critical in (_NO_ITEM, len(self.items)):  # nothing is split, so the node is solved
             search.offer(missed, spent, partial(self._taken, choice, 0))
             return None
@@ -184,9 +186,9 @@ class Descent:
             search.offer(
                 missed - fits * gain, spent + fits * cost, partial(self._taken, choice, fits)
             )
-        return Node(bound, missed, spent, critical, choice) if bound < search.ceiling else None
+        return BeamNode(bound, missed, spent, critical, choice) if bound < search.ceiling else None
 
-    def _survivors(self) -> list[Node]:
+    def _survivors(self) -> list[BeamNode]:
         """The undominated children that the beam has room for, by rising bound."""
         ceiling, balanced = self.search.ceiling, self.search.problem.balanced
         fixed = []
@@ -196,7 +198,7 @@ class Descent:
                 cost = size - gain if balanced else size
                 fixed.append((node.spent - cost, node.missed + gain, place))
         fixed.sort()
-        nodes: list[Node] = []
+        nodes: list[BeamNode] = []
         least = None
         for _, missed, place in fixed:
             if least is None or missed < least:
@@ -207,7 +209,7 @@ class Descent:
             self._drop(nodes[self.width].bound)
         return nodes[: self.width]
 
-    def _taken(self, choice: Choice | None, copies_of_critical: int) -> list[int]:
+    def _taken(self, choice: BranchChoice | None, copies_of_critical: int) -> list[int]:
         choices = {}
         while choice:
             choices[choice.item], choice = choice, choice.earlier

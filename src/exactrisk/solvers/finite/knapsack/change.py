@@ -12,7 +12,7 @@ from itertools import accumulate
 from math import gcd
 from operator import mul
 
-from exactrisk.solvers.finite.knapsack.state import lot_sizes
+from exactrisk.solvers.finite.knapsack.state import bundle_sizes
 
 Attempt = Generator[int, None, list[int] | None]
 """Steps that end with the copies of each size, or with None."""
@@ -31,13 +31,13 @@ def make_change(sizes: list[int], counts: list[int], amount: int) -> Attempt:
     many_copies = 2 * counts.count(1) < len(counts)
     if many_copies and (taken := (yield from by_congruences(sizes, counts, amount))):
         return taken
-    lots, bits = sum(map(int.bit_length, counts)), max(total.bit_length(), 64)
+    bundles, bits = sum(map(int.bit_length, counts)), max(total.bit_length(), 64)
     # With many copies a failure is more likely a matter of congruence than of effort.
     for left in (16,) if many_copies else (12, 20, 28, 36):
-        if lots * bits > _DIFFERENCED_BITS or bits << left // 2 > _TABLE_BITS:
+        if bundles * bits > _DIFFERENCED_BITS or bits << left // 2 > _TABLE_BITS:
             break
         taken = yield from by_differences(sizes, counts, amount, left)
-        if taken or lots < left:
+        if taken or bundles < left:
             return taken
     return None
 
@@ -84,8 +84,8 @@ def by_differences(sizes: list[int], counts: list[int], amount: int, left: int) 
     The two largest numbers go to opposite sides and are replaced by their difference, until so few
     are `left` that all their splits can be tried. This suits many unrelated sizes.
     """
-    lots = [(i, copies) for i, count in enumerate(counts) for copies in lot_sizes(count)]
-    numbers = [sizes[i] * copies for i, copies in lots]
+    bundles = [(i, copies) for i, count in enumerate(counts) for copies in bundle_sizes(count)]
+    numbers = [sizes[i] * copies for i, copies in bundles]
     surplus = sum(numbers) - 2 * amount
     queue = [(-number, k) for k, number in enumerate([*numbers, abs(surplus)])]
     heapify(queue)
@@ -101,8 +101,8 @@ def by_differences(sizes: list[int], counts: list[int], amount: int, left: int) 
     side = {k: split >> place & 1 for place, (_, k) in enumerate(queue)}
     for k, opposite in reversed(opposites):
         side[opposite] = 1 - side[k]
-    taken, taken_side = [0] * len(counts), side[len(lots)] ^ (surplus < 0)
-    for k, (i, copies) in enumerate(lots):
+    taken, taken_side = [0] * len(counts), side[len(bundles)] ^ (surplus < 0)
+    for k, (i, copies) in enumerate(bundles):
         taken[i] += copies * (side[k] == taken_side)
     return taken
 

@@ -42,7 +42,7 @@ class _Lanes:
         self.limit = self.rest = 0
 
     def restrict(self, error: int) -> None:
-        """From now on, a lane's top bit says that its error is at most this."""
+        """Make a lane's top bit say, from now on, that its error is at most this."""
         limit = max(-self.span - 1, min(self.span, (error - self.start) // self.unit))
         self.room += (limit - self.limit) * self.ones
         self.limit = limit

@@ -15,7 +15,7 @@ from flint import fmpz
 
 from exactrisk.exact.rationals import LONG_BITS
 from exactrisk.solvers.finite.knapsack.items import Items
-from exactrisk.solvers.finite.knapsack.state import Problem
+from exactrisk.solvers.finite.knapsack.state import Knapsack
 from exactrisk.solvers.finite.ratio_order import ratio_order
 
 
@@ -52,7 +52,7 @@ class StandardForm:
         ]
         if max(costs, default=0).bit_length() > LONG_BITS:
             columns = [list(map(fmpz, column)) for column in columns]
-        self.problem = Problem(columns[0], columns[1], columns[2], missed, spent, balanced)
+        self.problem = Knapsack(columns[0], columns[1], columns[2], missed, spent, balanced)
 
     def _place(self, indices: list[int]) -> None:
         costs, counts = self._items.costs, self._counts

@@ -27,14 +27,14 @@ from operator import ge, le, mul
 Steps = Iterator[int]
 """A computation that pauses often, and says each time how much work it did, in states visited."""
 
-Recipe = Callable[[], list[int]]
+LazySelection = Callable[[], list[int]]
 """Most selections are soon beaten, so their counts are written out only on request."""
 
 _BATCH_BITS = 2**20
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class Knapsack:
     """Items with positive gains, costs and counts, by falling gain/cost, and the objective."""
 
     gains: list[int]
@@ -68,11 +68,11 @@ class Search:
     """
 
     value: int
-    recipe: Recipe
+    recipe: LazySelection
     corner: tuple[int, int]
     ceiling: int
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Knapsack) -> None:
         self.problem = problem
         self.penalties: dict[int, int] = {}
         self._gain_unit, self._cost_unit = _unit(problem.gains), _unit(problem.costs)
@@ -127,12 +127,12 @@ class Search:
         self.recipe = taken.copy
         return taken
 
-    def offer(self, missed: int, spent: int, recipe: Recipe) -> None:
+    def offer(self, missed: int, spent: int, recipe: LazySelection) -> None:
         """Keep a selection if it is the best so far."""
         if missed <= self.corner[0] and spent <= self.corner[1]:
             self._keep(max(missed, spent) if self.problem.balanced else missed, recipe)
 
-    def _keep(self, value: int, recipe: Recipe) -> None:
+    def _keep(self, value: int, recipe: LazySelection) -> None:
         problem = self.problem
         missed, spent = value - 1, value - 1 if problem.balanced else 0
         missed -= (missed - problem.missed) % self._gain_unit
@@ -183,7 +183,7 @@ class Search:
         return [i for i, penalty in self.penalties.items() if penalty <= slack]
 
 
-def lot_sizes(count: int) -> Iterator[int]:
+def bundle_sizes(count: int) -> Iterator[int]:
     """1, 2, 4, ... and a rest, in rising order. Their subsets make every number up to the count."""
     powers = (count + 1).bit_length() - 1
     rest = count + 1 - (1 << powers)

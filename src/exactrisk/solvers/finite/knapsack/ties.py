@@ -13,7 +13,7 @@ from math import gcd
 from operator import mul
 
 from exactrisk.solvers.finite.knapsack.change import make_change
-from exactrisk.solvers.finite.knapsack.state import Problem, Search, Steps
+from exactrisk.solvers.finite.knapsack.state import Knapsack, Search, Steps
 from exactrisk.solvers.finite.knapsack.turns import solve
 
 _CROWDED_BITS = 12  # a class with fewer selections than 2^this is no trouble as it is
@@ -41,7 +41,7 @@ def relax_ties(search: Search, ties: list[range]) -> Steps:
         ties = smaller
 
 
-def _is_crowded(problem: Problem, tie: range) -> bool:
+def _is_crowded(problem: Knapsack, tie: range) -> bool:
     return len(tie) > 1 and sum(problem.counts[i].bit_length() for i in tie) > _CROWDED_BITS
 
 
@@ -52,7 +52,7 @@ def _to_blame(sizes: list[int], counts: list[int], amount: int) -> int:
     return counts.count(counts[0])
 
 
-def _relaxed(problem: Problem, ties: list[range]) -> Problem:
+def _relaxed(problem: Knapsack, ties: list[range]) -> Knapsack:
     gains, costs, counts = list(problem.gains), list(problem.costs), list(problem.counts)
     for tie in reversed(ties):
         place = slice(tie.start, tie.stop)

@@ -68,7 +68,10 @@ def is_rational(problem: Problem) -> bool:
 
 
 def _has_many_totals(problem: Problem) -> bool:
-    """With one observation or two outcomes, the types are the totals already."""
+    """Whether the totals make a space of their own.
+
+    With one observation or two outcomes, the types are the totals already.
+    """
     return problem.n > 1 and len(outcomes_of(problem)) > 2
 
 

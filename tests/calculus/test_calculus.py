@@ -9,12 +9,10 @@ from flint import arb
 
 from exactrisk.algebra.balls import ball
 from exactrisk.calculus.antiderivatives import antiderivative
-from exactrisk.calculus.charts import sign_chart
-from exactrisk.calculus.ends import slope
-from exactrisk.calculus.forms import X, term_at
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.functions.special import BetaTail, GammaTail
+from exactrisk.laws.line import AXIS, X, sign_chart, term_at
 from exactrisk.numbers.number import from_term
 from tests.solvers.line.reference import mp
 from tests.support import value
@@ -59,7 +57,8 @@ def test_charts(text):
 
 def test_subdivision():
     term, ends = function("atan(x)*Phi(x) - exp(-x)*x^2/3 - 1/10"), (Fraction(-3), Fraction(3))
-    assert_agrees(by_subdivision(term, *ends), term, *ends)
+    chart = by_subdivision(term, *ends, AXIS)
+    assert_agrees([(low, from_term(high), sign) for low, high, sign in chart], term, *ends)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_subdivision():
 )
 def test_antiderivatives(text):
     term = function(text)
-    derivative = slope(antiderivative(term, Fraction(0), Fraction(2)))
+    derivative = AXIS.slope(antiderivative(term, Fraction(0), Fraction(2), AXIS))
     with precision(200):
         for point in Fraction(1, 7), Fraction(13, 8):
             assert abs(ball(derivative - term, {X.data: rational_ball(point)})) < 1e-25

@@ -13,12 +13,12 @@ def test_the_argument_is_kept_as_steps():
     truth = decide(term("log(x) <= x - 1"), [term("x > 0")])
     [step] = truth.witness.steps
     assert truth.detail == "by Rolle's theorem"
-    assert [(cell.left.exact, next(iter(cell.signs.values()))) for cell in step.note.cells] == [
+    assert [(cell.left, next(iter(cell.signs.values()))) for cell in step.note.cells] == [
         (0, -1),
         (1, 0),
         (1, -1),
     ]
-    assert [turn.exact for turn in step.note.quotients[-1].turns] == [1]
+    assert [quotient.divisor for quotient in step.note.quotients] == [1]
 
 
 def test_each_step_follows_its_supports():

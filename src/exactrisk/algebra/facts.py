@@ -8,7 +8,8 @@ from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import sign, truth_of
 from exactrisk.algebra.signs import Signs, verdict
 from exactrisk.exact.errors import Undecided, Undefined
-from exactrisk.terms.term import Expr, Term, node, variables_of
+from exactrisk.terms.domains import side_condition
+from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
 
@@ -24,6 +25,15 @@ class Facts:
         if not variables_of(expr):
             return sign(expr)
         return 1 if self.holds(node(">", expr, 0)) else -self.holds(node("<", expr, 0))
+
+    def reading(self, expr: Expr) -> Signs:
+        """The signs that can be read off at once."""
+        return closed_signs(expr)
+
+    def defines(self, expr: Expr) -> bool:
+        """Whether every side condition of the term is seen to hold."""
+        needed = filter(None, map(side_condition, subterms(expr)))
+        return all(verdict(condition, self.signs) for condition, _ in needed)
 
     def holds(self, condition: Term) -> bool:
         """The truth of a condition. Raises Undecided if it is not known."""

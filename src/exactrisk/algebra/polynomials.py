@@ -185,3 +185,12 @@ def _unit(atom: Atom, exponents: set[Exponent]) -> Exponent:
     if root == 1 and isinstance(atom, Term) and atom.op != "exp":
         return 1
     return Fraction(common if common > 4 else 1, root)
+
+
+def coefficients(polynomial: Polynomial, atom: Atom) -> dict[Exponent, Polynomial]:
+    """The polynomial by powers of one atom."""
+    groups: dict[Exponent, Polynomial] = {}
+    for powers, coefficient in polynomial.items():
+        exponent = dict(powers).get(atom, 0)
+        groups.setdefault(exponent, {})[powers - {(atom, exponent)}] = coefficient
+    return groups

@@ -1,4 +1,4 @@
-"""Signs, roots and integrals of functions of one variable. It knows no statistics.
+"""Derivatives, limits, signs, roots, integrals and sums of functions of one variable.
 
-A function is a term in x. Its constants may be irrational or have free parameters.
+It knows no statistics. Its variable, and the facts about the others, are an argument: an Axis.
 """

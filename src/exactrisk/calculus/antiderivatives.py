@@ -6,59 +6,67 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactrisk.calculus import polynomials
-from exactrisk.calculus.forms import Product, X, composed, inner_point, summands, term_at
-from exactrisk.calculus.polynomials import Polynomial, as_polynomial, written
+from exactrisk.calculus.axis import Axis
+from exactrisk.calculus.forms import Product, summands
+from exactrisk.calculus.limits import Extended
+from exactrisk.calculus.polynomials import Coefficients, as_polynomial, written
 from exactrisk.functions.special import Gamma, GammaTail
-from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, from_term, term_of
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import PI, Expr, Term, node
 
 
-def antiderivative(function: Expr, low: End, high: End) -> Expr | None:
+def antiderivative(function: Expr, low: Extended, high: Extended, axis: Axis) -> Expr | None:
     """A function with this derivative that is smooth between the ends, if a rule gives one."""
     parts = []
-    for summand in summands(function):
-        if (part := _of_product(Product.of(summand), term_of(inner_point(low, high)))) is None:
+    for summand in summands(function, axis):
+        if (
+            part := _of_product(Product.of(summand, axis), axis.inner_point(low, high), axis)
+        ) is None:
             return None
         parts.append(part)
     return sum_of(parts)
 
 
-def _of_product(product: Product, inside: Expr) -> Expr | None:
-    """Of a polynomial times an exponential, times at most one other power and its logarithm."""
-    weight: Polynomial = [product.coefficient]
+def _of_product(product: Product, inside: Expr, axis: Axis) -> Expr | None:
+    """The antiderivative of a polynomial times an exponential, one other power, and its log."""
+    weight: Coefficients = [product.coefficient]
     others: list[tuple[Term, Expr]] = []
     for base, power in product.powers.items():
         is_whole = isinstance(power, Fraction) and power.denominator == 1 and power > 0
-        if is_whole and (factor := as_polynomial(raised(base, power))) is not None:
+        if is_whole and (factor := as_polynomial(raised(base, power), axis)) is not None:
             weight = polynomials.times(weight, factor)
         else:
             others.append((base, power))
     others.sort(key=lambda factor: factor[0].op == "log")
-    weight, exponent = polynomials.reduced(weight), as_polynomial(product.exponent)
-    if exponent is None or len(exponent := polynomials.of_true_degree(exponent)) > 3:
+    weight, exponent = polynomials.reduced(weight, axis), as_polynomial(product.exponent, axis)
+    if exponent is None or len(exponent := polynomials.of_true_degree(exponent, axis)) > 3:
         return None
     if len(exponent) <= 1:
-        weight = polynomials.times(weight, [node("exp", written(exponent))]) if weight else []
+        weight = (
+            polynomials.times(weight, [node("exp", written(exponent, axis.x))]) if weight else []
+        )
     match others:
         case _ if not weight:
             return ZERO
         case [] if len(exponent) <= 1:
-            return written(polynomials.integrated(weight))
-        case [] if len(exponent) == 2 or from_term(exponent[2]) < 0:
-            return of_exponential(weight, exponent).function
+            return written(polynomials.integrated(weight, axis), axis.x)
+        case [] if len(exponent) == 2 or axis.sign(exponent[2]) < 0:
+            return of_exponential(weight, exponent, axis).function
         case [(Term(op="log", args=(argument,)), 1)] if len(exponent) <= 1:
-            return _of_logarithm(weight, argument, inside)
+            return _of_logarithm(weight, argument, inside, axis)
         case [(base, power), (Term(op="log", args=(argument,)), 1)] if argument is base:
-            return _of_power_and_logarithm(weight, base, power) if len(exponent) <= 1 else None
-        case [(base, power)] if (inner := as_polynomial(base)) is not None:
-            return _of_power(weight, polynomials.of_true_degree(inner), power, exponent, inside)
+            return (
+                _of_power_and_logarithm(weight, base, power, axis) if len(exponent) <= 1 else None
+            )
+        case [(base, power)] if (inner := as_polynomial(base, axis)) is not None:
+            return _of_power(
+                weight, polynomials.of_true_degree(inner, axis), power, exponent, inside, axis
+            )
     return None
 
 
-class Exponential(NamedTuple):
-    """decaying + height*Phi(argument), an antiderivative of polynomial*exp(polynomial)."""
+class ByParts(NamedTuple):
+    """An antiderivative of polynomial*exp(polynomial): decaying + height*Phi(argument)."""
 
     decaying: Expr
     height: Expr = ZERO
@@ -68,56 +76,60 @@ class Exponential(NamedTuple):
     def function(self) -> Expr:
         return sum_of([self.decaying, product_of([self.height, node("Phi", self.argument)])])
 
-    def between(self, low: End, high: End) -> Expr:
+    def between(self, low: Extended, high: Extended, axis: Axis) -> Expr:
         """The integral, if it is known to converge."""
 
-        def at(end: End) -> Expr:
+        def at(end: Extended) -> Expr:
             if isinstance(end, float):
                 return self.height if end > 0 else ZERO
-            return term_at(self.function, end)
+            return axis.at(self.function, end)
 
         return at(high) - at(low)
 
 
-def of_exponential(weight: Polynomial, exponent: Polynomial) -> Exponential:
-    """For an exponent that is linear, or quadratic and concave: by parts, from the top degree."""
-    rate = polynomials.differentiated(exponent)
-    found: Polynomial = []
+def of_exponential(weight: Coefficients, exponent: Coefficients, axis: Axis) -> ByParts:
+    """The antiderivative by parts, for an exponent that is linear, or quadratic and concave."""
+    rate = polynomials.differentiated(exponent, axis)
+    found: Coefficients = []
     while len(weight) >= len(rate):
-        part, remainder = polynomials.divided(weight, rate)
+        part, remainder = polynomials.divided(weight, rate, axis)
         found = polynomials.plus(found, part)
-        lost = polynomials.times([-ONE], polynomials.differentiated(part))
-        weight = polynomials.reduced(polynomials.plus(remainder, lost))
-    decaying = product_of([written(found), node("exp", written(exponent))])
+        lost = polynomials.times([-ONE], polynomials.differentiated(part, axis))
+        weight = polynomials.reduced(polynomials.plus(remainder, lost), axis)
+    decaying = product_of([written(found, axis.x), node("exp", written(exponent, axis.x))])
     if not weight:
-        return Exponential(decaying)
+        return ByParts(decaying)
     c, b, a = exponent
     height = weight[0] * node("sqrt", -PI / a) * node("exp", c - b**2 / (4 * a))
-    return Exponential(decaying, height, (X + b / (2 * a)) * node("sqrt", -2 * a))
+    return ByParts(decaying, height, (axis.x + b / (2 * a)) * node("sqrt", -2 * a))
 
 
-def _of_logarithm(weight: Polynomial, argument: Expr, inside: Expr) -> Expr | None:
-    """By parts. Where the argument has a zero, so has the factor before its logarithm."""
-    if (inner := as_polynomial(argument)) is None:
+def _of_logarithm(weight: Coefficients, argument: Expr, inside: Expr, axis: Axis) -> Expr | None:
+    """The antiderivative by parts. The factor before the logarithm has its argument's zero."""
+    if (inner := as_polynomial(argument, axis)) is None:
         return None
-    inner = polynomials.of_true_degree(inner)
-    front = polynomials.integrated(weight)
+    inner = polynomials.of_true_degree(inner, axis)
+    front = polynomials.integrated(weight, axis)
     if len(inner) == 2:
-        front = polynomials.plus(front, [-composed(written(front), -inner[0] / inner[1])])
-    rest = polynomials.reduced(polynomials.times(front, polynomials.differentiated(inner)))
-    correction = _of_power(rest, inner, -ONE, [], inside)
-    return None if correction is None else written(front) * node("log", argument) - correction
+        front = polynomials.plus(front, [-axis.at(written(front, axis.x), -inner[0] / inner[1])])
+    rest = polynomials.reduced(
+        polynomials.times(front, polynomials.differentiated(inner, axis)), axis
+    )
+    correction = _of_power(rest, inner, -ONE, [], inside, axis)
+    return (
+        None if correction is None else written(front, axis.x) * node("log", argument) - correction
+    )
 
 
-def _of_power_and_logarithm(weight: Polynomial, u: Term, power: Expr) -> Expr | None:
-    """Of weight * u^power * log(u), for a linear u."""
-    line = polynomials.of_true_degree(as_polynomial(u) or [])
+def _of_power_and_logarithm(weight: Coefficients, u: Term, power: Expr, axis: Axis) -> Expr | None:
+    """The antiderivative of weight * u^power * log(u), for a linear u."""
+    line = polynomials.of_true_degree(as_polynomial(u, axis) or [], axis)
     if len(line) != 2:
         return None
     parts: list[Expr] = []
-    for k, each in enumerate(polynomials.shifted(weight, -line[0] / line[1], 1 / line[1])):
-        shape, logarithm = simplified(power + k + 1), node("log", u)
-        if from_term(shape) == 0:
+    for k, each in enumerate(polynomials.shifted(weight, -line[0] / line[1], 1 / line[1], axis)):
+        shape, logarithm = axis.simplified(power + k + 1), node("log", u)
+        if axis.sign(shape) == 0:
             parts.append(each * logarithm**2 / 2)
         else:
             parts.append(each * raised(u, shape) * (logarithm - 1 / shape) / shape)
@@ -125,51 +137,65 @@ def _of_power_and_logarithm(weight: Polynomial, u: Term, power: Expr) -> Expr | 
 
 
 def _of_power(
-    weight: Polynomial, base: Polynomial, power: Expr, exponent: Polynomial, inside: Expr
+    weight: Coefficients,
+    base: Coefficients,
+    power: Expr,
+    exponent: Coefficients,
+    inside: Expr,
+    axis: Axis,
 ) -> Expr | None:
     if len(base) == 2 and len(exponent) <= 2:
         origin, unit = -base[0] / base[1], 1 / base[1]  # x = origin + unit*u, where u is the base
-        rate = polynomials.shifted(exponent, origin, unit) if len(exponent) == 2 else None
+        rate = polynomials.shifted(exponent, origin, unit, axis) if len(exponent) == 2 else None
         parts = []
-        for k, each in enumerate(polynomials.shifted(weight, origin, unit)):
+        for k, each in enumerate(polynomials.shifted(weight, origin, unit, axis)):
             if each != ZERO:
-                part = _of_monomial(simplified(power + k + 1), written(base), rate, inside)
+                part = _of_monomial(
+                    axis.simplified(power + k + 1), written(base, axis.x), rate, inside, axis
+                )
                 if part is None:
                     return None
                 parts.append(unit * each * part)
         return sum_of(parts)
     if len(base) == 3 and len(exponent) <= 1 and isinstance(power, Fraction):
-        return _of_quadratic(weight, base, power)
+        return _of_quadratic(weight, base, power, axis)
     return None
 
 
-def _of_monomial(shape: Expr, u: Expr, exponent: Polynomial | None, inside: Expr) -> Expr | None:
-    """Of u^(shape - 1), or of that times exp(a - rate*u), in u."""
+def _of_monomial(
+    shape: Expr, u: Expr, exponent: Coefficients | None, inside: Expr, axis: Axis
+) -> Expr | None:
+    """The antiderivative of u^(shape - 1), or of that times exp(a - rate*u), in u."""
     if exponent is None:
-        if from_term(shape) != 0:
+        if axis.sign(shape) != 0:
             return raised(u, shape) / shape
-        return node("log", u if from_term(composed(u, inside)) > 0 else -u)
+        return node("log", u if axis.sign(axis.at(u, inside)) > 0 else -u)
     a, rate = exponent[0], -exponent[1]
-    if not all(from_term(each) > 0 for each in (shape, rate, composed(u, inside))):
+    if not all(axis.sign(each) > 0 for each in (shape, rate, axis.at(u, inside))):
         return None
     if isinstance(shape, Fraction) and shape.denominator == 2:
         # u = v^2 leaves v^(2*shape - 1)*exp(-rate*v^2).
-        weight: Polynomial = [*[ZERO] * int(2 * shape - 1), 2 * ONE]
-        return composed(of_exponential(weight, [a, ZERO, -rate]).function, node("sqrt", u))
+        weight: Coefficients = [*[ZERO] * int(2 * shape - 1), 2 * ONE]
+        return axis.at(of_exponential(weight, [a, ZERO, -rate], axis).function, node("sqrt", u))
     whole = node("exp", a) * Gamma()(shape) / raised(rate, shape)
     return whole * GammaTail(is_upper=False)(shape, rate * u)
 
 
-def _of_quadratic(weight: Polynomial, base: Polynomial, power: Fraction) -> Expr | None:
-    """For a quadratic without zeros, to a negative power that is whole or half of a whole."""
+def _of_quadratic(
+    weight: Coefficients, base: Coefficients, power: Fraction, axis: Axis
+) -> Expr | None:
+    """The antiderivative for a quadratic without zeros, to a negative multiple of 1/2."""
     c, b, a = base
-    u, width = X + b / (2 * a), simplified(c / a - (b / (2 * a)) ** 2)  # base = a*(u^2 + width)
-    if power > 0 or power.denominator > 2 or not (from_term(a) > 0 and from_term(width) > 0):
+    u, width = (
+        axis.x + b / (2 * a),
+        axis.simplified(c / a - (b / (2 * a)) ** 2),
+    )  # base = a*(u^2 + width)
+    if power > 0 or power.denominator > 2 or not (axis.sign(a) > 0 and axis.sign(width) > 0):
         return None
     square = u**2 + width
 
     def of(k: int, p: Fraction) -> Expr:
-        """Of u^k*(u^2 + width)^p."""
+        """The antiderivative of u^k*(u^2 + width)^p."""
         if k >= 2:
             return of(k - 2, p + 1) - width * of(k - 2, p)
         if k == 1:
@@ -184,6 +210,6 @@ def _of_quadratic(weight: Polynomial, base: Polynomial, power: Fraction) -> Expr
         higher = (2 * p + 3) * of(0, p + 1) if 2 * p + 3 else ZERO
         return (higher - u * raised(square, p + 1)) / ((2 * p + 2) * width)
 
-    in_u = polynomials.shifted(weight, -b / (2 * a))
+    in_u = polynomials.shifted(weight, -b / (2 * a), ONE, axis)
     parts = [each * of(k, power) for k, each in enumerate(in_u) if each != ZERO]
     return raised(a, power) * sum_of(parts)

@@ -1,53 +1,56 @@
-"""Where a function is positive, zero or negative.
+"""Where a function is positive, zero or negative: the one engine for signs on a line.
 
-Algebra finds the points where the sign changes if they have a closed form. Otherwise the signs of
-the derivative cut the interval into monotone parts, each with at most one root (Rolle's theorem).
+Algebra finds the zeros that have a closed form. For any other smooth sum f, take a part g of it
+for which f'g - fg' is simpler than f. Between the zeros of g and of f'g - fg', the quotient f/g
+is monotone, so f has at most one zero there, and the two ends tell if it has (Rolle's theorem).
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from exactrisk.calculus import polynomials
-from exactrisk.calculus.ends import limit_at, slope
+from exactrisk.algebra.effort import attempt, step
+from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.polynomials import Exponent, NoForm, atoms_of
+from exactrisk.calculus.axis import Axis, between
+from exactrisk.calculus.differentiation import own_provisos
 from exactrisk.calculus.forms import (
-    LogSum,
     Product,
-    X,
-    constant,
-    guards,
+    by_exponent,
     is_elementary,
     is_rational_function,
     kernels,
-    lcm_of_denominators,
-    sign_of,
-    summands,
-    value_at,
-    varies,
+    log_factors,
+    logarithm,
+    without_logarithms,
 )
 from exactrisk.calculus.inverses import substitution
-from exactrisk.calculus.polynomials import Polynomial, as_polynomial, as_quotient
+from exactrisk.calculus.limits import Extended
+from exactrisk.calculus.polynomial_signs import polynomial_chart
+from exactrisk.calculus.polynomials import as_polynomial, coefficients_of
 from exactrisk.calculus.roots import root_term
-from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
+from exactrisk.calculus.solving import divisor, named_root
+from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
-from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, Number, from_term, term_of
-from exactrisk.terms.building import ONE, ZERO, product_of, raised, sum_of
+from exactrisk.terms.building import ONE, ZERO, product_of, raised
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
 
-# The function has each sign throughout its stretch. It may be 0, or undefined, between two.
+# The function has each sign throughout its stretch, wherever it is defined. Where it is smooth,
+# the stretches meet exactly at its zeros.
 Chart: TypeAlias = list[Stretch[int]]
+Method: TypeAlias = Callable[[Term], Chart | None]
 
-DERIVATIVES = 4  # how often a function that is not a polynomial may be differentiated
-MOST_LOG_WEIGHT = 12  # logarithms are multiplied out only if their powers stay this low
+DERIVATIVES = 6  # how often a function may be differentiated
+MOST_TERMS = 300  # of a sum that is differentiated
 _KINKED = ("abs", "sign", "min", "max")
 
 
@@ -55,341 +58,369 @@ class NoChart(Undecided):
     """The methods that were allowed found no chart."""
 
 
-def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIVES) -> Chart:
-    """The signs of a function between two ends. With no derivatives, by closed forms alone."""
-    deadline().check()
-    if not varies(function):
-        return [Stretch(low, high, sign_of(from_term(function)))]
-    _refuse_odd_powers(function, low, high)
-    charter = _Charter(low, high, derivatives)
-    methods = (
-        *(charter.of_quotient, charter.of_kinks, charter.of_product, charter.by_substitution),
-        *(charter.of_logarithms, charter.of_exponentials),
-    )
-    for method in methods:
-        if (chart := method(function)) is not None:
-            return chart
-    if derivatives:
-        if len(parts := defined_parts(function, low, high)) > 1:  # Rolle's theorem needs continuity
-            return [each for part in parts for each in charter.within(part, function)]
-        try:
-            return charter.by_rolle(function, derivatives - 1)
-        except NoChart:
-            if (chart := by_subdivision(function, low, high)) is not None:
-                return chart
-    raise NoChart(f"no way was found to tell where {term_text(function, width=80)} changes sign")
-
-
-def _refuse_odd_powers(function: Term, low: End, high: End) -> None:
-    """The methods take a power to be exp(power*log(base)), unless the power is a rational."""
-    for term in subterms(function):
-        match term.op, term.args:
-            case "pow", (base, Term() as power) if varies(term):
-                least = min(sign for _, _, sign in sign_chart(base, low, high))
-                if least < 0:
-                    raise NoChart(f"the sign of {term} depends on the parity of {power}")
-                if least == 0 and varies(power):
-                    raise NoChart(f"the base of {term} is 0 on a whole interval")
-
-
-def smooth_parts(function: Expr, low: End, high: End) -> list[Stretch[Expr]]:
-    """The function on stretches where its formula needs no abs, sign, min or max."""
-    kink = next((t for t in subterms(function) if t.op in _KINKED and varies(t)), None)
-    if kink is None:
-        return [Stretch(low, high, function)]
-    first, *others = kink.args
-    if kink.op in ("abs", "sign"):
-        test = first
-        forms = (-first, first, first) if kink.op == "abs" else (-ONE, ZERO, ONE)
-    else:
-        rest = others[0] if len(others) == 1 else node(kink.op, *others)
-        test = first - rest if kink.op == "max" else rest - first
-        forms = rest, first, first
-    return [
-        part
-        for start, end, sign in sign_chart(test, low, high)
-        for part in smooth_parts(replaced(function, {kink: forms[sign + 1]}), start, end)
-    ]
-
-
-def defined_parts(function: Expr, low: End, high: End) -> list[Stretch[bool]]:
-    """Stretches without a singularity inside, and whether the function is defined on each."""
-    parts = [Stretch(low, high, True)]
-    for term in subterms(function):  # inner ones first, so each guard is defined where it is read
-        for guarded, signs in guards(term) if varies(term) else []:
-            parts = [
-                Stretch(start, end, sign in signs)
-                for part in parts
-                for start, end, sign in (
-                    sign_chart(guarded, part.low, part.high) if part.value else [part]
-                )
-            ]
-    return parts
-
-
-def logarithm(function: Expr, sign: Callable[[Term], int]) -> Expr:
-    """log(abs(function)) as a sum, where each of its factors has the one sign given."""
-    if isinstance(function, Fraction) or not varies(function):
-        return ZERO if function == ONE else node("log", node("abs", function))
-    product = Product.of(function)
-    parts = [logarithm(product.coefficient, sign), product.exponent]
-    for base, power in product.powers.items():
-        is_plain = Product.of(base).powers == {base: ONE}
-        inner = (
-            node("log", base if sign(base) > 0 else -base) if is_plain else logarithm(base, sign)
-        )
-        parts.append(product_of([power, inner]))
-    return sum_of(parts)
-
-
-def _factors(function: Expr) -> list[Term]:
-    """Those whose signs `logarithm` asks for."""
-    bases = list(Product.of(function).powers)
-    return bases if bases == [function] else [each for base in bases for each in _factors(base)]
-
-
-def logarithms(function: Expr, low: End, high: End) -> list[Stretch[tuple[int, Expr]]]:
-    """The sign of a smooth function and log(abs(function)), between the zeros of its factors."""
-    factors = list(dict.fromkeys(_factors(function)))
-
-    def of_signs(signs: tuple[int, ...]) -> tuple[int, Expr]:
-        return signs[0], logarithm(function, lambda factor: signs[1 + factors.index(factor)])
-
-    charts = [sign_chart(each, low, high) for each in (function, *factors)]
-    return mapped(overlaid(charts), of_signs)
-
-
-@dataclass(frozen=True)
-class Monotone:
-    """A function that rises (1), falls (-1) or is constant (0) between two ends."""
+class Quotient(NamedTuple):
+    """A use of Rolle's theorem: function/divisor is monotone between its poles and turns."""
 
     function: Expr
-    low: End
-    high: End
-    direction: int
-
-    @cached_property
-    def limits(self) -> tuple[End, End]:
-        """Its values at the low and the high end."""
-        return limit_at(self.function, self.low, 1), limit_at(self.function, self.high, -1)
-
-    @property
-    def levels(self) -> tuple[End, End]:
-        """Its least and its greatest value, as limits."""
-        return self.limits if self.direction >= 0 else (self.limits[1], self.limits[0])
-
-    def chart(self, level: End) -> Chart:
-        """The signs of function - level."""
-        least, greatest = self.levels
-        if not self.direction:
-            return [Stretch(self.low, self.high, sign_of(least, level))]
-        if level <= least or level >= greatest:
-            return [Stretch(self.low, self.high, 1 if level <= least else -1)]
-        point = self.crossing(level)
-        return [
-            Stretch(self.low, point, -self.direction),
-            Stretch(point, self.high, self.direction),
-        ]
-
-    def crossing(self, level: End) -> Number:
-        """Where it has a level that it passes."""
-        return rising_root(self.direction * (self.function - term_of(level)), self.low, self.high)
+    divisor: Expr
 
 
-def monotone_parts(
-    function: Expr, low: End, high: End, derivatives: int = DERIVATIVES
-) -> list[Monotone]:
-    """A smooth function, cut where its derivative changes sign."""
-    if not derivatives:
-        raise NoChart("the signs of the derivatives were not found")
-    derivative = slope(function)
-    if not is_rational_function(derivative):
-        derivative = simplified(derivative)
-    chart = merged(sign_chart(derivative, low, high, derivatives))
-    return [Monotone(function, *stretch) for stretch in chart]
+def sign_chart(
+    function: Expr, low: Extended, high: Extended, axis: Axis, derivatives: int = DERIVATIVES
+) -> Chart:
+    """The signs of a function between two ends. With no derivatives, by closed forms alone."""
+    return Charter(axis, low, high, derivatives).chart(function)
 
 
-def rising_root(function: Expr, low: End, high: End) -> Number:
+def rising_root(function: Expr, low: Extended, high: Extended, axis: Axis) -> Expr:
     """The zero of a function that is known to rise through it: in closed form, if one is found."""
-    if (line := as_polynomial(function)) is not None and len(line) == 2:
-        return constant(-line[0] / line[1])
-    if not is_elementary(function):
-        return from_term(root_term(function, low, high))
-    plain = simplified(function)
+    if (line := as_polynomial(function, axis)) is not None and len(line) == 2:
+        return axis.simplified(-line[0] / line[1])
+    if not is_elementary(function, axis):
+        return root_term(function, axis.x, low, high)
+    plain = axis.simplified(function)
     try:
-        chart = merged(sign_chart(plain, low, high, derivatives=0))
+        chart = merged(sign_chart(plain, low, high, axis, derivatives=0))
     except NoChart:
-        return from_term(root_term(function, low, high, plain=plain))
+        return root_term(function, axis.x, low, high, plain=plain)
     match chart:
-        case [Stretch(_, point, -1), Stretch(_, _, 1)] if not isinstance(point, float):
+        case [Stretch(_, Term() | Fraction() as point, -1), Stretch(_, _, 1)]:
             return point
     raise Undecided(f"the root of {term_text(function, width=80)} is not where it should be")
 
 
-def _product_chart(charts: Sequence[Chart], powers: Sequence[int]) -> Chart:
-    def sign(signs: tuple[int, ...]) -> int:
-        return math.prod(s ** abs(power) for s, power in zip(signs, powers, strict=True))
-
-    return mapped(overlaid(charts), sign)
-
-
 @dataclass(frozen=True)
-class _Charter:
-    """Each method charts the functions of one form, and gives None for the others."""
+class Charter:
+    """Charts functions between two ends. Each method gives None for a form that is not its own."""
 
-    low: End
-    high: End
-    derivatives: int
+    axis: Axis
+    low: Extended
+    high: Extended
+    derivatives: int = DERIVATIVES
+    is_smooth: bool = False  # whether every function that it is given is known to be
+    # For a proof, Rolle's theorem comes before the closed forms, and each use is noted here.
+    quotients: list[Quotient] | None = None
+    _charts: dict[tuple[Expr, Extended, Extended], Chart] = field(default_factory=dict)
+    _facts_on: dict[tuple[Extended, Extended], Facts] = field(default_factory=dict)
 
-    def _chart(self, function: Expr) -> Chart:
-        return sign_chart(function, self.low, self.high, self.derivatives)
+    def chart(self, function: Expr) -> Chart:
+        if not self.axis.varies(function):
+            return self._throughout(self.axis.sign(function))
+        if (key := (function, self.low, self.high)) not in self._charts:
+            self._charts[key] = self._by_any_method(function)
+        return self._charts[key]
 
-    def within(self, stretch: Stretch[object], function: Expr) -> Chart:
-        return sign_chart(function, stretch.low, stretch.high, self.derivatives)
+    def on(self, stretch: Stretch[object]) -> Charter:
+        return replace(self, low=stretch.low, high=stretch.high)
 
-    def of_quotient(self, function: Term) -> Chart | None:
-        if (quotient := as_quotient(function)) is None:
+    def side_by_side(self, functions: Sequence[Expr]) -> list[Stretch[tuple[int, ...]]]:
+        return overlaid([self.chart(each) for each in functions], self.axis.holds)
+
+    def with_zeros(
+        self, functions: Sequence[Expr]
+    ) -> Iterator[tuple[Stretch[tuple[int, ...]], list[bool]]]:
+        """The signs of some functions, and whose own stretch ends where each common one does."""
+        charts = [self.chart(each) for each in functions]
+        numbered = [[Stretch(*each[:2], i) for i, each in enumerate(chart)] for chart in charts]
+        common = overlaid(numbered, self.axis.holds)
+        for (low, high, places), after in zip(common, [*common[1:], common[-1]], strict=True):
+            signs = tuple(chart[place].value for chart, place in zip(charts, places, strict=True))
+            ended = [now != later for now, later in zip(places, after.value, strict=True)]
+            yield Stretch(low, high, signs), ended
+
+    def without_kinks(self, function: Expr) -> list[Stretch[Expr]]:
+        """The function on stretches where its formula needs no abs, sign, min or max."""
+        kinks = (t for t in subterms(function) if t.op in _KINKED and self.axis.varies(t))
+        if (kink := next(kinks, None)) is None:
+            return [Stretch(self.low, self.high, function)]
+        first, *others = kink.args
+        if kink.op in ("abs", "sign"):
+            test = first
+            forms = (-first, first, first) if kink.op == "abs" else (-ONE, ZERO, ONE)
+        else:
+            rest = node(kink.op, *others) if others[1:] else others[0] if others else first
+            test = first - rest if kink.op == "max" else rest - first
+            forms = rest, first, first
+        return [
+            part
+            for side in self.chart(test)
+            for part in self.on(side).without_kinks(
+                replaced(function, {kink: forms[side.value + 1]})
+            )
+        ]
+
+    def defined_parts(self, function: Expr) -> list[Stretch[bool]]:
+        """Stretches without a singularity inside, and whether the function is defined on each."""
+        parts = [Stretch(self.low, self.high, True)]
+        # Inner terms come first, so each proviso is defined where it is read.
+        for term in filter(self.axis.varies, subterms(function)):
+            for argument, signs in own_provisos(term):
+                parts = [
+                    Stretch(start, end, part.value and sign in signs)
+                    for part in parts
+                    for start, end, sign in (
+                        self.on(part).chart(argument) if part.value else [part]
+                    )
+                ]
+        return parts
+
+    def logarithms(self, function: Expr) -> list[Stretch[tuple[int, Expr]]]:
+        """The sign of a smooth function, and log(abs(function)), between its factors' zeros."""
+        factors = log_factors(function, self.axis)
+
+        def of_signs(signs: tuple[int, ...]) -> tuple[int, Expr]:
+            return signs[0], logarithm(function, self.axis, lambda g: signs[1 + factors.index(g)])
+
+        return mapped(self.side_by_side([function, *factors]), of_signs)
+
+    def _throughout(self, sign: int) -> Chart:
+        return [Stretch(self.low, self.high, sign)]
+
+    @cached_property
+    def _facts(self) -> Facts:
+        """What is known for x between the ends."""
+        if (ends := (self.low, self.high)) not in self._facts_on:
+            self._facts_on[ends] = self.axis.within(*ends)
+        return self._facts_on[ends]
+
+    @property
+    def _by_form(self) -> list[Method]:
+        """The methods that find closed forms."""
+        shapes: list[Method] = [self._of_rational, self._of_kinks, self._of_product]
+        return [*shapes, self._by_substitution, self._of_logarithms, self._of_exponentials]
+
+    def _by_any_method(self, function: Term) -> Chart:
+        deadline().check()
+        if not self.is_smooth:
+            self._refuse_odd_powers(function)
+        if self.quotients is not None:
+            methods = [self._of_factors, *self._by_form[1:]]
+        else:
+            analysis = self._of_factors if self.is_smooth else self._of_parts
+            methods = [*self._by_form, analysis] if self.derivatives else self._by_form
+        if (chart := _by_first(methods, function)) is None:
+            raise NoChart(f"no way was found to tell where {term_text(function, 80)} changes sign")
+        return chart
+
+    def _refuse_odd_powers(self, function: Term) -> None:
+        """The methods take a power to be exp(power*log(base)), unless the power is a rational."""
+        for term in filter(self.axis.varies, subterms(function)):
+            match term.op, term.args:
+                case "pow", (base, Term() as power):
+                    least = min(sign for _, _, sign in self.chart(base))
+                    if least < 0:
+                        raise NoChart(f"the sign of {term} depends on the parity of {power}")
+                    if least == 0 and (self.axis.varies(power) or self.axis.sign(power) <= 0):
+                        raise NoChart(f"the base of {term} is 0 on a whole interval")
+
+    def _multiplied(self, charts: Sequence[Chart], powers: Sequence[Exponent | Expr]) -> Chart:
+        """Only a base that is not negative may have a power that is not whole."""
+        is_even = [not isinstance(power, Term) and power % 2 == 0 for power in powers]
+
+        def sign(signs: tuple[int, ...]) -> int:
+            return math.prod(s * s if even else s for s, even in zip(signs, is_even, strict=True))
+
+        return mapped(overlaid(charts, self.axis.holds), sign)
+
+    def _of_rational(self, function: Term) -> Chart | None:
+        """The chart of a quotient of polynomials, from its factors."""
+        axis = self.axis
+        if not is_rational_function(function, axis):
             return None
-        parts: list[tuple[Polynomial, int]] = []
-        for side in map(polynomials.of_true_degree, quotient):
-            parts += polynomials.factors(side) if len(side) > 3 else [(side, 1)]
-        charts = [self._of_polynomial(part) for part, _ in parts]
-        return _product_chart(charts, [count for _, count in parts])
+        side, factors = axis.facts.factors(function)
+        fixed = [raised(f, Fraction(e)) for f, e in factors if not axis.varies(f)]
+        charts, powers = [self._throughout(side and side * axis.sign(product_of(fixed)))], [ONE]
+        for factor, exponent in factors:
+            if axis.varies(factor):
+                if (chart := self._of_polynomial(factor)) is None:
+                    return None
+                charts, powers = [*charts, chart], [*powers, Fraction(exponent)]
+        return self._multiplied(charts, powers)
 
-    def _of_polynomial(self, coefficients: Polynomial) -> Chart:
-        lead = sign_of(from_term(coefficients[-1])) if coefficients else 0
-        points: list[Number] = []
-        signs = [lead]
-        match coefficients:
-            case [b, a]:
-                points, signs = [constant(-b / a)], [-lead, lead]
-            case [c, b, a]:
-                centre, spread = -b / (2 * a), constant((b / (2 * a)) ** 2 - c / a)
-                if spread > 0:
-                    half_width = node("sqrt", term_of(spread))
-                    points = [constant(centre - half_width), constant(centre + half_width)]
-                    signs = [lead, -lead, lead]
-                elif spread == 0:
-                    points, signs = [constant(centre)], [lead, lead]
-            case [_, _, _, _, *_]:
-                return self._of_higher_degree(coefficients)
-        return cut_at(points, signs, self.low, self.high)
+    def _of_polynomial(self, function: Term) -> Chart | None:
+        if (polynomial := coefficients_of(function, self.axis)) is None:
+            return None
+        may_isolate = self.derivatives > 0 or self.quotients is not None
+        return polynomial_chart(polynomial, self.low, self.high, self.axis, may_isolate)
 
-    def _of_higher_degree(self, coefficients: Polynomial) -> Chart:
-        step = math.gcd(*(k for k, each in enumerate(coefficients) if each != ZERO))
-        if step % 2 == 0:
-            inner = polynomials.written(coefficients[::2])
-            squares = sign_chart(inner, ZERO, math.inf, self.derivatives)
-            if from_term(coefficients[0]) == 0:
-                return self._pulled_back_by_power(squares, inner, X**2, lambda point: point)
-            return self._pulled_back(squares, X**2, lambda point: point)
-        if step == len(coefficients) - 1:  # a*x^k + b, with k odd
-            lead, ratio = from_term(coefficients[-1]), constant(-coefficients[0] / coefficients[-1])
-            point = constant(sign_of(ratio) * node("pow", term_of(abs(ratio)), Fraction(1, step)))
-            return cut_at([point], [-sign_of(lead), sign_of(lead)], self.low, self.high)
-        if not self.derivatives:
-            raise NoChart("a polynomial of degree above 2 has no closed form for its roots")
-        turns = merged(self._chart(polynomials.written(polynomials.differentiated(coefficients))))
-        function = polynomials.written(coefficients)
-        return [each for turn in turns for each in Monotone(function, *turn).chart(ZERO)]
-
-    def of_kinks(self, function: Term) -> Chart | None:
-        parts = smooth_parts(function, self.low, self.high)
+    def _of_kinks(self, function: Term) -> Chart | None:
+        parts = self.without_kinks(function)
         if parts[0].value is function:
             return None
-        return [each for part in parts for each in self.within(part, part.value)]
+        return [each for part in parts for each in self.on(part).chart(part.value)]
 
-    def of_product(self, function: Term) -> Chart | None:
-        product = Product.of(function)
+    def _of_product(self, function: Term) -> Chart | None:
+        product = Product.of(function, self.axis)
         if product.powers == {function: ONE}:
             return None
-        # Only a base that is not negative may have a power that is not whole.
-        powers = [
-            power.numerator if isinstance(power, Fraction) and power.denominator == 1 else 1
-            for power in product.powers.values()
-        ]
-        charts = [self._chart(each) for each in (product.coefficient, *product.powers)]
-        return _product_chart(charts, [1, *powers])
+        charts = [self.chart(each) for each in (product.coefficient, *product.powers)]
+        return self._multiplied(charts, [ONE, *product.powers.values()])
 
-    def by_substitution(self, function: Term) -> Chart | None:
-        """For a rational function of u = K(inner), where K rises and has an inverse."""
-        if (found := substitution(function)) is None:
+    def _by_substitution(self, function: Term) -> Chart | None:
+        """The chart of a rational function of u = K(inner), where K rises and has an inverse."""
+        axis = self.axis
+        if (found := substitution(function, axis)) is None:
             return None
-        outer = sign_chart(found.outer, *found.range, self.derivatives)
-        if not found.is_power:
-            return self._pulled_back(outer, found.inner, found.inverse)
-        return self._pulled_back_by_power(outer, found.outer, found.inner, found.inverse)
-
-    def _pulled_back_by_power(
-        self, outer: Chart, function: Expr, base: Expr, inverse: Callable[[Expr], Expr]
-    ) -> Chart:
-        """`outer` charts the function for u > 0, so the zeros of the base are cut out first."""
+        outer = sign_chart(found.outer, *found.range, axis, self.derivatives)
+        gaps = [found.inner - found.inverse(each.high) for each in outer[:-1]]
         chart: Chart = []
-        for low, high, sign in self._chart(base):
-            if sign:
-                chart += replace(self, low=low, high=high)._pulled_back(outer, base, inverse)
-            else:
-                chart.append(Stretch(low, high, sign_of(value_at(function, ZERO))))
+        # `outer` is for u > 0, so the zeros of the base of a power are cut out first.
+        for part in self.chart(found.inner) if found.is_power else self._throughout(1):
+            if not part.value:
+                chart.append(part._replace(value=axis.sign(axis.at(found.outer, ZERO))))
+                continue
+            sides = self.on(part).side_by_side([ONE, *gaps])
+            chart += mapped(sides, lambda s: 0 if 0 in s else outer[s.count(1) - 1].value)
         return chart
 
-    def _pulled_back(self, outer: Chart, inner: Expr, inverse: Callable[[Expr], Expr]) -> Chart:
-        crossings = [self._chart(inner - inverse(term_of(each.high))) for each in outer[:-1]]
-        if not crossings:
-            return [Stretch(self.low, self.high, outer[0].value)]
-        return mapped(overlaid(crossings), lambda s: 0 if 0 in s else outer[s.count(1)].value)
+    def _of_logarithms(self, function: Term) -> Chart | None:
+        alike = without_logarithms(function, self.axis)
+        return None if alike is None else self.chart(alike)
 
-    def of_logarithms(self, function: Term) -> Chart | None:
-        """c + a*log(g) + b*log(h) has the sign of g^a * h^b - exp(-c)."""
-        parts = LogSum.of(function)
-        weights = [weight for weight in parts.weights.values() if isinstance(weight, Fraction)]
-        rest = simplified(parts.rest)
-        if varies(rest) or len(weights) < len(parts.weights):
-            return None
-        scale = Fraction(
-            lcm_of_denominators(weights), math.gcd(*(w.numerator for w in weights)) or 1
-        )
-        if scale * sum(map(abs, weights)) > MOST_LOG_WEIGHT:
-            return None
-        powers = [raised(g, scale * weight) for g, weight in parts.weights.items()]
-        return self._chart(product_of(powers) - simplified(node("exp", -scale * rest)))
-
-    def of_exponentials(self, function: Term) -> Chart | None:
+    def _of_exponentials(self, function: Term) -> Chart | None:
         """A*exp(P) + B*exp(Q): where A and B differ in sign, their logarithms are compared."""
-        groups = by_exponent(function)
+        axis = self.axis
+        groups = by_exponent(function, axis)
         if len(groups) == 1 and ZERO not in groups:
-            return self._chart(*groups.values())
-        inner = [kernel for each in groups.values() for kernel in kernels(each)]
-        if len(groups) != 2 or any(
-            kernel.op not in ("variable", "sqrt", "pow") for kernel in inner
-        ):
+            return self.chart(*groups.values())
+        inner = {kernel.op for each in groups.values() for kernel in kernels(each, axis)}
+        if len(groups) != 2 or not inner <= {"variable", "sqrt", "pow"}:
             return None
         (p, a), (q, b) = groups.items()
+        parts: list[tuple[Chart, bool]] = []
+        for both, ended in self.with_zeros([a, b]):
+            sign_a, sign_b = both.value
+            chart = self.on(both)._throughout(sign_a or sign_b)
+            if sign_a * sign_b < 0:
+                here, chart = self.on(both), []
+                for part in overlaid([here.logarithms(a), here.logarithms(b)], axis.holds):
+                    (_, log_a), (_, log_b) = part.value
+                    chart += self.on(part).chart(sign_a * (log_a + p - log_b - q))
+            parts.append((chart, all(e or not s for e, s in zip(ended, both.value, strict=True))))
+        return _joined(parts)
+
+    def _of_parts(self, function: Term) -> Chart | None:
+        """Rolle's theorem needs a smooth function, so the singular points are cut out."""
         chart: Chart = []
-        for both in overlaid([logarithms(each, self.low, self.high) for each in (a, b)]):
-            (sign_a, log_a), (sign_b, log_b) = both.value
-            if sign_a * sign_b >= 0:
-                chart.append(Stretch(both.low, both.high, sign_a or sign_b))
-            else:
-                chart += self.within(both, sign_a * (log_a + p - log_b - q))
+        for low, high, is_smooth in self.defined_parts(function):
+            smooth = replace(self, low=low, high=high, is_smooth=True)
+            methods: list[Method] = [smooth._of_factors, smooth._by_subdivision]
+            if not is_smooth or (found := _by_first(methods, function)) is None:
+                return None
+            chart += found
         return chart
 
-    def by_rolle(self, function: Term, derivatives: int) -> Chart:
-        # Dividing by one exponential lets the derivative lose it.
-        groups = by_exponent(function)
-        if ZERO not in groups:
-            unit = next(iter(groups))
-            function = node("add", *(a * node("exp", p - unit) for p, a in groups.items()))
-        parts = monotone_parts(function, self.low, self.high, derivatives)
-        return [each for part in parts for each in part.chart(ZERO)]
+    def _by_subdivision(self, function: Term) -> Chart | None:
+        return by_subdivision(function, self.low, self.high, self.axis)
+
+    def _of_factors(self, function: Term) -> Chart:
+        """The chart of a smooth function, from the factors of its normal form."""
+        side, factors = self._facts.factors(function)
+        charts = [self._throughout(side)]
+        for factor, exponent in factors:
+            key = factor, self.low, self.high
+            if exponent < 0 and self.axis.varies(factor):  # it has no zero
+                self._charts[key] = self._throughout(self._sign_inside(factor))
+            elif self.axis.varies(factor) and key not in self._charts:
+                is_new = self.quotients is None and factor is not function
+                found = _by_first(self._by_form, factor) if is_new else None
+                self._charts[key] = found or self._of_factor(factor)
+            charts.append(self.chart(factor))
+        return self._multiplied(charts, [ONE, *(exponent for _, exponent in factors)])
+
+    def _sign_inside(self, function: Expr) -> int:
+        """The sign of a smooth function that has no zero, or else is zero throughout."""
+        if len(signs := self._facts.reading(function)) == 1:
+            return min(signs)
+        choose = between if self.axis.is_plain(self.low, self.high) else self.axis.inner_point
+        return self.axis.sign(self.axis.at(function, choose(self.low, self.high)))
+
+    def _of_factor(self, factor: Term) -> Chart:
+        step()
+        if 0 not in self._facts.reading(factor):
+            return self._throughout(self._sign_inside(factor))
+        chart = self._of_polynomial(factor) or self._of_kinks(factor)
+        if chart is None and factor.op != "add":
+            chart = self._by_substitution(factor)
+        return chart or self._by_rolle(factor)
+
+    def _by_rolle(self, f: Term) -> Chart:
+        axis, algebra = self.axis, self._facts.algebra
+        polynomial = algebra.expanded(algebra.form(f))
+        varying = [a for a in atoms_of(polynomial) if isinstance(a, Term) and axis.varies(a)]
+        if not (self.derivatives and varying and len(polynomial) <= MOST_TERMS):
+            raise NoChart("the derivatives do not become simpler")
+        g = divisor(polynomial, axis.x.data, algebra)
+        slope: Expr = axis.slope(f) * g - f * axis.slope(g)
+        simpler = replace(self, derivatives=self.derivatives - 1)
+        if [sign for _, _, sign in simpler.chart(g)] == [0]:
+            return simpler.chart(f - g)
+        if self.quotients is None:
+            slope = algebra.reduced(slope)  # so that its form can be seen
+        stretches = list(simpler.with_zeros([g, slope]))
+        if self.quotients is not None:
+            self.quotients.append(Quotient(f, g))
+        parts: list[tuple[Chart, bool]] = []
+        start = _End(self.low, None, True)
+        for stretch, (is_pole, is_turn) in stretches:
+            value = axis.sign(axis.at(f, stretch.high)) if is_pole or is_turn else None
+            end = _End(stretch.high, value, is_pole or value is None)
+            parts.append(
+                (self.on(stretch)._of_monotone(f, g, stretch.value, start, end), not value)
+            )
+            start = end
+        return _joined(parts)
+
+    def _of_monotone(self, f: Term, g: Expr, signs: Sequence[int], start: _End, end: _End) -> Chart:
+        """The signs of f, where g has one sign and f/g moves in one direction."""
+        axis, (sign_of_g, direction) = self.axis, signs
+        if not sign_of_g:
+            raise NoChart("a divisor is zero on a part of the interval")
+        if not direction:
+            return self._throughout(self._sign_inside(f))
+
+        def at(edge: _End, side: int) -> int:
+            """The sign of the limit of f/g."""
+            if edge.sign or not edge.may_be_pole:
+                return (edge.sign or 0) * sign_of_g
+            return axis.sign(axis.limit(f / g, edge.point, side))
+
+        settled = 0
+        for edge, side in sorted([(start, 1), (end, -1)], key=lambda e: e[0].sign is None):
+            with attempt():
+                if side * direction * at(edge, side) >= 0:
+                    return self._throughout(side * direction * sign_of_g)
+                settled += 1
+        if settled < 2:
+            raise NoChart(f"how {term_text(f, 80)} behaves at an end was not found")
+        last = direction * sign_of_g
+        zero = named_root(f if last > 0 else -f, self.low, self.high, axis, self._facts.algebra)
+        return [Stretch(self.low, zero, -last), Stretch(zero, self.high, last)]
 
 
-def by_exponent(function: Expr) -> dict[Expr, Expr]:
-    """{P: A, Q: B, ...} for A*exp(P) + B*exp(Q) + ..., where P - Q and the like vary."""
-    groups: dict[Expr, Expr] = {}
-    for product in map(Product.of, summands(function)):
-        shifts = ((known, simplified(product.exponent - known)) for known in (ZERO, *groups))
-        exponent, shift = next((s for s in shifts if not varies(s[1])), (product.exponent, ZERO))
-        factor = ONE if shift == ZERO else node("exp", shift)
-        part = product_of([factor, product.cofactor])
-        groups[exponent] = sum_of([groups.get(exponent, ZERO), part])
-    return groups
+class _End(NamedTuple):
+    """An end of a stretch on which f/g is monotone."""
+
+    point: Extended
+    sign: int | None  # that of f there; None at an end of the whole interval
+    may_be_pole: bool
+
+
+def _by_first(methods: Sequence[Method], function: Term) -> Chart | None:
+    for method in methods:
+        with suppress(NoChart, NoForm):
+            if (chart := method(function)) is not None:
+                return chart
+    return None
+
+
+def _joined(parts: Sequence[tuple[Chart, bool]]) -> Chart:
+    """Neighbouring charts as one. Each comes with whether the function is zero at its high end."""
+    whole: Chart = []
+    is_apart = True
+    for (first, *rest), ends_at_zero in parts:
+        if not is_apart and whole[-1].value == first.value:
+            first = first._replace(low=whole.pop().low)
+        whole += [first, *rest]
+        is_apart = ends_at_zero
+    return whole

@@ -40,19 +40,25 @@ def derivative(expr: Expr, variable: Variable) -> Expr:
 def provisos(expr: Expr, variable: Variable) -> Iterator[Proviso]:
     """What makes the term smooth in the variable, for its inner parts first."""
     for term in _varying(expr, variable):
-        match term.op, term.args:
-            case ("div", (_, x)) | ("abs" | "sign", (x,)):
-                if variable in variables_of(x):
-                    yield Proviso(x, NOT_ZERO)
-            case "pow", (x, Fraction() as exponent) if exponent.denominator == 1:
-                if exponent < 0:
-                    yield Proviso(x, NOT_ZERO)
-            case "sqrt" | "log" | "pow", (x, *_):
-                yield Proviso(x, POSITIVE)
-            case "atanh", (x,):
-                yield Proviso(1 - x * x, POSITIVE)
-            case op, _ if op not in _SMOOTH:
-                raise Undecided(f"{op} has no derivative that holds throughout")
+        for proviso in own_provisos(term):
+            if term.op != "div" or variable in variables_of(proviso.argument):
+                yield proviso
+
+
+def own_provisos(term: Term) -> list[Proviso]:
+    """What makes the term's own operation smooth. Raises Undecided if nothing is known to."""
+    match term.op, term.args:
+        case ("div", (_, x)) | ("abs" | "sign", (x,)):
+            return [Proviso(x, NOT_ZERO)]
+        case "pow", (x, Fraction() as exponent) if exponent.denominator == 1:
+            return [Proviso(x, NOT_ZERO)] if exponent < 0 else []
+        case "sqrt" | "log" | "pow", (x, *_):
+            return [Proviso(x, POSITIVE)]
+        case "atanh", (x,):
+            return [Proviso(1 - x * x, POSITIVE)]
+        case op, _ if op in _SMOOTH:
+            return []
+    raise Undecided(f"{term.op} has no derivative that holds throughout")
 
 
 def _varying(expr: Expr, variable: Variable) -> Iterator[Term]:

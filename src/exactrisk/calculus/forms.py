@@ -1,54 +1,21 @@
-"""Terms in x as functions: their values, and the sums and products that they are made of."""
+"""The sums, products, exponentials and logarithms that a function of x is made of."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
-from typing import TypeGuard
 
-from exactrisk.laws.outcomes import OBSERVATION
-from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, Number, from_term, term_of
+from exactrisk.calculus.axis import Axis
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
-from exactrisk.terms.term import Expr, Term, node, replaced, subterms, variables_of
+from exactrisk.terms.term import Expr, Term, node, subterms
 
-X = OBSERVATION
+MOST_LOG_WEIGHT = 12  # logarithms are multiplied out only if their powers stay this low
 MULTIPLIED_OUT = 8  # the highest power of a sum that is expanded
 
 _RATIONAL = ("add", "sub", "mul", "div", "neg", "variable")
-
-
-def varies(expr: Expr) -> TypeGuard[Term]:
-    return X.data in variables_of(expr)
-
-
-def composed(function: Expr, argument: Expr) -> Expr:
-    return replaced(function, {X: argument})
-
-
-def constant(expr: Expr) -> Number:
-    """A term without x as a number in normal form."""
-    return from_term(simplified(expr))
-
-
-def term_at(function: Expr, point: End) -> Expr:
-    return composed(function, term_of(point))
-
-
-def value_at(function: Expr, point: End) -> Number:
-    return constant(term_at(function, point))
-
-
-def sign_of(value: End, origin: End = ZERO) -> int:
-    """Of value - origin."""
-    return 1 if value > origin else -1 if value < origin else 0
-
-
-def is_identically_zero(expr: Expr) -> bool:
-    """Whether algebra shows it. This is for checking a proposal, so it never raises."""
-    return simplified(expr) == ZERO
 
 
 def whole_exponent(term: Term) -> int | None:
@@ -58,82 +25,86 @@ def whole_exponent(term: Term) -> int | None:
     return None
 
 
-def kernels(function: Expr) -> list[Term]:
+def kernels(function: Expr, axis: Axis) -> list[Term]:
     """The outermost parts that vary other than by arithmetic, such as exp(2*x); and a bare x."""
 
     def is_kernel(term: Term) -> bool:
-        return term is X or not (term.op in _RATIONAL or whole_exponent(term) is not None)
+        return term is axis.x or not (term.op in _RATIONAL or whole_exponent(term) is not None)
 
-    parts = subterms(function, lambda term: not varies(term) or is_kernel(term))
-    return [term for term in parts if varies(term) and is_kernel(term)]
+    parts = subterms(function, lambda term: not axis.varies(term) or is_kernel(term))
+    return [term for term in parts if axis.varies(term) and is_kernel(term)]
 
 
-def is_elementary(function: Expr) -> bool:
+def is_elementary(function: Expr, axis: Axis) -> bool:
     """Whether it is free of implicit functions of x, such as roots, which no algebra undoes."""
-    return not any(term.op == "implicit" and varies(term) for term in subterms(function))
+    return not any(term.op == "implicit" and axis.varies(term) for term in subterms(function))
 
 
-def is_rational_function(function: Expr) -> bool:
-    return all(kernel is X for kernel in kernels(function))
+def is_rational_function(function: Expr, axis: Axis) -> bool:
+    return all(kernel is axis.x for kernel in kernels(function, axis))
 
 
-def summands(function: Expr) -> list[Expr]:
+def summands(function: Expr, axis: Axis) -> list[Expr]:
     """Terms that add up to the function. Products are multiplied out, except rational functions."""
-    if not varies(function) or is_rational_function(function):
+    if not axis.varies(function) or is_rational_function(function, axis):
         return [function]
     match function.op, function.args:
         case "add", parts:
-            return [each for part in parts for each in summands(part)]
+            return [each for part in parts for each in summands(part, axis)]
         case "sub", (left, right):
-            return summands(left) + [-each for each in summands(right)]
+            return summands(left, axis) + [-each for each in summands(right, axis)]
         case "neg", (inner,):
-            return [-each for each in summands(inner)]
+            return [-each for each in summands(inner, axis)]
         case "div", (above, below):
-            return [each / below for each in summands(above)]
+            return [each / below for each in summands(above, axis)]
         case "mul", parts:
-            return [product_of(list(choice)) for choice in product(*map(summands, parts))]
+            return [
+                product_of(list(choice)) for choice in product(*(summands(p, axis) for p in parts))
+            ]
         case "pow", (base, _) if 1 < (times := whole_exponent(function) or 0) <= MULTIPLIED_OUT:
-            return summands(node("mul", *[base] * times))
+            return summands(node("mul", *[base] * times), axis)
     return [function]
 
 
 @dataclass
 class Product:
-    """coefficient * exp(exponent) * the product of base^power, where only the coefficient and
-    the powers are free of x."""
+    """A function as coefficient * exp(exponent) * the product of base^power.
+
+    Only the coefficient and the powers are free of x.
+    """
 
     coefficient: Expr = ONE
     exponent: Expr = ZERO
     powers: dict[Term, Expr] = field(default_factory=dict)
 
     @staticmethod
-    def of(function: Expr) -> Product:
+    def of(function: Expr, axis: Axis) -> Product:
         found = Product()
-        found._take(function, 1)
-        powers = ((base, simplified(power)) for base, power in found.powers.items())
+        found._take(function, 1, axis)
+        powers = ((base, axis.simplified(power)) for base, power in found.powers.items())
         found.powers = {base: power for base, power in powers if power != ZERO}
         return found
 
-    def _take(self, factor: Expr, times: int) -> None:
-        if not varies(factor):
+    def _take(self, factor: Expr, times: int, axis: Axis) -> None:
+        if not axis.varies(factor):
             self.coefficient = product_of([self.coefficient, raised(factor, Fraction(times))])
             return
         match factor.op, factor.args:
             case "mul", parts:
                 for part in parts:
-                    self._take(part, times)
+                    self._take(part, times, axis)
             case "div", (above, below):
-                self._take(above, times)
-                self._take(below, -times)
+                self._take(above, times, axis)
+                self._take(below, -times, axis)
             case "neg", (inner,):
-                self._take(-ONE, times)
-                self._take(inner, times)
+                self._take(-ONE, times, axis)
+                self._take(inner, times, axis)
             case "exp", (argument,):
                 self.exponent = sum_of([self.exponent, product_of([Fraction(times), argument])])
             case "pow", (base, _) if (power := whole_exponent(factor)) is not None:
-                self._take(base, times * power)
-            case "pow", (base, power) if varies(power):
-                self._take(node("exp", power * node("log", base)), times)
+                self._take(base, times * power, axis)
+            case "pow", (base, power) if axis.varies(power):
+                self._take(node("exp", power * node("log", base)), times, axis)
             case "pow", (Term() as base, power):
                 self._raise(base, times * power)
             case "sqrt", (Term() as base,):
@@ -152,23 +123,23 @@ class Product:
 
 @dataclass(frozen=True)
 class LogSum:
-    """rest + the sum of weight*log(argument), with weights that are free of x."""
+    """A function as rest + the sum of weight*log(argument), with weights that are free of x."""
 
     rest: Expr
     weights: dict[Term, Expr]
 
     @staticmethod
-    def of(function: Expr) -> LogSum:
+    def of(function: Expr, axis: Axis) -> LogSum:
         rest: list[Expr] = []
         weights: dict[Term, Expr] = {}
-        for summand in summands(function):
-            part = Product.of(summand)
+        for summand in summands(function, axis):
+            part = Product.of(summand, axis)
             match list(part.powers.items()):
                 case [(Term(op="log", args=(Term() as argument,)), 1)] if part.exponent == ZERO:
                     weights[argument] = sum_of([weights.get(argument, ZERO), part.coefficient])
                 case _:
                     rest.append(summand)
-        reduced = ((argument, simplified(weight)) for argument, weight in weights.items())
+        reduced = ((argument, axis.simplified(weight)) for argument, weight in weights.items())
         return LogSum(sum_of(rest), {g: weight for g, weight in reduced if weight != ZERO})
 
     def exponential(self) -> Expr:
@@ -176,26 +147,52 @@ class LogSum:
         return product_of([node("exp", self.rest), *factors])
 
 
-def guards(term: Term) -> list[tuple[Expr, tuple[int, ...]]]:
-    """What must have which signs for the term's own operation to be smooth."""
-    match term.op, term.args:
-        case "div", (_, divisor):
-            return [(divisor, (-1, 1))]
-        case "pow", (base, Fraction(denominator=1) as power):
-            return [] if power >= 0 else [(base, (-1, 1))]
-        case "pow" | "sqrt" | "log", (argument, *_):
-            return [(argument, (1,))]
-        case "atanh", (argument,):
-            return [(1 - argument**2, (1,))]
-    return []
-
-
-def inner_point(low: End, high: End) -> Number:
-    """Some point strictly between two ends."""
-    if isinstance(low, float):
-        return ZERO if isinstance(high, float) else high - 1
-    return low + 1 if isinstance(high, float) else constant(term_of((low + high) / 2))
-
-
 def lcm_of_denominators(values: list[Fraction]) -> int:
     return math.lcm(*(value.denominator for value in values))
+
+
+def logarithm(function: Expr, axis: Axis, sign: Callable[[Term], int] = lambda factor: 1) -> Expr:
+    """log(abs(function)) as a sum, where each of its factors has the one sign given."""
+    if not axis.varies(function):
+        return ZERO if function == ONE else node("log", node("abs", function))
+    whole = Product.of(function, axis)
+    parts = [logarithm(whole.coefficient, axis), whole.exponent]
+    for base, power in whole.powers.items():
+        if Product.of(base, axis).powers == {base: ONE}:
+            parts.append(product_of([power, node("log", base if sign(base) > 0 else -base)]))
+        else:
+            parts.append(product_of([power, logarithm(base, axis, sign)]))
+    return sum_of(parts)
+
+
+def log_factors(function: Expr, axis: Axis) -> list[Term]:
+    """The factors whose signs `logarithm` asks for."""
+    bases = list(Product.of(function, axis).powers)
+    if bases == [function]:
+        return bases
+    return list(dict.fromkeys(each for base in bases for each in log_factors(base, axis)))
+
+
+def without_logarithms(function: Expr, axis: Axis) -> Expr | None:
+    """For c + a*log(g) + b*log(h), the function g^a * h^b - exp(-c), which has the same sign."""
+    parts = LogSum.of(function, axis)
+    weights = [weight for weight in parts.weights.values() if isinstance(weight, Fraction)]
+    if len(weights) < len(parts.weights) or axis.varies(rest := axis.simplified(parts.rest)):
+        return None
+    scale = Fraction(lcm_of_denominators(weights), math.gcd(*(w.numerator for w in weights)) or 1)
+    if scale * sum(map(abs, weights)) > MOST_LOG_WEIGHT:
+        return None
+    powers = [raised(g, scale * weight) for g, weight in parts.weights.items()]
+    return product_of(powers) - axis.simplified(node("exp", -scale * rest))
+
+
+def by_exponent(function: Expr, axis: Axis) -> dict[Expr, Expr]:
+    """{P: A, Q: B, ...} for A*exp(P) + B*exp(Q) + ..., where P - Q and the like vary."""
+    groups: dict[Expr, Expr] = {}
+    for summand in summands(function, axis):
+        part = Product.of(summand, axis)
+        shifts = ((known, axis.simplified(part.exponent - known)) for known in (ZERO, *groups))
+        exponent, shift = next((s for s in shifts if not axis.varies(s[1])), (part.exponent, ZERO))
+        factor = product_of([ONE if shift == ZERO else node("exp", shift), part.cofactor])
+        groups[exponent] = sum_of([groups.get(exponent, ZERO), factor])
+    return groups

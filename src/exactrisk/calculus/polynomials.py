@@ -7,47 +7,45 @@ from functools import reduce
 from itertools import zip_longest
 from typing import TypeAlias
 
-from flint import fmpq_poly
-
-from exactrisk.calculus.forms import X, is_rational_function, varies, whole_exponent
+from exactrisk.algebra.polynomials import coefficients
+from exactrisk.calculus.axis import Axis
+from exactrisk.calculus.forms import is_rational_function, whole_exponent
 from exactrisk.exact.errors import Undecided
-from exactrisk.exact.rationals import from_flint, to_flint
-from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import from_term
 from exactrisk.terms.building import ONE, ZERO, product_of, raised, sum_of
-from exactrisk.terms.term import Expr, Term, subterms
+from exactrisk.terms.term import Expr, Term, node, subterms
 
-Polynomial: TypeAlias = list[Expr]
-Quotient: TypeAlias = tuple[Polynomial, Polynomial]
+Coefficients: TypeAlias = list[Expr]
+_Ratio: TypeAlias = tuple[Coefficients, Coefficients]
 
-MOST_DEGREE = 200
+MOST_DEGREE = 200  # of a product that is multiplied out term by term
+MOST_LISTED = 5_000  # coefficients
 
 
-def as_quotient(function: Expr) -> Quotient | None:
+def _as_ratio(function: Expr, axis: Axis) -> _Ratio | None:
     """The numerator and the denominator, if the function is rational in x."""
-    if not is_rational_function(function):
+    if not is_rational_function(function, axis):
         return None
-    found: dict[Expr, Quotient] = {X: ([ZERO, ONE], [ONE])}
+    found: dict[Expr, _Ratio] = {axis.x: ([ZERO, ONE], [ONE])}
 
-    def known(expr: Expr) -> Quotient:
-        return found[expr] if varies(expr) else ([expr], [ONE])
+    def known(expr: Expr) -> _Ratio:
+        return found[expr] if axis.varies(expr) else ([expr], [ONE])
 
-    for term in subterms(function, lambda term: not varies(term)):
-        if varies(term) and term is not X:
+    for term in subterms(function, lambda term: not axis.varies(term)):
+        if axis.varies(term) and term is not axis.x:
             found[term] = _combined(term, [known(arg) for arg in term.args])
     above, below = known(function)
-    return reduced(above), reduced(below)
+    return reduced(above, axis), reduced(below, axis)
 
 
-def as_polynomial(function: Expr) -> Polynomial | None:
-    quotient = as_quotient(function)
+def as_polynomial(function: Expr, axis: Axis) -> Coefficients | None:
+    quotient = _as_ratio(function, axis)
     if quotient is None or len(quotient[1]) != 1:
         return None
     above, [below] = quotient
-    return above if below == ONE else reduced([each / below for each in above])
+    return above if below == ONE else reduced([each / below for each in above], axis)
 
 
-def _combined(term: Term, args: list[Quotient]) -> Quotient:
+def _combined(term: Term, args: list[_Ratio]) -> _Ratio:
     (above, below), *others = args
     match term.op:
         case "neg":
@@ -65,7 +63,7 @@ def _combined(term: Term, args: list[Quotient]) -> Quotient:
     return pair if exponent >= 0 else (pair[1], pair[0])
 
 
-def _sum(left: Quotient, right: Quotient) -> Quotient:
+def _sum(left: _Ratio, right: _Ratio) -> _Ratio:
     if left[1] == right[1]:
         return plus(left[0], right[0]), left[1]
     return plus(times(left[0], right[1]), times(right[0], left[1])), times(left[1], right[1])
@@ -78,11 +76,11 @@ def _folded(terms: list[Expr], is_sum: bool) -> Expr:
     return sum_of(terms) if is_sum else product_of(terms)
 
 
-def plus(left: Polynomial, right: Polynomial) -> Polynomial:
+def plus(left: Coefficients, right: Coefficients) -> Coefficients:
     return [_folded([a, b], is_sum=True) for a, b in zip_longest(left, right, fillvalue=ZERO)]
 
 
-def times(left: Polynomial, right: Polynomial) -> Polynomial:
+def times(left: Coefficients, right: Coefficients) -> Coefficients:
     if len(left) + len(right) - 2 > MOST_DEGREE:
         raise Undecided(f"polynomials of degree above {MOST_DEGREE} are not supported")
     products: list[list[Expr]] = [[] for _ in range(len(left) + len(right) - 1)]
@@ -92,68 +90,75 @@ def times(left: Polynomial, right: Polynomial) -> Polynomial:
     return [_folded(parts, is_sum=True) for parts in products]
 
 
-def power(base: Polynomial, exponent: int) -> Polynomial:
+def power(base: Coefficients, exponent: int) -> Coefficients:
     if exponent <= 1:
         return base if exponent else [ONE]
     half = power(base, exponent // 2)
     return times(times(half, half), power(base, exponent % 2))
 
 
-def reduced(polynomial: Polynomial) -> Polynomial:
-    """With its coefficients in normal form, and without the leading ones that this shows are 0."""
-    coefficients = [simplified(each) for each in polynomial]
-    while coefficients and coefficients[-1] == ZERO:
-        coefficients.pop()
-    return coefficients
+def reduced(polynomial: Coefficients, axis: Axis) -> Coefficients:
+    """The polynomial in normal form, without the leading coefficients that this shows are 0."""
+    kept = [axis.simplified(each) for each in polynomial]
+    while kept and kept[-1] == ZERO:
+        kept.pop()
+    return kept
 
 
-def of_true_degree(polynomial: Polynomial) -> Polynomial:
-    """With a leading coefficient that is not 0. With parameters, that may depend on the case."""
-    while polynomial and from_term(polynomial[-1]) == 0:
+def of_true_degree(polynomial: Coefficients, axis: Axis) -> Coefficients:
+    """The polynomial with a leading coefficient that is not 0, in the case at hand."""
+    while polynomial and axis.holds("=", polynomial[-1], ZERO):
         polynomial = polynomial[:-1]
     return polynomial
 
 
-def written(polynomial: Polynomial, argument: Expr = X) -> Expr:
+def written(polynomial: Coefficients, argument: Expr) -> Expr:
     powers = (raised(argument, Fraction(k)) if k else ONE for k in range(len(polynomial)))
     return sum_of([product_of([*pair]) for pair in zip(polynomial, powers, strict=True)][::-1])
 
 
-def differentiated(polynomial: Polynomial) -> Polynomial:
-    return reduced([k * each for k, each in enumerate(polynomial)][1:])
+def differentiated(polynomial: Coefficients, axis: Axis) -> Coefficients:
+    return reduced([k * each for k, each in enumerate(polynomial)][1:], axis)
 
 
-def integrated(polynomial: Polynomial) -> Polynomial:
-    return reduced([ZERO, *(each / k for k, each in enumerate(polynomial, 1))])
+def integrated(polynomial: Coefficients, axis: Axis) -> Coefficients:
+    return reduced([ZERO, *(each / k for k, each in enumerate(polynomial, 1))], axis)
 
 
-def shifted(polynomial: Polynomial, origin: Expr, unit: Expr = ONE) -> Polynomial:
+def shifted(polynomial: Coefficients, origin: Expr, unit: Expr, axis: Axis) -> Coefficients:
     """The polynomial in u, where x = origin + unit*u."""
-    result: Polynomial = []
+    result: Coefficients = []
     for each in reversed(polynomial):
         result = plus(times(result, [origin, unit]), [each])
-    return reduced(result)
+    return reduced(result, axis)
 
 
-def divided(above: Polynomial, below: Polynomial) -> tuple[Polynomial, Polynomial]:
+def divided(
+    above: Coefficients, below: Coefficients, axis: Axis
+) -> tuple[Coefficients, Coefficients]:
     """The quotient and the remainder."""
-    whole: Polynomial = []
+    whole: Coefficients = []
     while len(above) >= len(below):
-        part: Polynomial = [ZERO for _ in above[len(below) :]]
-        part.append(simplified(above[-1] / below[-1]))
+        part: Coefficients = [ZERO for _ in above[len(below) :]]
+        part.append(axis.simplified(above[-1] / below[-1]))
         whole = plus(whole, part)
-        above = reduced(plus(above, times([-ONE], times(part, below)))[:-1])
-    return reduced(whole), above
+        above = reduced(plus(above, times([-ONE], times(part, below)))[:-1], axis)
+    return reduced(whole, axis), above
 
 
-def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
-    """Factors and their multiplicities. They are irreducible if the monic form is rational."""
-    lead = polynomial[-1]
-    monic = reduced([each / lead for each in polynomial])
-    rationals = [to_flint(each) for each in monic if isinstance(each, Fraction)]
-    if len(rationals) < len(monic):
-        zeros = next(k for k, each in enumerate(polynomial) if each != ZERO)
-        return [(polynomial[zeros:], 1)] + [([ZERO, ONE], zeros)] * (zeros > 0)
-    content, parts = fmpq_poly(rationals).factor()
-    found = [([from_flint(each) for each in part.coeffs()], count) for part, count in parts]
-    return [([lead * from_flint(content)], 1), *found]  # type: ignore[list-item]
+def coefficients_of(function: Term, axis: Axis) -> Coefficients | None:
+    """The coefficients of a factor of a normal form, if it is a polynomial in x."""
+    algebra = axis.facts.algebra
+    if not is_rational_function(function, axis):
+        return None
+    groups = coefficients(algebra.expanded(algebra.form(function)), axis.x)
+    parts = {k: algebra.writer.written(group) for k, group in groups.items()}
+    if any(k % 1 or not 0 <= k <= MOST_LISTED or axis.varies(part) for k, part in parts.items()):
+        return None
+    return reduced([parts.get(k, ZERO) for k in range(int(max(parts, default=-1)) + 1)], axis)
+
+
+def quadratic_root(c: Expr, b: Expr, a: Expr, side: int) -> Expr:
+    """The zero of a*x^2 + b*x + c above (`side` 1) or below (-1) its vertex; or else the vertex."""
+    vertex = -b / (2 * a)
+    return vertex + side * node("sqrt", vertex**2 - c / a) if side else vertex

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,10 +12,12 @@ from typing import NamedTuple
 from flint import acb, arb, ctx
 
 from exactrisk.algebra.balls import ball
-from exactrisk.calculus.forms import varies, whole_exponent
-from exactrisk.calculus.roots import OfFunction, closed_over, slot
+from exactrisk.calculus.forms import whole_exponent
+from exactrisk.calculus.limits import Extended
+from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision, quadrature
-from exactrisk.numbers.number import End, Number, term_of
+from exactrisk.terms.binding import Lambda, slot
+from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import Expr, Term, Variable, subterms, variables_of
 
 GROWTH = 4  # of the steps towards an end that is never reached
@@ -28,16 +29,16 @@ class Tail(NamedTuple):
     """From any x between `start` and the end, `bound` bounds the integral to the end."""
 
     bound: Expr
-    start: Number
+    start: Expr
 
 
 @dataclass(frozen=True)
 class Integral(OfFunction):
-    """From ends[0] to ends[1]. Quadrature reaches such an end itself unless it has a Tail."""
+    """The integral between two ends. Quadrature reaches an end itself, unless that has a Tail."""
 
-    ends: tuple[Expr | float, Expr | float]
-    bounds: tuple[Expr | None, Expr | None]
-    starts: tuple[Expr, Expr]
+    ends: tuple[Lambda | float, ...]
+    bounds: tuple[Lambda | None, ...]
+    starts: tuple[Lambda, ...]
 
     def ball(self, args: Sequence[arb]) -> arb:
         bits, total = ctx.prec, arb.nan()
@@ -57,11 +58,11 @@ class Integral(OfFunction):
         return total
 
     def _within(self, tolerance: arb, bits: int, args: Sequence[arb]) -> arb:
-        at = {slot(index).data: arg for index, arg in enumerate(args)}
+        at = {slot(index).data: arg for index, arg in enumerate(args, 1)}
         (left, left_rest), (right, right_rest) = (
             self._towards_end(side, tolerance, args, at) for side in (0, 1)
         )
-        integrand = complex_function(self.function, at)
+        integrand = complex_function(self.function.code, slot(0).data, at)
         total = arb(0, (left_rest + right_rest).abs_upper())
         for start, stop in pairwise([*reversed(left), *right]):
             total += quadrature(
@@ -84,55 +85,62 @@ class Integral(OfFunction):
         end, bound = self.ends[side], self.bounds[side]
         if bound is None:
             assert not isinstance(end, float)
-            return [ball(end, at)], arb(0)
-        points, rest_from = [ball(self.starts[side], at)], self._filled(bound, args)
+            return [ball(end.code, at)], arb(0)
+        points, rest_from = [ball(self.starts[side].code, at)], self._on_balls(bound, args)
         step = arb(1 if side else -1)
         for _ in range(16 * ctx.prec):
             if isinstance(end, float):
                 points.append(points[0] + step)
                 step *= GROWTH
             else:
-                points.append(points[-1] + (ball(end, at) - points[-1]) * (1 - 1 / arb(GROWTH)))
+                points.append(
+                    points[-1] + (ball(end.code, at) - points[-1]) * (1 - 1 / arb(GROWTH))
+                )
             if (rest := rest_from(points[-1]).abs_upper()) <= tolerance:
                 break
         return points, rest
 
     def text(self, args: Sequence[str]) -> str:
-        low, high = (str(e) if isinstance(e, float) else self._shown(args, e) for e in self.ends)
-        return f"integral({self._shown(args, self.function)}, {low} < t < {high})"
+        low, high = (str(e) if isinstance(e, float) else self._shown(e, args) for e in self.ends)
+        return f"integral({self._shown(self.function, args)}, {low} < t < {high})"
 
 
-def integral_term(function: Expr, low: End, high: End, tail: Callable[[int], Tail]) -> Term:
+def integral_term(
+    function: Expr, x: Term, low: Extended, high: Extended, tail: Callable[[int], Tail]
+) -> Term:
     """The integral of a smooth function. `tail(side)` bounds it near an end that is not regular."""
-    tails = [
-        None if _is_regular_at(function, end) else tail(side)
-        for side, end in enumerate((low, high))
-    ]
-    finite = [term_of(end) for end in (low, high) if not isinstance(end, float)]
-    present = [each for found in tails if found for each in (found.bound, term_of(found.start))]
-    originals = [function, *finite, *present]
-    closed, args = closed_over(originals)
-    slotted = dict(zip(originals, closed, strict=True))
-    ends = [end if isinstance(end, float) else slotted[term_of(end)] for end in (low, high)]
-    bounds = [slotted[found.bound] if found else None for found in tails]
-    starts = [slotted[term_of(found.start)] if found else Fraction(0) for found in tails]
+    ends = low, high
+    tails = [None if _is_regular_at(function, x, end) else tail(s) for s, end in enumerate(ends)]
+    parts = [function, ZERO, *(end for end in ends if not isinstance(end, float))]
+    parts += (each for found in tails if found for each in found)
+    bound = Lambda.each_of(parts, x)
+    closed = {part: each.closed for part, each in zip(parts, bound, strict=True)}
     definition = Integral(
-        slotted[function], (ends[0], ends[1]), (bounds[0], bounds[1]), (starts[0], starts[1])
+        closed[function],
+        tuple(end if isinstance(end, float) else closed[end] for end in ends),
+        tuple(closed[found.bound] if found else None for found in tails),
+        tuple(closed[found.start if found else ZERO] for found in tails),
     )
-    return Term("implicit", args, definition)
+    return Term("implicit", bound[0].free, definition)
 
 
-def _is_regular_at(function: Expr, point: End) -> bool:
+def _is_regular_at(function: Expr, x: Term, point: Extended) -> bool:
     """Whether to integrate right up to a point. No value depends on it: parameters are 1/2."""
     if isinstance(point, float):
         return False
     with precision(128):
-        at = dict.fromkeys(variables_of(function) | variables_of(term_of(point)), arb(0.5))
-        return bool(complex_function(function, at)(acb(ball(term_of(point), at)), True).is_finite())
+        at = dict.fromkeys(variables_of(function) | variables_of(point), arb(0.5))
+        return bool(complex_function(function, x.data, at)(acb(ball(point, at)), True).is_finite())
 
 
-def complex_function(function: Expr, at: Mapping[Variable, arb]) -> Callable[[acb, bool], acb]:
+def complex_function(
+    function: Expr, x: Variable, at: Mapping[Variable, arb]
+) -> Callable[[acb, bool], acb]:
     """The function on complex balls. If asked to, it gives nan wherever it may not be analytic."""
+
+    def varies(expr: Expr) -> bool:
+        return x in variables_of(expr)
+
     program = [term for term in subterms(function, lambda term: not varies(term)) if varies(term)]
     parts = [function, *(arg for term in program for arg in term.args)]
     constants = {part: acb(ball(part, at)) for part in parts if not varies(part)}
@@ -140,10 +148,10 @@ def complex_function(function: Expr, at: Mapping[Variable, arb]) -> Callable[[ac
     steps = [(_operation(term), [places[arg] for arg in term.args]) for term in program]
     start = list(constants.values())
 
-    def evaluate(x: acb, analytic: bool) -> acb:
+    def evaluate(z: acb, analytic: bool) -> acb:
         values = start.copy()
         for operation, args in steps:
-            values.append(operation(analytic, *[values[arg] for arg in args]) if args else x)
+            values.append(operation(analytic, *[values[arg] for arg in args]) if args else z)
         return values[-1]
 
     return evaluate

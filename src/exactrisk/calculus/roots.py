@@ -2,121 +2,130 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 from flint import arb, ctx
 
 from exactrisk.algebra.balls import ball
 from exactrisk.calculus.differentiation import derivative
-from exactrisk.calculus.forms import X
+from exactrisk.calculus.limits import Extended
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import bit_size
-from exactrisk.numbers.number import End, term_of
+from exactrisk.terms.binding import Lambda, slot
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.implicit import Implicit
-from exactrisk.terms.term import Expr, Term, replaced, subterms, variable, variables_of
+from exactrisk.terms.term import Expr, Term, subterms, variable
 from exactrisk.terms.text import term_text
 
 GUARD_BITS = 24
 MOST_GUARD_BITS = 4096
 
 
-def slot(index: int) -> Term:
-    return variable(f"#{index}")
-
-
-def closed_over(exprs: Sequence[Expr]) -> tuple[list[Expr], list[Term]]:
-    """Functions of x with slots in place of their other variables, and those variables."""
-    free = {each for expr in exprs for each in variables_of(expr)} - {X.data}
-    args = [Term("variable", data=each) for each in sorted(free, key=lambda v: (v.name, v.serial))]
-    slots: dict[Term, Expr] = {arg: slot(index) for index, arg in enumerate(args)}
-    return [replaced(expr, slots) for expr in exprs], args
-
-
 @dataclass(frozen=True)
 class OfFunction(Implicit):
-    """A number that is defined by a function of x, whose slots the first arguments fill."""
+    """A number that a closed function defines. Its term holds that function's later arguments."""
 
-    function: Expr
+    function: Lambda
 
-    def _filled(self, expr: Expr, args: Sequence[arb]) -> Callable[[arb], arb]:
-        values = {slot(index).data: arg for index, arg in enumerate(args)}
-        return lambda x: ball(expr, values | {X.data: x})
+    def _on_balls(self, function: Lambda, args: Sequence[arb]) -> Callable[[arb], arb]:
+        values = {slot(index).data: arg for index, arg in enumerate(args, 1)}
+        return lambda x: ball(function.code, values | {slot(0).data: x})
 
-    def _shown(self, args: Sequence[str], expr: Expr) -> str:
-        names: dict[Term, Expr] = {
-            slot(index): variable(arg if arg.isidentifier() else f"({arg})")
-            for index, arg in enumerate(args)
-        }
-        return term_text(replaced(expr, names | {X: variable("t")}))
+    def _shown(self, function: Lambda, args: Sequence[str]) -> str:
+        names = (variable(arg if arg.isidentifier() else f"({arg})") for arg in ("t", *args))
+        return term_text(function(*list(names)[: function.arity]))
 
     @cached_property
     def _guard_bits(self) -> int:
         """Long constants, as of a far-off centre, cancel about as many bits as they have."""
-        parts = (arg for term in subterms(self.function) for arg in term.args)
+        parts = (arg for term in subterms(self.function.code) for arg in term.args)
         sizes = (bit_size(part) for part in parts if isinstance(part, Fraction))
         return GUARD_BITS + min(2 * max(sizes, default=0), MOST_GUARD_BITS)
 
 
 @dataclass(frozen=True)
 class Root(OfFunction):
-    """The zero of a strictly rising function. The last arguments are its interval's finite ends."""
+    """The point at which a function passes a level: it is below before it, and above after.
+
+    The last arguments are the level, and the finite ends of the interval on which that holds.
+    """
 
     has_low: bool
     has_high: bool
     # The function in normal form, for people; balls keep more digits of it as it was written.
-    plain: Expr = field(compare=False)
+    plain: Lambda = field(compare=False)
 
     def ball(self, args: Sequence[arb]) -> arb:
         if not all(arg.is_finite() for arg in args):
             return arb.nan()
         low = args[-1 - self.has_high] if self.has_low else arb.neg_inf()
         high = args[-1] if self.has_high else arb.pos_inf()
+        function, level = self._on_balls(self.function, args), args[self.function.arity - 1]
         bits = ctx.prec
         with precision(bits + self._guard_bits):
-            return _Search(self._filled(self.function, args), low, high, bits).root()
+            return _Search(lambda x: function(x) - level, low, high, bits).root()
 
     def text(self, args: Sequence[str]) -> str:
         low = f"{args[-1 - self.has_high]} < " if self.has_low else ""
         high = f" < {args[-1]}" if self.has_high else ""
         where = f", {low}t{high}" if low or high else ""
-        return f"root({self._shown(args, self.plain)} = 0{where})"
+        return f"root({self._shown(self.plain, args)} = {args[self.function.arity - 1]}{where})"
 
     def partial(self, index: int, args: Sequence[Expr]) -> Expr | None:
-        """By the implicit function theorem."""
-        if index >= len(args) - self.has_low - self.has_high:
-            return Fraction(0)
+        """The derivative, by the implicit function theorem."""
+        code, free = self.function.code, self.function.arity - 1
+        if index > free:
+            return ZERO
         try:
-            change = -derivative(self.function, slot(index).data) / derivative(
-                self.function, X.data
-            )
+            push = -derivative(code, slot(index + 1).data) if index < free else ONE
+            change = Lambda(push / derivative(code, slot(0).data), free + 1)
         except Undecided:
             return None
-        values = {slot(place): arg for place, arg in enumerate(args)}
-        return replaced(change, values | {X: Term("implicit", args, self)})
+        return change(Term("implicit", args, self), *args[:free])
 
 
 def root_term(
-    rising: Expr, low: End, high: End, level: Expr | None = None, plain: Expr | None = None
+    rising: Expr,
+    x: Term,
+    low: Extended,
+    high: Extended,
+    level: Expr = ZERO,
+    plain: Expr | None = None,
 ) -> Term:
-    """Where a function that rises strictly between two ends is zero, or has the given level.
+    """The point between two ends at which a function of x passes the level, from below.
 
-    The caller knows that there is such a point. The level may itself be a function of x.
+    The caller knows that there is exactly one. An x in the level is not bound.
     """
-    stand_in = variable("#level")
-    function = rising if level is None else rising - stand_in
-    (function, plain), args = closed_over([function, plain or function])
-    given = [level if arg is stand_in and level is not None else arg for arg in args]
-    ends = [term_of(end) for end in (low, high) if not isinstance(end, float)]
-    definition = Root(
-        function, not isinstance(low, float), not isinstance(high, float), plain=plain
-    )
-    return Term("implicit", [*given, *ends], definition)
+    function, shown = Lambda.each_of([rising, plain or rising], x)
+    ends = [end for end in (low, high) if not isinstance(end, float)]
+    has_ends = not isinstance(low, float), not isinstance(high, float)
+    definition = Root(function.closed, *has_ends, plain=shown.closed)
+    return Term("implicit", [*function.free, level, *ends], definition)
+
+
+class Equation(NamedTuple):
+    """What defines a root: between the ends, `excess` is negative before it and positive after."""
+
+    excess: Callable[[Expr], Expr]
+    low: Extended
+    high: Extended
+
+
+def equation_of(point: Extended) -> Equation | None:
+    if not (isinstance(point, Term) and isinstance(root := point.data, Root)):
+        return None
+    *free, level = point.args[: root.function.arity]
+    low = point.args[-1 - root.has_high] if root.has_low else -math.inf
+    high = point.args[-1] if root.has_high else math.inf
+    return Equation(lambda x: root.function(x, *free) - level, low, high)
 
 
 class _Search:
@@ -232,7 +241,7 @@ class Minimum(OfFunction):
     def ball(self, args: Sequence[arb]) -> arb:
         bits = ctx.prec
         with precision(bits + GUARD_BITS):
-            function = self._filled(self.function, args)
+            function = self._on_balls(self.function, args)
             step = arb(2) ** -(bits // 2)
             # The rise over a fixed step grows with x. The ends differ so that the search does not
             # land on 1/2, where a closed form often divides by zero.
@@ -251,9 +260,9 @@ class Minimum(OfFunction):
         return arb.nan()
 
     def text(self, args: Sequence[str]) -> str:
-        return f"minimum({self._shown(args, self.function)}, 0 < t < 1)"
+        return f"minimum({self._shown(self.function, args)}, 0 < t < 1)"
 
 
-def minimum_term(convex: Expr) -> Term:
-    [function], args = closed_over([convex])
-    return Term("implicit", args, Minimum(function))
+def minimum_term(convex: Expr, x: Term) -> Term:
+    function = Lambda.of(convex, x)
+    return Term("implicit", function.free, Minimum(function.closed))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from exactrisk.numbers.number import End
+from exactrisk.terms.term import RELATIONS
 
 T = TypeVar("T")
 U = TypeVar("U")
 T_co = TypeVar("T_co", covariant=True)
+# Numbers compare by themselves, and terms by their Axis. Either may be infinite.
+Point: TypeAlias = Any
+Comparison: TypeAlias = Callable[[str, Point, Point], bool]
 
 
 class Stretch(NamedTuple, Generic[T_co]):
@@ -18,25 +21,37 @@ class Stretch(NamedTuple, Generic[T_co]):
     On the line its ends do not count; on the integers it has low, and not high.
     """
 
-    low: End
-    high: End
+    low: Point
+    high: Point
     value: T_co
 
 
-def cut_at(points: Sequence[End], values: Sequence[T], low: End, high: End) -> list[Stretch[T]]:
+def _of_numbers(relation: str, left: Point, right: Point) -> bool:
+    return bool(RELATIONS[relation](left, right))
+
+
+def cut_at(
+    points: Sequence[Point],
+    values: Sequence[T],
+    low: Point,
+    high: Point,
+    holds: Comparison = _of_numbers,
+) -> list[Stretch[T]]:
     """From low to high, the function that takes its next value at each of the rising points."""
     stretches: list[Stretch[T]] = []
     for point, value in zip(points, values, strict=False):
-        if point <= low:
+        if holds("<=", point, low):
             continue
-        if point >= high:
+        if holds(">=", point, high):
             return [*stretches, Stretch(low, high, value)]
         stretches.append(Stretch(low, point, value))
         low = point
     return [*stretches, Stretch(low, high, values[-1])]
 
 
-def overlaid(functions: Sequence[Sequence[Stretch[Any]]]) -> list[Stretch[tuple[Any, ...]]]:
+def overlaid(
+    functions: Sequence[Sequence[Stretch[Any]]], holds: Comparison = _of_numbers
+) -> list[Stretch[tuple[Any, ...]]]:
     """The values of several step functions on one interval, side by side."""
     places = [0] * len(functions)
     low = functions[0][0].low
@@ -49,9 +64,9 @@ def overlaid(functions: Sequence[Sequence[Stretch[Any]]]) -> list[Stretch[tuple[
             return [*stretches, Stretch(low, current[0].high, values)]
         first = moving[:1]
         for i in moving[1:]:
-            if current[i].high < current[first[0]].high:
+            if holds("<", current[i].high, current[first[0]].high):
                 first = [i]
-            elif current[i].high == current[first[0]].high:
+            elif holds("=", current[i].high, current[first[0]].high):
                 first.append(i)
         stretches.append(Stretch(low, current[first[0]].high, values))
         low = stretches[-1].high

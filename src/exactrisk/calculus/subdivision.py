@@ -5,15 +5,14 @@ from __future__ import annotations
 from fractions import Fraction
 
 from exactrisk.algebra.balls import ball
-from exactrisk.calculus.ends import slope
-from exactrisk.calculus.forms import X, composed, sign_of
+from exactrisk.calculus.axis import Axis
+from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.evidence import Basis, rests_on
-from exactrisk.numbers.number import End, Number, from_term, term_of
-from exactrisk.terms.term import Expr, Term, variables_of
+from exactrisk.terms.term import Expr, Term
 
 BITS = 128
 MOST_INTERVALS = 4_000
@@ -21,19 +20,21 @@ MOST_INTERVALS = 4_000
 CUT = Fraction(63, 131)
 
 
-def by_subdivision(function: Term, low: End, high: End) -> list[Stretch[int]] | None:
-    """The chart on a bounded interval, if every zero is simple and there are no parameters."""
+def by_subdivision(
+    function: Term, low: Extended, high: Extended, axis: Axis
+) -> list[Stretch[int]] | None:
+    """The chart of a smooth function without parameters, if its zeros are simple."""
     if isinstance(low, float) or isinstance(high, float):
         return None
-    if any(variables_of(each) - {X.data} for each in (function, term_of(low), term_of(high))):
+    if not axis.is_plain(function, low, high):
         return None
-    end, derivative = deadline(), slope(function)
+    end, derivative = deadline(), axis.slope(function)
     chart: list[Stretch[int]] = []
     waiting = [(low, high)]
     for _ in range(MOST_INTERVALS):
         end.check()
         start, stop = waiting.pop()
-        if (found := _settled(function, derivative, start, stop)) is None:
+        if (found := _settled(function, derivative, start, stop, axis)) is None:
             cut = start + CUT * (stop - start)
             waiting += [(cut, stop), (start, cut)]
             continue
@@ -45,22 +46,17 @@ def by_subdivision(function: Term, low: End, high: End) -> list[Stretch[int]] | 
 
 
 def _settled(
-    function: Term, derivative: Expr, low: Number, high: Number
+    function: Term, derivative: Expr, low: Expr, high: Expr, axis: Axis
 ) -> list[Stretch[int]] | None:
     with precision(BITS):
-        at = {X.data: ball(term_of(low)).union(ball(term_of(high)))}
+        at = {axis.x.data: ball(low).union(ball(high))}
         values, slopes = ball(function, at), ball(derivative, at)
     if values > 0 or values < 0:
         return [Stretch(low, high, 1 if values > 0 else -1)]
     if not (values.is_finite() and (slopes > 0 or slopes < 0)):
         return None
-    first, last = (_sign_at(function, end) for end in (low, high))
+    first, last = (axis.sign(axis.at(function, end)) for end in (low, high))
     if first * last >= 0:
         return [Stretch(low, high, first or last)]
-    root = from_term(root_term(last * function, low, high))
+    root = root_term(last * function, axis.x, low, high)
     return [Stretch(low, root, first), Stretch(root, high, last)]
-
-
-def _sign_at(function: Term, point: Number) -> int:
-    value = composed(function, term_of(point))
-    return sign_of(from_term(value))

@@ -247,3 +247,29 @@ def over_one_denominator(values: Iterable[Exact]) -> tuple[list[int], int]:
     common = math.lcm(*denominators) if is_short else by_halves(lcm, [*map(fmpz, denominators)])
     factor = {denominator: int(common // denominator) for denominator in denominators}
     return [value.numerator * factor[value.denominator] for value in values], int(common)
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A rational strictly between two others: of least denominator, or else a short decimal."""
+    if low < 0 < high:
+        return Fraction(0)
+    if high <= 0:
+        return -simplest(-high, -low)
+    if (fraction := _least_denominator(low, high, 8)) and fraction.denominator <= 200:
+        return fraction
+    width = high - low
+    places = max(0, (width.denominator.bit_length() - width.numerator.bit_length()) * 3 // 10 - 12)
+    while (decimal := Fraction(math.floor(low * 10**places) + 1, 10**places)) >= high:
+        places += 1
+    finer = _least_denominator(low, high, 40)
+    return finer if finer and finer.denominator**2 < decimal.denominator else decimal
+
+
+def _least_denominator(low: Fraction, high: Fraction, depth: int) -> Fraction | None:
+    whole = math.floor(low)
+    if whole + 1 < high:
+        return Fraction(whole + 1)
+    if low == whole:
+        return whole + Fraction(1, math.floor(1 / (high - whole)) + 1)
+    rest = depth and _least_denominator(1 / (high - whole), 1 / (low - whole), depth - 1)
+    return whole + 1 / rest if rest else None

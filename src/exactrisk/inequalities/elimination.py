@@ -21,10 +21,10 @@ from exactrisk.algebra.signs import (
 from exactrisk.algebra.writing import length
 from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.calculus.limits import Approach, Extended
+from exactrisk.calculus.solving import divisor, proposed_zeros, slope_in
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import observed
-from exactrisk.inequalities.solving import divisor, proposed_zeros, slope_in
 from exactrisk.terms.term import Expr, Term, Variable, replaced, subterms, term_for, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]

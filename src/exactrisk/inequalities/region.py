@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from exactrisk.algebra.digits import floor
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.facts import Facts
-from exactrisk.algebra.polynomials import Atom, Exponent, Polynomial, monomial
+from exactrisk.algebra.polynomials import Exponent, coefficients, monomial
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.signs import (
     ALLOWED,
@@ -25,10 +25,9 @@ from exactrisk.algebra.signs import (
     Signs,
     opposite,
     product,
-    verdict,
 )
 from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, of_signs
-from exactrisk.terms.domains import is_whole, side_condition
+from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import (
     Expr,
     Kind,
@@ -36,7 +35,6 @@ from exactrisk.terms.term import (
     Variable,
     node,
     replaced,
-    subterms,
     term_for,
     variables_of,
 )
@@ -62,15 +60,6 @@ def power_signs(signs: Signs, exponent: Exponent) -> Signs:
     """The signs of a power, where it is defined."""
     signs -= (ZERO if exponent < 0 else frozenset()) | (NEGATIVE if exponent % 1 else frozenset())
     return signs if exponent % 2 == 1 else frozenset(map(abs, signs))
-
-
-def coefficients(polynomial: Polynomial, atom: Atom) -> dict[Exponent, Polynomial]:
-    """The polynomial by powers of one atom."""
-    groups: dict[Exponent, Polynomial] = {}
-    for powers, coefficient in polynomial.items():
-        exponent = dict(powers).get(atom, 0)
-        groups.setdefault(exponent, {})[powers - {(atom, exponent)}] = coefficient
-    return groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,11 +125,6 @@ class Region(Facts):
             self.memory[key] = found
         signs: Signs = self.memory[key]
         return signs
-
-    def defines(self, expr: Expr) -> bool:
-        """Whether every side condition of the term is seen to hold throughout the region."""
-        needed = filter(None, map(side_condition, subterms(expr)))
-        return all(verdict(condition, self.signs) for condition, _ in needed)
 
     def solved(self, expr: Expr) -> Expr:
         return replaced(expr, self.values) if self.values else expr

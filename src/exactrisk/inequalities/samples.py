@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -14,6 +13,7 @@ from flint import arb
 from exactrisk.algebra.balls import ball
 from exactrisk.algebra.signs import Signs, of_ball
 from exactrisk.exact.balls import precision, rational_ball
+from exactrisk.exact.rationals import simplest
 from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, point
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.terms.term import Expr, Kind, Variable, term_for, variables_of
@@ -48,32 +48,6 @@ _SHARES = [
         "999999/1000000",
     ]
 ]
-
-
-def simplest(low: Fraction, high: Fraction) -> Fraction:
-    """A rational strictly between two others: of least denominator, or else a short decimal."""
-    if low < 0 < high:
-        return Fraction(0)
-    if high <= 0:
-        return -simplest(-high, -low)
-    if (fraction := _least_denominator(low, high, 8)) and fraction.denominator <= 200:
-        return fraction
-    width = high - low
-    places = max(0, (width.denominator.bit_length() - width.numerator.bit_length()) * 3 // 10 - 12)
-    while (decimal := Fraction(math.floor(low * 10**places) + 1, 10**places)) >= high:
-        places += 1
-    finer = _least_denominator(low, high, 40)
-    return finer if finer and finer.denominator**2 < decimal.denominator else decimal
-
-
-def _least_denominator(low: Fraction, high: Fraction, depth: int) -> Fraction | None:
-    whole = math.floor(low)
-    if whole + 1 < high:
-        return Fraction(whole + 1)
-    if low == whole:
-        return whole + Fraction(1, math.floor(1 / (high - whole)) + 1)
-    rest = depth and _least_denominator(1 / (high - whole), 1 / (low - whole), depth - 1)
-    return whole + 1 / rest if rest else None
 
 
 def _at_share(span: Interval, share: Fraction) -> Fraction | None:

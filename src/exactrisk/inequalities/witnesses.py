@@ -14,6 +14,7 @@ from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
 from exactrisk.algebra.signs import ZERO
 from exactrisk.calculus.differentiation import derivative
+from exactrisk.calculus.solving import proposed_zeros
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import brief_text, printed_text
@@ -21,7 +22,6 @@ from exactrisk.exact.rationals import bit_size
 from exactrisk.inequalities.line import Line
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import Sample, candidates, may_lie_in
-from exactrisk.inequalities.solving import proposed_zeros
 from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for
 
 Witness: TypeAlias = dict[Variable, Expr]

@@ -151,6 +151,15 @@ def possible_signs(expr: Expr) -> Signs:
         return ANY
 
 
+def _reading(expr: Expr) -> Signs:
+    if not isinstance(expr, Term) or not expr.variables:
+        return closed_signs(expr)
+    from exactrisk.inequalities.decision import regions_of
+
+    regions = regions_of(facts_in_force(expr))
+    return frozenset[int]().union(*(each.reading(each.solved(expr)) for each in regions)) or ANY
+
+
 def _with_known_values(expr: Term) -> Expr:
     """The term with the values that the assumptions fix, as p = 1/2 does, put in."""
     from exactrisk.inequalities.decision import regions_of
@@ -228,6 +237,9 @@ class _InForce(Facts):
 
     def signs(self, expr: Expr) -> Signs:
         return self._asked(possible_signs, expr)
+
+    def reading(self, expr: Expr) -> Signs:
+        return self._asked(_reading, expr)
 
     def holds(self, condition: Term) -> bool:
         return self._asked(is_true, condition)

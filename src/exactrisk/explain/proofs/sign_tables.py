@@ -14,16 +14,17 @@ from exactrisk.algebra.effort import attempt, spending
 from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.polynomials import Exponent
 from exactrisk.algebra.signs import NEGATIVE, POSITIVE
+from exactrisk.calculus.axis import order
 from exactrisk.calculus.differentiation import derivative
-from exactrisk.calculus.limits import limit
+from exactrisk.calculus.limits import Extended, limit
+from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.errors import InputError, Undecided
-from exactrisk.exact.printing import counted, decimal_text
+from exactrisk.exact.printing import counted
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
 from exactrisk.explain.proofs.merging import times
 from exactrisk.inequalities.decision import FULL_STEPS, regions_of
 from exactrisk.inequalities.findings import Finding
-from exactrisk.inequalities.line import Cell, Line, SignTable, relaxed
-from exactrisk.inequalities.points import MOST_REFINEMENTS, Point, order
+from exactrisk.inequalities.line import Line, LineCell, SignTable, relaxed
 from exactrisk.terms.term import (
     MIRRORED,
     Expr,
@@ -48,8 +49,8 @@ _SIGNS = {-1: "negative", 0: "zero", 1: "positive"}
 class _Run(NamedTuple):
     """Cells that touch, with one sign."""
 
-    first: Cell
-    last: Cell
+    first: LineCell
+    last: LineCell
     sign: int
 
 
@@ -159,24 +160,20 @@ def _course(
     return None
 
 
-def _runs(signs: Sequence[tuple[Cell, int]]) -> list[_Run]:
+def _runs(signs: Sequence[tuple[LineCell, int]]) -> list[_Run]:
     """From left to right. A point that is left out ends a run."""
 
-    def along(one: tuple[Cell, int], other: tuple[Cell, int]) -> int:
+    def along(one: tuple[LineCell, int], other: tuple[LineCell, int]) -> int:
         return order(one[0].left, other[0].left) or order(one[0].right, other[0].right)
 
     runs: list[_Run] = []
     for cell, sign in sorted(signs, key=cmp_to_key(along)):
         last = runs[-1].last if runs and runs[-1].sign == sign else None
-        if last and not order(last.right, cell.left) and (_is_point(last) or _is_point(cell)):
+        if last and not order(last.right, cell.left) and (last.is_point or cell.is_point):
             runs[-1] = runs[-1]._replace(last=cell)
         else:
             runs.append(_Run(cell, cell, sign))
     return runs
-
-
-def _is_point(cell: Cell) -> bool:
-    return cell.left is cell.right
 
 
 def _described(runs: Sequence[_Run], x: Variable) -> list[Inline]:
@@ -185,10 +182,10 @@ def _described(runs: Sequence[_Run], x: Variable) -> list[Inline]:
 
 def _where(run: _Run, x: Variable) -> list[Inline]:
     low, high = run.first.left, run.last.right
-    if low is high:
+    if low == high:
         return [" at ", Math(f"{x.name} {'=' if _is_exact(low) else '~'} {_place(low)}")]
-    below, above = ("<=" if _is_point(cell) else "<" for cell in (run.first, run.last))
-    ends = [end for end in (low, high) if not isinstance(end.exact, float)]
+    below, above = ("<=" if cell.is_point else "<" for cell in (run.first, run.last))
+    ends = [end for end in (low, high) if not isinstance(end, float)]
     if not ends:
         return [" everywhere"]
     if high in ends:
@@ -200,13 +197,13 @@ def _where(run: _Run, x: Variable) -> list[Inline]:
 
 def _values(function: Expr, x: Variable, runs: Sequence[_Run]) -> Iterator[list[Inline]]:
     """Those at the ends of the runs, where they have a short closed form and there is no jump."""
-    gaps = [run for run in runs if run.first.left is not run.last.right]
+    gaps = [run for run in runs if run.first.left != run.last.right]
     ends = [end for run in gaps for end in ((run.first.left, 1), (run.last.right, -1))]
     found: list[tuple[str, Math]] = []
     for point, side in ends:
         with suppress(Undecided, InputError):
-            if point.exact is not None and _is_exact(point):
-                value = limit(function, x, point.exact, side, NO_FACTS)
+            if _is_exact(point):
+                value = limit(function, x, point, side, NO_FACTS)
                 if isinstance(value, float) or not is_long(value, LONGEST_VALUE):
                     found.append(
                         (_place(point), Math(str(value) if isinstance(value, float) else value))
@@ -221,19 +218,12 @@ def _values(function: Expr, x: Variable, runs: Sequence[_Run]) -> Iterator[list[
             yield [shown, " at ", Math(place)]
 
 
-def _is_exact(point: Point) -> bool:
-    if point.exact is None or isinstance(point.exact, float):
-        return point.exact is not None
-    return not is_long(point.exact, LONGEST_VALUE)
+def _is_exact(point: Extended) -> bool:
+    return isinstance(point, float) or not (equation_of(point) or is_long(point, LONGEST_VALUE))
 
 
-def _place(point: Point) -> str:
-    """Exactly if it has a short closed form; else to a few digits."""
-    if isinstance(point.exact, float):
-        return str(point.exact)
-    if point.exact is not None:
-        return term_text(point.exact) if _is_exact(point) else decimal_of(point.exact)
-    for _ in range(MOST_REFINEMENTS):
-        if len({decimal_text(Fraction(end)) for end in (point.low, point.high)}) > 1:
-            point.refine()
-    return decimal_text(Fraction(point.low))
+def _place(point: Extended) -> str:
+    """The point: exactly if it has a short closed form, or else to a few digits."""
+    if isinstance(point, float):
+        return str(point)
+    return term_text(point) if _is_exact(point) else decimal_of(point)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
-from exactrisk.calculus.charts import Chart, sign_chart
-from exactrisk.calculus.forms import LogSum, constant, sign_of
+from exactrisk.calculus.charts import Chart
+from exactrisk.calculus.forms import LogSum
 from exactrisk.calculus.stretches import Stretch, mapped, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
+from exactrisk.laws.line import AXIS, constant, sign_chart, sign_of
 from exactrisk.numbers.number import Number, term_of, tidied
 from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
 from exactrisk.solvers.line.integers import integer_chart
@@ -71,5 +72,7 @@ def _combination_chart(experiment: Experiment, span: Span, weights: Sequence[Num
         chart = ratio_chart(log_ratio(first, second), span, level, experiment.is_discrete)
         return mapped(chart, lambda sign: signs[0] * sign)
     unit = terms[0][1]
-    function = sum_of([term_of(w) * LogSum.of(log_ratio(p, unit)).exponential() for w, p in terms])
+    function = sum_of(
+        [term_of(w) * LogSum.of(log_ratio(p, unit), AXIS).exponential() for w, p in terms]
+    )
     return (integer_chart if experiment.is_discrete else sign_chart)(function, span.low, span.high)

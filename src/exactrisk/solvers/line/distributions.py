@@ -9,14 +9,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from exactrisk.algebra.sign import evident_sign
-from exactrisk.calculus.charts import (
-    defined_parts,
-    logarithm,
-    logarithms,
-    smooth_parts,
-)
-from exactrisk.calculus.ends import limit_at
-from exactrisk.calculus.forms import X, composed
+from exactrisk.calculus.forms import logarithm
 from exactrisk.calculus.primitives import primitive
 from exactrisk.calculus.stretches import Stretch, merged, overlaid
 from exactrisk.exact.errors import InputError, Undecided, Undefined
@@ -32,9 +25,10 @@ from exactrisk.laws.families import (
     Uniform,
 )
 from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.line import AXIS, X, defined_parts, limit_at, logarithms, smooth_parts
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, Number, brief_number, term_of
+from exactrisk.numbers.number import End, Number, brief_number, extended_term, term_of
 from exactrisk.solvers.line import cdfs
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import PI, Expr, node, variables_of
@@ -110,7 +104,7 @@ def expectation(law: Distribution, steps: Sequence[Stretch[Number]]) -> Expr:
 
 def piece_of(low: End, high: End, density: Expr, tails: cdfs.Tails, whole: Expr = ONE) -> Piece:
     """For a density whose factors are all positive."""
-    return Piece(low, high, density, logarithm(density, lambda factor: 1), *tails, whole)
+    return Piece(low, high, density, logarithm(density, AXIS), *tails, whole)
 
 
 def distribution(law: Law) -> Distribution:
@@ -156,7 +150,7 @@ def of_trials(law: Trials, n: int) -> Distribution:
     (piece,) = (stretch.value for stretch in of_failures(law.failures, n) if stretch.value)
     if piece.is_point:
         return of_pieces([_point(n, ONE)])
-    density, log_density = (composed(each, X - n) for each in (piece.density, piece.log_density))
+    density, log_density = (AXIS.at(each, X - n) for each in (piece.density, piece.log_density))
     below, above = (lambda x: piece.below(x - n)), (lambda x: piece.above(x - n))
     return of_pieces([Piece(Fraction(n), math.inf, density, log_density, below, above)])
 
@@ -194,7 +188,7 @@ def _where(low: End, high: End) -> str:
 
 
 def _integrated(low: End, high: End, density: Expr, log_density: Expr) -> Piece:
-    function = primitive(density, low, high)
+    function = primitive(density, extended_term(low), extended_term(high), AXIS)
     start, end = limit_at(function, low, 1), limit_at(function, high, -1)
     if isinstance(start, float) or isinstance(end, float):
         raise InputError(f"the density {density} has an infinite integral {_where(low, high)}")
@@ -203,8 +197,8 @@ def _integrated(low: End, high: End, density: Expr, log_density: Expr) -> Piece:
         high,
         density,
         log_density,
-        below=lambda x: composed(function, x) - term_of(start),
-        above=lambda x: term_of(end) - composed(function, x),
+        below=lambda x: AXIS.at(function, x) - term_of(start),
+        above=lambda x: term_of(end) - AXIS.at(function, x),
         whole=simplified(term_of(end) - term_of(start)),
     )
 

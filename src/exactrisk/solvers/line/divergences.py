@@ -11,13 +11,13 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from exactrisk.calculus.charts import NoChart, logarithm, sign_chart
-from exactrisk.calculus.ends import slope
-from exactrisk.calculus.forms import X, constant, is_elementary, value_at
+from exactrisk.calculus.charts import NoChart
+from exactrisk.calculus.forms import is_elementary, logarithm
 from exactrisk.calculus.roots import minimum_term
 from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.laws.families import Cauchy
+from exactrisk.laws.line import AXIS, X, constant, sign_chart, value_at
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.cdfs import power
@@ -87,11 +87,11 @@ def _least_log(ratio: Ratio, common: list[Overlap]) -> Expr:
         if (is_outside or all(part.is_flat for part in parts)) and _information(parts) <= 0:
             return node("log", sum_of([part.mass() for part in parts]))
     overlap = replaced(_overlap(common, SHARE), {SHARE: X})
-    if len(common) <= MOST_SPANS and is_elementary(overlap):
+    if len(common) <= MOST_SPANS and is_elementary(overlap, AXIS):
         # The signs of the factors do not bear on the derivative of the logarithm.
-        growth = simplified(slope(logarithm(overlap, lambda factor: 1)))
+        growth = simplified(AXIS.slope(logarithm(overlap, AXIS)))
         with suppress(NoChart):
             match merged(sign_chart(growth, ZERO, ONE, derivatives=0)):
                 case [Stretch(_, best, -1), Stretch(_, _, 1)]:
                     return node("log", term_of(value_at(overlap, best)))
-    return minimum_term(node("log", overlap))
+    return minimum_term(node("log", overlap), X)

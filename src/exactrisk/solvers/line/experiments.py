@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
-from exactrisk.calculus.forms import X
 from exactrisk.calculus.stretches import Stretch, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
@@ -26,6 +25,7 @@ from exactrisk.laws.families import (
     Uniform,
 )
 from exactrisk.laws.law import FiniteLaw, Law, Space
+from exactrisk.laws.line import X
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import Number, apply, brief_number, term_of, tidied
 from exactrisk.solvers.line import cdfs

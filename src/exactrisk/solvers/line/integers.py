@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from exactrisk.algebra.digits import enclose_within
-from exactrisk.calculus.charts import Chart, Monotone, sign_chart
-from exactrisk.calculus.forms import LogSum, X, constant, sign_of
-from exactrisk.calculus.polynomials import Polynomial, as_polynomial
+from exactrisk.calculus.charts import Chart
+from exactrisk.calculus.forms import LogSum
+from exactrisk.calculus.polynomials import Coefficients, as_polynomial
 from exactrisk.calculus.stretches import Stretch, cut_at, merged
 from exactrisk.exact.budget import deadline
 from exactrisk.laws.families import FACTORIAL_OF_X
+from exactrisk.laws.line import AXIS, Monotone, X, constant, sign_chart, sign_of
 from exactrisk.numbers.number import (
     End,
     Number,
@@ -102,8 +103,8 @@ class MonotoneSequence(Monotone):
         return first, at_integer(self.function, self.high - 1)
 
     @cached_property
-    def _line(self) -> Polynomial | None:
-        return as_polynomial(self.function)
+    def _line(self) -> Coefficients | None:
+        return as_polynomial(self.function, AXIS)
 
     def chart(self, level: End) -> Chart:
         if isinstance(level, float) or not self.direction:
@@ -145,6 +146,6 @@ def monotone_sequences(log_ratio: Expr, low: End, high: End) -> list[MonotoneSeq
 
 def line_and_factorial(function: Expr) -> tuple[Expr, Expr, Expr]:
     """a, b and m in a + b*x + m*log(x!), which is the form of every log mass here."""
-    parts = LogSum.of(function)
-    a, b, *_ = [*(as_polynomial(parts.rest) or []), ZERO, ZERO]
+    parts = LogSum.of(function, AXIS)
+    a, b, *_ = [*(as_polynomial(parts.rest, AXIS) or []), ZERO, ZERO]
     return a, b, parts.weights.get(FACTORIAL_OF_X, ZERO)

@@ -81,7 +81,7 @@ def _end(value: Any, name: str) -> End:
 
 
 def _check(law: Density) -> None:
-    from exactrisk.calculus.forms import constant
+    from exactrisk.laws.line import constant
     from exactrisk.solvers.line.distributions import pieces_of
     from exactrisk.terms.building import sum_of
 

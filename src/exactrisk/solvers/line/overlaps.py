@@ -10,14 +10,14 @@ from typing import Self
 
 from exactrisk.calculus import polynomials
 from exactrisk.calculus.antiderivatives import antiderivative, of_exponential
-from exactrisk.calculus.charts import monotone_parts
-from exactrisk.calculus.ends import limit_at
-from exactrisk.calculus.forms import LogSum, X, inner_point, is_rational_function, varies
+from exactrisk.calculus.forms import LogSum, is_rational_function
+from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.quadrature import Tail, integral_term
 from exactrisk.calculus.sums import FactorialSeries
 from exactrisk.exact.errors import Undecided
+from exactrisk.laws.line import AXIS, X, inner_point, limit_at, monotone_parts
 from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, Parametric, from_term, term_of
+from exactrisk.numbers.number import End, Parametric, extended_term, from_term, term_of
 from exactrisk.solvers.line.distributions import Piece
 from exactrisk.solvers.line.experiments import Span
 from exactrisk.solvers.line.integers import at_integer, is_single, line_and_factorial
@@ -43,6 +43,10 @@ class Overlap(ABC):
     def information(self) -> Expr | float:
         """The integral of f1*log(f1/f2). Its negative part is always finite."""
 
+    @property
+    def ends(self) -> tuple[Extended, Extended]:
+        return extended_term(self.low), extended_term(self.high)
+
     def swapped(self) -> Self:
         return replace(self, first=self.second, second=self.first)
 
@@ -55,7 +59,7 @@ class Overlap(ABC):
 
     @property
     def is_flat(self) -> bool:
-        return not varies(self.log_ratio)
+        return not AXIS.varies(self.log_ratio)
 
     def log_mixture(self, share: Expr) -> Expr:
         return share * self.first.log_density + (1 - share) * self.second.log_density
@@ -107,7 +111,7 @@ class _OnIntegers(Overlap):
 
 class _OnLine(Overlap):
     def integral(self, share: Expr) -> Expr:
-        parts = LogSum.of(self.log_mixture(share))
+        parts = LogSum.of(self.log_mixture(share), AXIS)
         if not parts.weights and (found := self._of_exponential(parts.rest)) is not None:
             return found
         if share is not SHARE and (found := self._by_rule(parts.exponential())) is not None:
@@ -117,22 +121,22 @@ class _OnLine(Overlap):
             first, second = self._masses_beyond(side)
             # A free power of a ball around 0 has no enclosure, so then the bound is a weaker one.
             bound = first + second if share is SHARE else first**share * second ** (1 - share)
-            return Tail(bound, inner_point(self.low, self.high))
+            return Tail(bound, AXIS.inner_point(*self.ends))
 
-        return integral_term(node("exp", self.log_mixture(share)), self.low, self.high, tail)
+        return integral_term(node("exp", self.log_mixture(share)), X, *self.ends, tail)
 
     def _of_exponential(self, function: Expr) -> Expr | None:
-        if (exponent := polynomials.as_polynomial(function)) is None:
+        if (exponent := polynomials.as_polynomial(function, AXIS)) is None:
             return None
         if len(exponent := _of_true_degree(exponent)) <= 1:
             width = term_of(self.high) - term_of(self.low)
-            return node("exp", polynomials.written(exponent)) * width
+            return node("exp", polynomials.written(exponent, X)) * width
         if len(exponent) == 2 or (len(exponent) == 3 and _is_negative(exponent[2])):
-            return of_exponential([ONE], exponent).between(self.low, self.high)
+            return of_exponential([ONE], exponent, AXIS).between(*self.ends, AXIS)
         return None
 
     def _by_rule(self, function: Expr) -> Expr | None:
-        if (found := antiderivative(function, self.low, self.high)) is None:
+        if (found := antiderivative(function, *self.ends, AXIS)) is None:
             return None
         start, end = limit_at(found, self.low, 1), limit_at(found, self.high, -1)
         return None if isinstance(start, float) or isinstance(end, float) else term_of(end - start)
@@ -149,19 +153,19 @@ class _OnLine(Overlap):
         if (found := self._by_rule(self.first.density * self.log_ratio)) is not None:
             return found
         function = self.first.density * (self.first.log_density - self.second.log_density)
-        return integral_term(function, self.low, self.high, self._tail_of_information)
+        return integral_term(function, X, *self.ends, self._tail_of_information)
 
     def _diverges_at(self, end: float) -> bool:
         """The log ratio grows like a power of x, and f1 falls no faster than 1/x over that."""
-        parts = LogSum.of(self.log_ratio)
-        if not all(map(is_rational_function, parts.weights)):
+        parts = LogSum.of(self.log_ratio, AXIS)
+        if not all(is_rational_function(each, AXIS) for each in parts.weights):
             return False
-        growth = polynomials.as_polynomial(parts.rest) or []
+        growth = polynomials.as_polynomial(parts.rest, AXIS) or []
         side = -1 if end > 0 else 1
         moment = self.first.log_density + len(growth) * node("log", -side * X)
         if len(growth) < 2 or limit_at(moment, end, side) == -math.inf:
             return False
-        is_growing = growth == polynomials.of_true_degree(growth)
+        is_growing = growth == polynomials.of_true_degree(growth, AXIS)
         return is_growing and limit_at(self.log_ratio, end, side) == math.inf
 
     def _tail_of_information(self, side: int) -> Tail:
@@ -169,11 +173,14 @@ class _OnLine(Overlap):
         first, second = self._masses_beyond(side)
         tails = [self._tail_under(each, side) for each in self._log_majorants(side)]
         bound = sum_of([2 * node("sqrt", first * second), *(tail.bound for tail in tails)])
-        return Tail(bound, (max if side else min)(tail.start for tail in tails))
+        return Tail(bound, term_of((max if side else min)(from_term(tail.start) for tail in tails)))
 
     def _log_majorants(self, side: int) -> list[Expr]:
         """The logarithms of functions that add up to at least f1*log(f1/f2)."""
-        own, other = self.first.log_density, polynomials.as_polynomial(self.second.log_density)
+        own, other = (
+            self.first.log_density,
+            polynomials.as_polynomial(self.second.log_density, AXIS),
+        )
         if other is None or len(other) < 2 or not isinstance((self.low, self.high)[side], float):
             return [node("log", 16) + self.log_mixture(Fraction(17, 16))]  # log(r) <= 16*r^(1/16)
         # log(f1) <= f1, and a polynomial of degree d is at most C*(1 + x^2)^(d/2) in size.
@@ -197,7 +204,7 @@ class _OnLine(Overlap):
         start = last.low if side else last.high
         if last.direction != -outward or isinstance(start, float):
             raise Undecided("no bound was found on the tail of the integral of f1*log(f1/f2)")
-        return Tail(8 * distance * node("exp", log_majorant), start)
+        return Tail(8 * distance * node("exp", log_majorant), term_of(start))
 
 
 def _is_negative(coefficient: Expr) -> bool:

@@ -8,18 +8,13 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from exactrisk.calculus.charts import (
-    Chart,
-    Monotone,
-    NoChart,
-    monotone_parts,
-    sign_chart,
-)
-from exactrisk.calculus.forms import LogSum, X, composed, constant, is_identically_zero
+from exactrisk.calculus.charts import Chart, NoChart
+from exactrisk.calculus.forms import LogSum
 from exactrisk.calculus.polynomials import as_polynomial, written
 from exactrisk.calculus.stretches import Stretch, mapped, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.laws.families import Cauchy
+from exactrisk.laws.line import AXIS, Monotone, X, constant, monotone_parts, sign_chart
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.distributions import Piece, expectation
@@ -34,12 +29,12 @@ def log_ratio(first: Piece, second: Piece) -> Expr:
     difference = first.log_density - second.log_density
     if first.is_point or second.is_point:  # there may be thousands, each needed at one x only
         return difference
-    parts = LogSum.of(difference)
-    polynomial = as_polynomial(parts.rest)
+    parts = LogSum.of(difference, AXIS)
+    polynomial = as_polynomial(parts.rest, AXIS)
     if polynomial is None:
-        polynomial = as_polynomial(simplified(parts.rest))
+        polynomial = as_polynomial(simplified(parts.rest), AXIS)
     logs = [product_of([weight, node("log", g)]) for g, weight in parts.weights.items()]
-    return sum_of([parts.rest if polynomial is None else written(polynomial), *logs])
+    return sum_of([parts.rest if polynomial is None else written(polynomial, X), *logs])
 
 
 def ratio_chart(function: Expr, span: Span, level: Number, is_discrete: bool) -> Chart:
@@ -183,7 +178,7 @@ class Ratio:
         for (_, high, piece), (low, _, other) in zip(reversed(first), second, strict=True):
             gaps = [] if isinstance(low, float) else [term_of(low) + term_of(high) - mirror]
             if piece and other:
-                gaps.append(composed(piece.density, mirror - X) - other.density)
-            if bool(piece) != bool(other) or not all(map(is_identically_zero, gaps)):
+                gaps.append(AXIS.at(piece.density, mirror - X) - other.density)
+            if bool(piece) != bool(other) or not all(map(AXIS.is_zero, gaps)):
                 return False
         return True

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.calculus.charts import sign_chart
-from exactrisk.calculus.forms import X, constant, sign_of, term_at
 from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import WrittenRule
 from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import counted
+from exactrisk.laws.line import X, constant, sign_chart, sign_of, term_at
 from exactrisk.laws.outcomes import TOTAL, Outcome, density_of
 from exactrisk.numbers.assumptions import is_true
 from exactrisk.numbers.number import End, Number, brief_number, from_term, term_of

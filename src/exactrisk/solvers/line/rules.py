@@ -11,13 +11,13 @@ from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.algebra.digits import decimal_of
 from exactrisk.algebra.sign import evident_sign
-from exactrisk.calculus.forms import constant
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, listed, shortened
 from exactrisk.exact.records import Record
+from exactrisk.laws.line import constant
 from exactrisk.numbers.number import (
     End,
     Number,

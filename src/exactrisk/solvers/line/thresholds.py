@@ -12,16 +12,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.calculus.charts import Chart, Monotone, rising_root
-from exactrisk.calculus.forms import X, composed, is_identically_zero, term_at, value_at
-from exactrisk.calculus.polynomials import as_polynomial, of_true_degree
+from exactrisk.calculus.charts import Chart
+from exactrisk.calculus.polynomials import as_polynomial, of_true_degree, quadratic_root
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch, merged
-from exactrisk.numbers.number import End, Number, Parametric, from_term, term_of, tidied
+from exactrisk.laws.line import AXIS, Monotone, X, rising_root, term_at, value_at
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    Parametric,
+    extended_term,
+    from_term,
+    term_of,
+    tidied,
+)
 from exactrisk.solvers.line.integers import at_integer, definite, first_integer
 from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
-from exactrisk.terms.term import Expr, node
+from exactrisk.terms.term import Expr
 
 
 class Target(NamedTuple):
@@ -48,7 +56,7 @@ class Cut:
 
 def cut_for(ratio: Ratio, target: Target) -> Cut:
     """The cut that meets a target, which lies between what the two constant rules give."""
-    is_even = is_identically_zero(term_of(abs(target.first - target.second) + abs(target.value)))
+    is_even = AXIS.is_zero(term_of(abs(target.first - target.second) + abs(target.value)))
     if is_even and ratio.is_symmetric:
         return _symmetric_cut(ratio)
     levels = [equal[0] for equal in ratio.ranked_levels]
@@ -111,7 +119,7 @@ def _highest_low_level(ratio: Ratio, target: Target, part: Monotone, lower: End,
 def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Cut:
     """Solve for the point x where one part crosses the level; the other crossings follow."""
     passing = _passing(ratio, lower, upper)
-    lead = min(passing, key=lambda part: as_polynomial(part.function) is not None)
+    lead = min(passing, key=lambda part: as_polynomial(part.function, AXIS) is not None)
     signs: list[Stretch[int]] = []
     errors: tuple[list[Expr], list[Expr]] = [], []
     for part, pieces in ratio.cells:
@@ -152,12 +160,12 @@ def _crossing_with(part: Monotone, lead: Monotone) -> Expr:
         for end, other in ((part.low, lead.high), (part.high, lead.low)):
             if not (isinstance(end, float) or isinstance(other, float)):
                 image = term_of(end) + term_of(other) - X
-                if is_identically_zero(composed(part.function, image) - lead.function):
+                if AXIS.is_zero(AXIS.at(part.function, image) - lead.function):
                     return image
-    match of_true_degree(as_polynomial(part.function) or []):
+    match of_true_degree(as_polynomial(part.function, AXIS) or [], AXIS):
         case [b, a]:
             return (lead.function - b) / a
         case [c, b, a]:
-            return (part.direction * node("sqrt", b**2 - 4 * a * (c - lead.function)) - b) / (2 * a)
+            return quadratic_root(c - lead.function, b, a, part.direction * AXIS.sign(a))
     rising, level = part.direction * part.function, part.direction * lead.function
-    return root_term(rising, part.low, part.high, level)
+    return root_term(rising, X, extended_term(part.low), extended_term(part.high), level)

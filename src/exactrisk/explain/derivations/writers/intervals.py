@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactrisk.calculus.forms import composed, varies
 from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
 from exactrisk.evaluation.values import Region
@@ -16,6 +15,7 @@ from exactrisk.explain.derivations.writers.regions import Regions, Side
 from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
 from exactrisk.explain.derivations.writing import applied, is_writable, plain, symbol, written
 from exactrisk.laws.families import Exponential, Family, Geometric
+from exactrisk.laws.line import AXIS
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
@@ -121,9 +121,9 @@ class IntervalRegions(Regions):
         spans = [f for span, f in Ratio(experiment).on_spans() if any(span.value)]
         if len(spans) != 1 or isinstance(spans[0], float) or not self.first_set():
             return []
-        if not (varies(spans[0]) and is_writable(spans[0]) and self.has_closed_risks):
+        if not (AXIS.varies(spans[0]) and is_writable(spans[0]) and self.has_closed_risks):
             return []
-        function = plain(composed(spans[0], experiment.statistic.symbol))
+        function = plain(AXIS.at(spans[0], experiment.statistic.symbol))
         return [f"{{{written(function)} >= log({ratio})}}"]
 
     def defining_cuts(self) -> Iterator[Step]:

@@ -5,16 +5,61 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-from exactrisk.algebra.polynomials import Polynomial, atoms_of, multiply, single
+from exactrisk.algebra.effort import attempt
+from exactrisk.algebra.polynomials import Polynomial, atoms_of, coefficients, multiply, single
 from exactrisk.algebra.rewrites import Algebra
+from exactrisk.algebra.sign import tightening
+from exactrisk.algebra.signs import POSITIVE
 from exactrisk.algebra.writing import length
-from exactrisk.inequalities.region import coefficients
+from exactrisk.calculus.axis import Axis, between, order
+from exactrisk.calculus.limits import Extended
+from exactrisk.calculus.polynomials import quadratic_root
+from exactrisk.calculus.roots import equation_of, root_term
+from exactrisk.exact.balls import endpoints
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for, variables_of
+
+SIMPLE_DENOMINATOR = 10**6
 
 
 def varying_atoms(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> list[Term]:
     atoms = sorted(atoms_of(polynomial), key=algebra.writer.key)
     return [atom for atom in atoms if isinstance(atom, Term) and variable in atom.variables]
+
+
+def named_root(rising: Expr, low: Extended, high: Extended, axis: Axis, algebra: Algebra) -> Expr:
+    """The one zero of a smooth function that passes from - to +, in closed form if guessed."""
+    root = root_term(rising, axis.x, low, high)
+
+    def is_the_root(guess: Expr) -> bool:
+        if not axis.facts.defines(guess):
+            return False
+        if not variables_of(root) | variables_of(guess):
+            return order(root, guess) == 0
+        gaps = (
+            side * (guess - end)
+            for end, side in ((low, 1), (high, -1))
+            if not isinstance(end, float)
+        )
+        is_inside = all(axis.facts.signs(gap) == POSITIVE for gap in gaps)
+        return is_inside and axis.is_zero(axis.at(rising, guess))
+
+    with attempt():
+        for guess in proposed_zeros(rising, axis.x.data, algebra):
+            with attempt():
+                if is_the_root(guess):
+                    return axis.simplified(guess)
+    if not root.variables and (enclosure := next(tightening(root))).is_finite():
+        with attempt():
+            lower, upper = endpoints(enclosure)
+            guess = ((lower + upper) / 2).limit_denominator(SIMPLE_DENOMINATOR)
+            if lower <= guess <= upper and is_the_root(guess):
+                return guess
+            # Roots between roots would be searched for again at every level.
+            start = between(low, root) if equation_of(low) else low
+            return root_term(
+                rising, axis.x, start, between(root, high) if equation_of(high) else high
+            )
+    return root
 
 
 def proposed_zeros(
@@ -53,7 +98,7 @@ def _values_of(atom: Term, polynomial: Polynomial, algebra: Algebra) -> Iterator
         roots = [-terms[0] / terms[1]]
     elif exponents[2] - exponents[1] == gap:
         c, b, a = terms
-        roots = [(side * node("sqrt", b * b - 4 * a * c) - b) / (2 * a) for side in (1, -1)]
+        roots = [quadratic_root(c, b, a, side) for side in (1, -1)]
     else:
         return
     for root in roots:

@@ -1,0 +1,130 @@
+"""The variable of a calculation, the facts about the others, and the order of its points."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import repeat
+from typing import TypeGuard
+
+from exactrisk.algebra.balls import ball
+from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.sign import sign, tightening
+from exactrisk.calculus.differentiation import derivative
+from exactrisk.calculus.limits import Extended, limit
+from exactrisk.calculus.roots import equation_of
+from exactrisk.exact.balls import endpoints, precision
+from exactrisk.exact.errors import Undecided
+from exactrisk.exact.rationals import simplest
+from exactrisk.terms.building import ZERO
+from exactrisk.terms.term import RELATIONS, Expr, Term, node, replaced, variables_of
+
+FARTHEST = 2**2048  # stands in for an infinite end
+MOST_TIGHTENINGS = 16
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A real variable x. A function is a term in x, and a point is a term without it, or inf."""
+
+    x: Term
+    facts: Facts
+
+    def varies(self, expr: Expr) -> TypeGuard[Term]:
+        return self.x.data in variables_of(expr)
+
+    def is_plain(self, *exprs: Extended) -> bool:
+        """Whether x is the only variable in these terms."""
+        return all(e.variables <= {self.x.data} for e in exprs if isinstance(e, Term))
+
+    def at(self, function: Expr, point: Expr) -> Expr:
+        return replaced(function, {self.x: point})
+
+    def slope(self, function: Expr) -> Expr:
+        return derivative(function, self.x.data)
+
+    def simplified(self, expr: Expr) -> Expr:
+        return self.facts.simplified(expr)
+
+    def is_zero(self, expr: Expr) -> bool:
+        """Whether algebra shows it. This is for checking a proposal, so it never raises."""
+        return self.simplified(expr) == ZERO
+
+    def sign(self, value: Extended) -> int:
+        return (1 if value > 0 else -1) if isinstance(value, float) else self.facts.sign(value)
+
+    def holds(self, relation: str, left: Extended, right: Extended) -> bool:
+        """Whether two points stand in this relation."""
+        if isinstance(left, float) or isinstance(right, float):
+            sides = (each if isinstance(each, float) else 0.0 for each in (left, right))
+            return bool(RELATIONS[relation](*sides))
+        if variables_of(left) or variables_of(right):
+            return self.facts.holds(node(relation, left, right))
+        return bool(RELATIONS[relation](order(left, right), 0))
+
+    def limit(self, function: Expr, end: Extended, side: int) -> Extended:
+        """The limit of a smooth function, from above (`side` 1) or from below (-1)."""
+        if not self.varies(function):
+            return self.simplified(function)
+        if not isinstance(end, float) and _is_seen_defined(value := self.at(function, end)):
+            return self.simplified(value)
+        found = limit(function, self.x.data, end, side, self.facts)
+        return found if isinstance(found, float) else self.simplified(found)
+
+    def inner_point(self, low: Extended, high: Extended) -> Expr:
+        """Some point strictly between two ends."""
+        if isinstance(low, float):
+            return ZERO if isinstance(high, float) else high - 1
+        return low + 1 if isinstance(high, float) else self.simplified((low + high) / 2)
+
+    def within(self, low: Extended, high: Extended) -> Facts:
+        """The facts, and that x lies strictly between two ends."""
+        ends = ((">", low), ("<", high))
+        return self.facts.assuming(
+            *(node(relation, self.x, end) for relation, end in ends if not isinstance(end, float))
+        )
+
+
+def _is_seen_defined(value: Expr) -> bool:
+    if variables_of(value):
+        return False
+    with precision(64):
+        return ball(value).is_finite()
+
+
+def order(left: Extended, right: Extended) -> int:
+    """-1, 0 or 1, as one point without variables is below, at or above another."""
+    if left == right:
+        return 0
+    if isinstance(left, float) or isinstance(right, float):
+        return 1 if left == math.inf or right == -math.inf else -1
+    # Only its equation can show that a root is equal to a number that is written another way.
+    for root, point, side in (left, right, 1), (right, left, -1):
+        if (equation := equation_of(root)) and not equation_of(point):
+            if order(point, equation.low) <= 0:
+                return side
+            if order(point, equation.high) >= 0:
+                return -side
+            return -side * sign(equation.excess(point))
+    return sign(left - right)
+
+
+def between(left: Extended, right: Extended) -> Fraction:
+    """A simple rational strictly between two points without variables, the lower one first."""
+    if isinstance(left, float) and isinstance(right, float):
+        return ZERO
+    for above, below in zip(_edges(left, 1), _edges(right, 0), strict=False):
+        if above < below:
+            reach = FARTHEST + sum(abs(end) for end in (above, below) if isinstance(end, Fraction))
+            return simplest(Fraction(max(above, -reach)), Fraction(min(below, reach)))
+    raise Undecided("two points could not be told apart")
+
+
+def _edges(point: Extended, side: int) -> Iterator[Fraction | float]:
+    """Ever closer bounds on a point, from below (`side` 0) or from above (1)."""
+    if not isinstance(point, Term):
+        return repeat(point, MOST_TIGHTENINGS)
+    vague = math.inf if side else -math.inf
+    return (endpoints(each)[side] if each.is_finite() else vague for each in tightening(point))

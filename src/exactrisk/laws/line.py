@@ -1,0 +1,125 @@
+"""The calculus of the observation x, under the assumptions in force, with numbers as its points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from exactrisk.calculus import charts
+from exactrisk.calculus.axis import Axis
+from exactrisk.calculus.charts import DERIVATIVES, Chart, Charter
+from exactrisk.calculus.forms import is_rational_function
+from exactrisk.calculus.stretches import Stretch, merged
+from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.assumptions import IN_FORCE, simplified
+from exactrisk.numbers.number import End, Number, extended_term, from_extended, from_term, term_of
+from exactrisk.terms.building import ZERO
+from exactrisk.terms.term import Expr
+
+T = TypeVar("T")
+
+X = OBSERVATION
+AXIS = Axis(X, IN_FORCE)
+
+
+def constant(expr: Expr) -> Number:
+    """A term without x as a number in normal form."""
+    return from_term(simplified(expr))
+
+
+def term_at(function: Expr, point: End) -> Expr:
+    return AXIS.at(function, term_of(point))
+
+
+def value_at(function: Expr, point: End) -> Number:
+    return constant(term_at(function, point))
+
+
+def limit_at(function: Expr, end: End, side: int) -> End:
+    """The limit of a smooth function, from above (`side` 1) or from below (-1)."""
+    return from_extended(AXIS.limit(function, extended_term(end), side))
+
+
+def sign_of(value: End, origin: End = ZERO) -> int:
+    """The sign of value - origin."""
+    return 1 if value > origin else -1 if value < origin else 0
+
+
+def inner_point(low: End, high: End) -> Number:
+    return from_term(AXIS.inner_point(extended_term(low), extended_term(high)))
+
+
+def _charter(low: End, high: End, derivatives: int = DERIVATIVES) -> Charter:
+    return Charter(AXIS, extended_term(low), extended_term(high), derivatives)
+
+
+def _in_numbers(stretches: Iterable[Stretch[T]]) -> list[Stretch[T]]:
+    return [Stretch(from_extended(low), from_extended(high), v) for low, high, v in stretches]
+
+
+def sign_chart(function: Expr, low: End, high: End, derivatives: int = DERIVATIVES) -> Chart:
+    return _in_numbers(_charter(low, high, derivatives).chart(function))
+
+
+def smooth_parts(function: Expr, low: End, high: End) -> list[Stretch[Expr]]:
+    return _in_numbers(_charter(low, high).without_kinks(function))
+
+
+def defined_parts(function: Expr, low: End, high: End) -> list[Stretch[bool]]:
+    return _in_numbers(_charter(low, high).defined_parts(function))
+
+
+def logarithms(function: Expr, low: End, high: End) -> list[Stretch[tuple[int, Expr]]]:
+    return _in_numbers(_charter(low, high).logarithms(function))
+
+
+def rising_root(function: Expr, low: End, high: End) -> Number:
+    return from_term(charts.rising_root(function, extended_term(low), extended_term(high), AXIS))
+
+
+@dataclass(frozen=True)
+class Monotone:
+    """A function that rises (1), falls (-1) or is constant (0) between two ends."""
+
+    function: Expr
+    low: End
+    high: End
+    direction: int
+
+    @cached_property
+    def limits(self) -> tuple[End, End]:
+        """Its values at the low and the high end."""
+        return limit_at(self.function, self.low, 1), limit_at(self.function, self.high, -1)
+
+    @property
+    def levels(self) -> tuple[End, End]:
+        """Its least and its greatest value, as limits."""
+        return self.limits if self.direction >= 0 else (self.limits[1], self.limits[0])
+
+    def chart(self, level: End) -> Chart:
+        """The signs of function - level."""
+        least, greatest = self.levels
+        if not self.direction:
+            return [Stretch(self.low, self.high, sign_of(least, level))]
+        if level <= least or level >= greatest:
+            return [Stretch(self.low, self.high, 1 if level <= least else -1)]
+        point = self.crossing(level)
+        return [
+            Stretch(self.low, point, -self.direction),
+            Stretch(point, self.high, self.direction),
+        ]
+
+    def crossing(self, level: End) -> Number:
+        """Where it has a level that it passes."""
+        return rising_root(self.direction * (self.function - term_of(level)), self.low, self.high)
+
+
+def monotone_parts(function: Expr, low: End, high: End) -> list[Monotone]:
+    """A smooth function, cut where its derivative changes sign."""
+    derivative = AXIS.slope(function)
+    if not is_rational_function(derivative, AXIS):
+        derivative = simplified(derivative)
+    chart = merged(sign_chart(derivative, low, high))
+    return [Monotone(function, *stretch) for stretch in chart]

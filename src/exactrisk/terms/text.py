@@ -14,6 +14,7 @@ from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term, fold
 class Binding(IntEnum):
     """How tightly a piece of text holds together."""
 
+    QUANTIFIER = 0
     OR = 1
     AND = 2
     NOT = 3
@@ -35,6 +36,7 @@ class _Piece(NamedTuple):
         return f"({self.text})" if self.text.startswith("-") else self.within(binding)
 
 
+_BRACKETS = {"group": "()", "list": "[]", "set": "{}"}
 _INFIX = {
     "or": (" or ", Binding.OR),
     "and": (" and ", Binding.AND),
@@ -75,6 +77,8 @@ def _piece(term: Term, args: list[_Piece]) -> _Piece:
         return _Piece("true" if term is TRUE else "false")
     if term.op in RELATIONS:
         return _Piece(f"{args[0].text} {term.op} {args[1].text}", Binding.RELATION)
+    if term.op == "of sets":
+        return _piece(Term(term.data, term.args), args)
     if term.op in _INFIX:
         symbol, binding = _INFIX[term.op]
         if binding < Binding.NOT:
@@ -112,4 +116,30 @@ def _piece(term: Term, args: list[_Piece]) -> _Piece:
         case "integral":
             region = "" if term.args[1] is TRUE else f", {{{args[1].text}}}"
             return _Piece(f"integral({args[0].text}{region})")
-    return _Piece(f"{term.op}({', '.join(arg.text for arg in args)})")
+    return _as_typed(term, args)
+
+
+def _as_typed(term: Term, args: list[_Piece]) -> _Piece:
+    """The text of a function, or of what only the claims language has, such as a list."""
+    texts = [arg.text for arg in args]
+    match term.op:
+        case "digits" | "string":
+            return _Piece(term.data)
+        case "group" | "list" | "set":
+            return _Piece(", ".join(texts).join(_BRACKETS[term.op]))
+        case "call":
+            return _Piece(f"{texts[0]}({', '.join(texts[1:])})")
+        case "keyword":
+            return _Piece(f"{term.data}={args[0].within(Binding.SUM)}")
+        case "field":
+            return _Piece(f"{args[0].within(Binding.ATOM)}.{term.data}")
+        case "chain":
+            first, *rest = (arg.within(Binding.SUM) for arg in args)
+            return _Piece(first + "".join(map(" {} {}".format, term.data, rest)), Binding.RELATION)
+        case "for all":
+            return _Piece(f"for all {', '.join(texts[:-1])}: {texts[-1]}", Binding.QUANTIFIER)
+        case "integer":
+            return _Piece(f"integer {texts[0]}")
+        case "smallest":
+            return _Piece("smallest {} with {} is {}".format(*texts), Binding.QUANTIFIER)
+    return _Piece(f"{term.op}({', '.join(texts)})")

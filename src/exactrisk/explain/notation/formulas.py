@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from exactrisk.exact.printing import brief_text
+from exactrisk.exact.printing import brief_text, shortened
 from exactrisk.explain.document import (
     Block,
     Chain,
@@ -27,8 +27,9 @@ from exactrisk.explain.document import (
 )
 from exactrisk.explain.notation.boxes import Atom, Formula, Role
 from exactrisk.explain.notation.prose import split_prose
-from exactrisk.explain.notation.terms import term_piece
-from exactrisk.explain.notation.trees import LONGEST_TEXT, text_piece
+from exactrisk.explain.notation.terms import LONGEST_TEXT, term_piece, text_piece
+from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.syntax.tree import Let, Node, Source
 from exactrisk.terms.term import Term
 from exactrisk.terms.text import term_text
 
@@ -44,9 +45,16 @@ def formula_of(math: Math) -> Formula:
     return Formula(piece.boxes, text, piece.is_shortened)
 
 
-def with_sets(text: str, sets: Iterable[str]) -> Math:
-    """Text in the claims language, in which the given names stand for sets."""
-    return Math(Formula(text_piece(text, sets).boxes, text))
+def with_sets(text: str, sets: Iterable[str], laws: Iterable[str] = ()) -> Math:
+    """Text in the claims language, in which the given names stand for sets and for laws."""
+    node = parsed(text)
+    return Math(Formula(term_piece(Notation(sets, laws).term(node)).boxes, text) if node else text)
+
+
+def as_read(node: Node, source: Source, notation: Notation) -> Math:
+    """A part of a claims file, which keeps its own text."""
+    text = source.text[node.name.start if isinstance(node, Let) else node.start : node.end]
+    return Math(Formula(term_piece(notation.term(node)).boxes, shortened(text, LONGEST_TEXT)))
 
 
 def typeset_parts(phrase: Phrase) -> Iterator[Inline]:

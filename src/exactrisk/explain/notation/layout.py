@@ -32,7 +32,6 @@ LONGEST_LIST = 60
 LONGEST_SCRIPT = 24
 
 RELATION_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "~": "≈", "<=>": "⟺", "=>": "⟹", "in": "∈"}
-OWN_NOTATION = ("sqrt", "abs", "floor", "ceil", "choose", "factorial", "atan", "atanh", "sign")
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _BETWEEN_TERMS = (Role.OPERATOR, Role.RELATION, Role.CONNECTIVE, Role.PUNCTUATION)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from exactrisk.explain.document import Math
 from exactrisk.explain.notation.boxes import Formula
 from exactrisk.explain.notation.leaves import GREEK
+from exactrisk.explain.notation.terms import term_piece
 from exactrisk.explain.notation.trees import Notation, parsed
 
 _OPERATOR = re.compile(r"[<>!]?=|[-+<>~]")
@@ -59,7 +60,7 @@ def _is_math(word: str) -> bool:
 
 def _typeset(stretch: str, is_joined: bool) -> list[str | Math]:
     if (is_joined or _is_math(stretch)) and (node := parsed(stretch)):
-        return [Math(Formula(Notation().piece(node).boxes, stretch))]
+        return [Math(Formula(term_piece(Notation().term(node)).boxes, stretch))]
     if stretch.startswith("(") and stretch.endswith(")") and not stretch.startswith("(("):
         return ["(", *split_prose(stretch[1:-1]), ")"]
     return [stretch]

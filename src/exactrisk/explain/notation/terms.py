@@ -7,13 +7,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactrisk.explain.notation import layout, leaves
-from exactrisk.explain.notation.boxes import Role
+from exactrisk.exact.printing import shortened
+from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Atom, Role
 from exactrisk.explain.notation.layout import Piece, atom
-from exactrisk.explain.notation.trees import text_piece
+from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.syntax.tree import Name
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Kind, Term, fold
-from exactrisk.terms.text import term_text
+from exactrisk.terms.text import Binding, term_text
 
 LONGEST_IMPLICIT = 300
+LONGEST_TEXT = 2_000
 
 
 class _Laid(NamedTuple):
@@ -29,6 +32,17 @@ def term_piece(expr: Expr) -> Piece:
     """A condition that names a set is shown as a set, such as the complement of S."""
     laid = fold(expr, lambda constant: _Laid(leaves.rational(constant)), _laid)
     return laid.points if laid.points and _names_a_set(expr) else laid.piece
+
+
+def text_piece(text: str) -> Piece:
+    """Text in the claims language is laid out, and any other stays text."""
+    match parsed(text):
+        case None:
+            return atom(Role.TEXT, shortened(text, LONGEST_TEXT))
+        case Name(name=name):
+            return leaves.name(name)
+        case node:
+            return term_piece(Notation().term(node))
 
 
 def _names_a_set(expr: Expr) -> bool:
@@ -81,7 +95,62 @@ def _piece(term: Term, args: list[Piece]) -> Piece:
         case "cases":
             rows = zip(args[1::2], args[::2], term.args[::2], strict=True)
             return layout.cases([(value, None if of is TRUE else when) for value, when, of in rows])
-    return layout.built_in(term.op, args) or layout.call(leaves.name(term.op), args)
+    return _as_typed(term, args) or _applied(term.op, args)
+
+
+def _applied(function: str, args: list[Piece]) -> Piece:
+    return layout.built_in(function, args) or layout.call(leaves.name(function), args)
+
+
+def _as_typed(term: Term, args: list[Piece]) -> Piece | None:
+    """The layout of an operation that only the claims language has."""
+    match term.op:
+        case "digits":
+            return leaves.decimal(term.data)
+        case "string":
+            return leaves.quoted(shortened(term.data[1:-1], LONGEST_TEXT))
+        case "group":
+            return args[0]
+        case "list":
+            return layout.listing("[", args, "]")
+        case "set":
+            return leaves.outcome_set(args)
+        case "call":
+            return _built_in(term, args[1:]) if term.data else layout.call(args[0], args[1:])
+        case "keyword":
+            return layout.run([leaves.name(term.data), Atom(Role.SYMBOL, "="), *args])
+        case "field":
+            owner = args[0].within(Binding.ATOM)
+            return layout.run([owner, Atom(Role.SYMBOL, "."), leaves.name(term.data)])
+        case "chain":
+            return layout.comparison(args, term.data)
+        case "of sets":
+            return layout.set_operation(term.data, args)
+        case "for all":
+            ranges = [each for bound in args[:-1] for each in (COMMA, THIN_SPACE, bound)]
+            return layout.sentence("for all", *ranges[2:], Atom(Role.PUNCTUATION, ":"), args[-1])
+        case "integer":
+            return layout.run([Atom(Role.TEXT, "integers"), WORD_SPACE, *args])
+        case "smallest":
+            return layout.sentence("the smallest", args[0], "with", args[1], "is", args[2])
+    return None
+
+
+def _built_in(call: Term, args: list[Piece]) -> Piece:
+    function, *operands = call.args
+    if any(isinstance(x, Term) and x.op == "keyword" and x.data != "order" for x in operands):
+        return layout.call(term_piece(function), args)
+    match str(function), operands[1:]:
+        case "integral", [Term(op="chain", data=("<", "<"), args=[_, Term(op="variable"), _]) as x]:
+            low, variable, high = map(term_piece, x.args)
+            return layout.integral(args[0], variable, [low, high])
+        case "integral", _ if len(args) in (1, 2):
+            return layout.integral(args[0], leaves.name("mu"), args[1:])
+        case "diff", [Term(op="variable"), Term(op="keyword", args=[order])]:
+            return layout.derivative(args[0], args[1], term_piece(order))
+        case "diff", [Term(op="variable"), *orders] if len(orders) <= 1:
+            return layout.derivative(args[0], args[1], args[2] if orders else None)
+    return _applied(str(function), args)
 
 
 def _outcomes(among: Term) -> Piece:

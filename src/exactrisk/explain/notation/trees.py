@@ -1,23 +1,51 @@
-"""Statements and expressions of the claims language, laid out as they were read."""
+"""Whatever the claims language can say, as a term that is only shown and never computed with.
+
+Beside the operations of a `Term`, such a term has these:
+
+| op           | args                             | data                                  |
+| ------------ | -------------------------------- | ------------------------------------- |
+| digits       |                                  | the digits, such as "0.050"           |
+| string       |                                  | the text, with its quotes             |
+| group        | what is in round brackets        |                                       |
+| list, set    | the items                        |                                       |
+| call         | the function, then its arguments | whether the function may be built in  |
+| keyword      | the value of a named argument    | the name                              |
+| field        | the owner                        | the name                              |
+| chain        | the sides of some comparisons    | the relations between them            |
+| of sets      | sets                             | "and", "or", "not" or "sub"           |
+| for all      | the ranges, then the statement   |                                       |
+| integer      | a range                          |                                       |
+| smallest     | the name, condition and answer   |                                       |
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from exactrisk.exact.errors import InputError
-from exactrisk.exact.printing import printed_text, shortened
-from exactrisk.explain.notation import layout, leaves
-from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Atom, Formula, Role
-from exactrisk.explain.notation.layout import Piece, atom
+from exactrisk.exact.printing import exact_text, is_short, printed_text
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import BUILT_IN, Name, Node, Program, Source
-from exactrisk.terms.text import Binding
+from exactrisk.terms.term import Expr, Term, variable
 
-LONGEST_TEXT = 2_000
-_PAUSE = (COMMA, THIN_SPACE)
 _USUAL_LAW = re.compile(r"F[0-9]*")
+_SYMBOL = -1  # a serial that no parameter has
+
+
+def symbol(name: str) -> Term:
+    """A name in a formula. It is never the same term as a free parameter of that name."""
+    return variable(name, serial=_SYMBOL)
+
+
+def is_symbol(expr: Expr) -> bool:
+    return isinstance(expr, Term) and expr.op == "variable" and expr.data.serial == _SYMBOL
+
+
+def digits(text: str) -> Term:
+    return -digits(text[1:]) if text.startswith("-") else Term("digits", data=text)
 
 
 def parsed(text: str) -> Node | None:
@@ -27,14 +55,8 @@ def parsed(text: str) -> Node | None:
         return None
 
 
-def text_piece(text: str, sets: Iterable[str] = ()) -> Piece:
-    """Text in the claims language; what is not in that language stays text."""
-    node = parsed(text)
-    return Notation(sets).piece(node) if node else atom(Role.TEXT, shortened(text, LONGEST_TEXT))
-
-
 class Notation:
-    """Lays out trees. It knows which names are sets, since `not` and `-` are then c and ∖."""
+    """Makes terms of trees. It knows which names are sets, since `not` and `-` are then c and ∖."""
 
     def __init__(self, sets: Iterable[int | str] = (), laws: Iterable[int | str] = ()) -> None:
         """Names are given by slot, or by their spelling where the text was never resolved."""
@@ -52,11 +74,79 @@ class Notation:
                     known.update(name.slot for name in line.names)
         return notation
 
-    def formula(self, node: Node, source: Source) -> Formula:
-        text = source.text[node.name.start : node.end] if isinstance(node, tree.Let) else None
-        return Formula(
-            self.piece(node).boxes, shortened(text or source.text_of(node), LONGEST_TEXT)
-        )
+    def term(self, node: Node, is_set: bool = False) -> Expr:
+        """The term of an expression. `is_set` says that only a set can stand here."""
+        match node:
+            case tree.Literal(last_place=0 | None) if is_short(node.value):
+                return node.value
+            case tree.Literal(last_place=int(place)):
+                return digits(printed_text(node.value, place))
+            case tree.Literal():
+                return Term("div", [digits(exact_text(n)) for n in node.value.as_integer_ratio()])
+            case tree.Constant(value=str(text)):
+                return Term("string", data=f"'{text}'" if '"' in text else f'"{text}"')
+            case tree.Constant():
+                return symbol(str(node.value).lower())
+            case Name():
+                return symbol(node.name)
+            case tree.Group():
+                return Term("group", [self.term(node.inner, is_set)])
+            case tree.ListOf() | tree.SetOf():
+                op = "set" if isinstance(node, tree.SetOf) else "list"
+                return Term(op, self._terms(node.items))
+            case tree.Keyword():
+                return Term("keyword", [self.term(node.value)], node.name)
+            case tree.Call():
+                return self._call(node)
+            case tree.Field():
+                return Term("field", [self.term(node.owner)], node.name)
+            case tree.Negative():
+                return Term("neg", [self.term(node.operand)])
+            case tree.Arithmetic():
+                return self._arithmetic(node, is_set)
+            case tree.Comparison():
+                return Term("chain", self._terms(node.operands), tuple(node.relations))
+            case tree.Logic() if is_set or self._is_set(node):
+                return Term("of sets", self._terms(node.operands, is_set=True), node.op)
+            case tree.Logic():
+                return Term(node.op, self._terms(node.operands))
+            case tree.Bound():
+                bound = self.term(node.condition or node.name)
+                return Term("integer", [bound]) if node.is_integer else bound
+            case tree.ForAll():
+                return Term("for all", self._terms([*node.bounds, node.body]))
+            case tree.Smallest():
+                return Term("smallest", self._terms([node.name, node.condition, node.answer]))
+            case tree.Let():
+                head = self._terms([node.name, *(node.parameters or ())])
+                left = head[0] if node.parameters is None else Term("call", head, False)
+                return Term("chain", [left, self.term(node.body)], ("=",))
+        raise TypeError(f"{type(node).__name__} is not an expression")
+
+    def _terms(self, nodes: Sequence[Node], is_set: bool = False) -> list[Expr]:
+        return [self.term(node, is_set) for node in nodes]
+
+    def _arithmetic(self, node: tree.Arithmetic, is_set: bool) -> Expr:
+        if set(node.ops) == {"sub"} and (is_set or self._is_set(node)):
+            return Term("of sets", self._terms(node.operands, is_set=True), "sub")
+        whole, *rest = self._terms(node.operands)
+        for op, run in groupby(zip(node.ops, rest, strict=True), key=lambda pair: pair[0]):
+            operands = [operand for _, operand in run]
+            for group in [operands] if op in ("add", "mul") else zip(operands):
+                whole = Term(op, [whole, *group])
+        return whole
+
+    def _call(self, call: tree.Call) -> Term:
+        function, args = call.function, [*call.args, *call.keywords]
+        is_built_in, first_set = False, len(args)
+        if isinstance(function, Name) and self._is_law(function):
+            # In loose text F(x - 1) may well be a distribution function, so there a set is capital.
+            if function.slot != BUILT_IN or all(map(_starts_with_capital, call.args)):
+                first_set = 0
+        elif isinstance(function, Name) and function.slot == BUILT_IN:
+            is_built_in, first_set = True, 1 if function.name == "integral" else first_set
+        terms = (self.term(arg, place >= first_set) for place, arg in enumerate(args))
+        return Term("call", [self.term(function), *terms], is_built_in)
 
     def _is_set(self, node: Node) -> bool:
         match tree.ungrouped(node):
@@ -72,120 +162,6 @@ class Notation:
         if name.slot == BUILT_IN:
             return name.name in self._laws or bool(_USUAL_LAW.fullmatch(name.name))
         return name.slot in self._laws
-
-    def piece(self, node: Node, is_set: bool = False) -> Piece:
-        """`is_set` says that only a set can stand here."""
-        match node:
-            case tree.Group():
-                return self.piece(node.inner, is_set)
-            case tree.Literal(last_place=int(place)):
-                return leaves.decimal(printed_text(node.value, place))
-            case tree.Literal():
-                return leaves.rational(node.value)._replace(is_shortened=False)
-            case tree.Constant(value=str(text)):
-                return leaves.quoted(shortened(text, LONGEST_TEXT))
-            case tree.Constant():
-                return atom(Role.WORD, str(node.value).lower())
-            case Name():
-                return leaves.name(node.name)
-            case tree.ListOf():
-                return layout.listing("[", self._pieces(node.items), "]")
-            case tree.SetOf():
-                return leaves.outcome_set(self._pieces(node.items))
-            case tree.Keyword():
-                parts = (leaves.name(node.name), Atom(Role.SYMBOL, "="), self.piece(node.value))
-                return layout.run(parts)
-            case tree.Call():
-                return self._call(node)
-            case tree.Field():
-                owner = self.piece(node.owner).within(Binding.ATOM)
-                return layout.run([owner, Atom(Role.SYMBOL, "."), leaves.name(node.name)])
-            case tree.Negative():
-                return layout.negative(self.piece(node.operand))
-            case tree.Arithmetic():
-                return self._arithmetic(node, is_set)
-            case tree.Comparison():
-                return layout.comparison(self._pieces(node.operands), node.relations)
-            case tree.Logic() if is_set or self._is_set(node):
-                return layout.set_operation(node.op, self._pieces(node.operands, is_set=True))
-            case tree.Logic():
-                return layout.logic(node.op, self._pieces(node.operands))
-        return self._sentence(node)
-
-    def _pieces(self, nodes: Sequence[Node], is_set: bool = False) -> list[Piece]:
-        return [self.piece(node, is_set) for node in nodes]
-
-    def _arithmetic(self, node: tree.Arithmetic, is_set: bool) -> Piece:
-        if set(node.ops) == {"sub"} and (is_set or self._is_set(node)):
-            return layout.set_operation("sub", self._pieces(node.operands, is_set=True))
-        first, *rest = self._pieces(node.operands)
-        if node.ops[0] in ("add", "sub"):
-            return layout.sum_of(first, zip(node.ops, rest, strict=True))
-        if node.ops[0] == "pow":
-            return layout.power(first, *rest)
-        factors = [first]
-        for op, operand in zip(node.ops, rest, strict=True):
-            if op == "mul":
-                factors.append(operand)
-            else:
-                factors = [layout.quotient(layout.product(factors), operand)]
-        return layout.product(factors)
-
-    def _call(self, call: tree.Call) -> Piece:
-        function = call.function
-        if isinstance(function, Name) and self._is_law(function):
-            # In loose text F(x - 1) may well be a distribution function, so there a set is capital.
-            is_sure = function.slot != BUILT_IN
-            is_set = is_sure or all(_starts_with_capital(arg) for arg in call.args)
-            args = self._pieces([*call.args, *call.keywords], is_set)
-            return layout.call(self.piece(function), args)
-        is_built_in = isinstance(function, Name) and function.slot == BUILT_IN
-        special = self._special(getattr(function, "name", ""), call) if is_built_in else None
-        return special or layout.call(
-            self.piece(function), self._pieces([*call.args, *call.keywords])
-        )
-
-    def _special(self, name: str, call: tree.Call) -> Piece | None:
-        match name, call.args, call.keywords:
-            case "integral", [f, tree.Comparison(_, _, [low, Name() as x, high], ["<", "<"])], []:
-                return layout.integral(self.piece(f), self.piece(x), self._pieces([low, high]))
-            case "integral", [f, *region], [] if len(region) <= 1:
-                return layout.integral(self.piece(f), leaves.name("mu"), self._pieces(region, True))
-            case "diff", [f, Name() as x], []:
-                return layout.derivative(self.piece(f), self.piece(x), None)
-            case ("diff", [f, Name() as x, order], []) | (
-                "diff",
-                [f, Name() as x],
-                [tree.Keyword(name="order", value=order)],
-            ):
-                return layout.derivative(self.piece(f), self.piece(x), self.piece(order))
-            case _, args, [] if name in layout.OWN_NOTATION:
-                return layout.built_in(name, self._pieces(args))
-        return None
-
-    def _sentence(self, node: Node) -> Piece:
-        match node:
-            case tree.ForAll():
-                bounds = [each for bound in node.bounds for each in (*_PAUSE, self._bound(bound))]
-                colon = Atom(Role.PUNCTUATION, ":")
-                return layout.sentence(
-                    "for all", *bounds[len(_PAUSE) :], colon, self.piece(node.body)
-                )
-            case tree.Smallest():
-                name, condition, answer = self._pieces([node.name, node.condition, node.answer])
-                return layout.sentence("the smallest", name, "with", condition, "is", answer)
-            case tree.Let():
-                head = self.piece(node.name)
-                if node.parameters is not None:
-                    head = layout.call(head, self._pieces(node.parameters))
-                return layout.comparison([head, self.piece(node.body)], ["="])
-        raise TypeError(f"{type(node).__name__} is not an expression")
-
-    def _bound(self, bound: tree.Bound) -> Piece:
-        written = self.piece(bound.condition or bound.name)
-        if not bound.is_integer:
-            return written
-        return layout.run([Atom(Role.TEXT, "integers"), WORD_SPACE, written])
 
 
 def _starts_with_capital(node: Node) -> bool:

@@ -26,6 +26,7 @@ from exactrisk.explain.document import (
     Table,
     joined,
 )
+from exactrisk.explain.notation.formulas import as_read
 from exactrisk.explain.notation.trees import Notation
 from exactrisk.numbers.number import Real, closed_form_text, term_of, tidied
 from exactrisk.syntax import tree
@@ -120,7 +121,7 @@ def _compared(
                 sides = [evaluator.value(operand, scope) for operand in comparison.operands]
                 if isinstance(truth, Truth) and all(isinstance(x, Fraction | Real) for x in sides):
                     program = evaluator.program
-                    stated = Math(Notation.of(program).formula(comparison, program.source))
+                    stated = as_read(comparison, program.source, Notation.of(program))
                     remark = f", which is {'true' if truth else 'false'}" * (
                         bool(truth) != expected
                     )

@@ -14,7 +14,7 @@ from exactrisk.evaluation.evaluator import Evaluator, Scope
 from exactrisk.evaluation.values import Region
 from exactrisk.explain.document import Inline, Math, joined
 from exactrisk.explain.notation.boxes import Formula
-from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.explain.notation.formulas import with_sets
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
 from exactrisk.numbers.number import Parametric, term_of
@@ -114,11 +114,8 @@ class Names:
             yield joined(events)
 
     def _laid_out(self, text: str) -> Math:
-        node = parsed(text)
-        if node is None:
-            return Math(text)
         sets = [name.partition("(")[0] for name in (*self.sets.values(), *self._letters.values())]
-        return Math(Formula(Notation(sets, self._laws.values()).piece(node).boxes, text))
+        return with_sets(text, sets, self._laws.values())
 
     def _integral(self, integral: Term, integrand: str) -> str:
         function, region = integral.args

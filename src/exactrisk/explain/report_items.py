@@ -29,6 +29,7 @@ from exactrisk.explain.document import (
     joined,
 )
 from exactrisk.explain.feedback import remarks
+from exactrisk.explain.notation.formulas import as_read
 from exactrisk.explain.notation.trees import Notation
 from exactrisk.explain.verdicts import verdict_word
 from exactrisk.syntax import tree
@@ -123,7 +124,7 @@ class FileReport:
         return [self._verdicts[node.start] for node in nodes if node.start in self._verdicts]
 
     def _math(self, node: Node) -> Math:
-        return Math(self._notation.formula(node, self._program.source))
+        return as_read(node, self._program.source, self._notation)
 
     def _line(self, node: Node) -> int:
         return self._program.source.place(node.start).line

@@ -9,19 +9,20 @@ import exactrisk as er
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.derivations.assembly import checked
 from exactrisk.explain.derivations.parameters import Parameters
-from exactrisk.explain.derivations.steps import (
+from exactrisk.explain.derivations.subjects import Subject
+from exactrisk.explain.derivations.writers import steps_to
+from exactrisk.explain.derivations.writers.regions import described
+from exactrisk.explain.steps import (
     Calculation,
+    Conclusion,
     Definition,
     Entry,
-    Finding,
     Inference,
     Listing,
-    Locus,
+    NamedSet,
     Remark,
     Section,
 )
-from exactrisk.explain.derivations.subjects import Subject
-from exactrisk.explain.derivations.writers import steps_to
 from exactrisk.render.text import text_lines
 from tests.explain.derivations.kinds import words
 from tests.support import verdicts
@@ -33,7 +34,7 @@ TINY = Fraction(1, 10**9)
 
 
 def done(*steps):
-    ending = Finding("It is", Entry("1 + 1", 2))
+    ending = Conclusion("It is", "1 + 1", 2)
     return checked(Subject(Parameters([], []), [[Section("Title"), *steps, ending]]))
 
 
@@ -69,7 +70,7 @@ def spoilt(step):
         for place in range(len(step.working)):
             wrong = [Fraction(9), 9] if isinstance(step.working[place], list) else Fraction(9)
             yield replace(step, working=[*step.working[:place], wrong, *step.working[place + 1 :]])
-    if isinstance(step, Locus):
+    if isinstance(step, NamedSet):
         yield replace(step, sets=[*step.sets, "{2}"])
     for i, row in enumerate(step.rows if isinstance(step, Listing) else ()):
         for j in (j for j, cell in enumerate(row) if isinstance(cell, Entry)):
@@ -85,7 +86,8 @@ def test_every_formula_and_table_entry_is_checked():
             count += 1
             with pytest.raises(Inconsistent):
                 done(*definitions, wrong)
-        if isinstance(step, Definition | Locus) or getattr(step, "defines", False):
+        is_named = isinstance(step, Calculation) and (step.defines or step.means)
+        if isinstance(step, Definition | NamedSet) or is_named:
             definitions.append(step)
     assert count > 60
 
@@ -96,7 +98,7 @@ def test_every_formula_and_table_entry_is_checked():
         Remark("So it is.", ["1 > 2"]),
         Inference("So", ["1 < 2", "x^2 > 0"], over=["x"]),
         Listing("Labels.", ["a"], [["yes"]], ["1 = 2"]),
-        Finding("The rule is to", "wait", ["1 = 2"]),
+        described("The rule is to", er.minimax(AKAIKE).rule, ["1 = 2"]),
     ],
 )
 def test_words_need_their_backing(step):

@@ -3,12 +3,11 @@
 import pytest
 
 import exactrisk as er
-from exactrisk.explain.derivations.blocks import Writer
-from exactrisk.explain.derivations.steps import Calculation
+from exactrisk.explain.derivations.blocks import StepWriter
 from exactrisk.explain.derivations.subjects import of_text
 from exactrisk.explain.derivations.worksheet import Worksheet
-from exactrisk.explain.derivations.writers.integrals import Integral
-from exactrisk.explain.derivations.writing import written
+from exactrisk.explain.steps import Calculation
+from exactrisk.explain.templates import call, formula
 from tests.explain.derivations.kinds import AKAIKE, COINS, SHIFT, derived, words
 
 UNEVEN = "problem(Normal(0, 2), Normal(3, 2), n=2, loss=[[0, 2], [1, 0]])"
@@ -63,9 +62,9 @@ def test_a_parameter_with_the_name_of_a_set_is_typeset_as_a_number():
     assert "setminus" not in latex.latex()
 
 
-def by_simpsons_rule(integral, panels=140):
+def by_simpsons_rule(ends, panels=140):
     """A statement about g. An infinite end is cut off where these laws have no mass to speak of."""
-    low, high = (round(max(-7, min(7, float(end)))) for end in (integral.low, integral.high))
+    low, high = (round(max(-7, min(7, float(str(end))))) for end in ends)
     weights = [1, *[4, 2] * (panels // 2 - 1), 4, 1]
     terms = (f"{w}*g({low} + {k * (high - low)}/{panels})" for k, w in enumerate(weights))
     return f"sum([{', '.join(terms)}])*{high - low}/{3 * panels}"
@@ -86,10 +85,13 @@ def by_simpsons_rule(integral, panels=140):
 def test_a_displayed_integral_has_the_value_beside_it(expression, count):
     subject = of_text(expression, [])
     sheet, (steps,) = Worksheet(subject.parameters), subject.parts
-    list(Writer(sheet).blocks(steps, 0))
-    shown = [s for s in steps if isinstance(s, Calculation) and isinstance(s.working[0], Integral)]
+    list(StepWriter(sheet).blocks(steps, 0))
+    shown = [s for s in steps if isinstance(s, Calculation) and s.integral]
     assert len(shown) == count
     for step in shown:
-        integral = step.working[0]
-        sheet.define(f"g({integral.variable})", written(integral.integrand))
-        assert sheet.proves(f"abs({step.quantity} - {by_simpsons_rule(integral)}) < 1e-4")
+        _, integrand, limits = step.integral.args
+        low, variable, high = limits.args
+        sheet.define(call("g", variable), integrand)
+        assert sheet.proves(
+            formula(f"abs({step.quantity} - {by_simpsons_rule([low, high])}) < 1e-4")
+        )

@@ -6,13 +6,13 @@ from functools import cache
 import pytest
 
 import exactrisk as er
-from exactrisk.explain.derivations.steps import Calculation, Definition, Remark
 from exactrisk.explain.document import Heading
 from exactrisk.explain.exercises import flawed_proofs, sheet
 from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part, stated
 from exactrisk.explain.exercises.series import TOPICS, series
+from exactrisk.explain.steps import Calculation, Definition, Remark
 from exactrisk.render.published import Published
 from tests.render.tex import assert_typesets
 from tests.support import value
@@ -100,7 +100,7 @@ def test_the_dice_are_sha256():
 )
 def test_a_seed_keeps_its_exercise(topic, first_law):
     """Sheets that were handed out must get the same solutions from a later version."""
-    law = value(next(series(TOPICS[topic], "Åsa 17")).statement[0].meaning)
+    law = value(str(next(series(TOPICS[topic], "Åsa 17")).statement[0].meaning))
     assert " ".join(map(str, law.masses)) == first_law
 
 

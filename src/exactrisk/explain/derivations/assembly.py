@@ -9,7 +9,7 @@ from exactrisk.claims.tasks import Task
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.derivations.blocks import Writer
+from exactrisk.explain.derivations.blocks import StepWriter
 from exactrisk.explain.derivations.subjects import Subject
 from exactrisk.explain.derivations.worksheet import Worksheet
 from exactrisk.explain.document import (
@@ -51,17 +51,18 @@ class Checked:
 def checked(subject: Subject) -> Checked:
     """Raises Inconsistent if a step is false, and Undecided if no answer could be proved."""
     sheet = Worksheet(subject.parameters)
-    writer = Writer(sheet)
+    writer = StepWriter(sheet)
     # The statement comes first on the sheet, where no name of the steps can hide one of its own.
     judged = sheet.judges(subject.statement) if subject.statement else None
     is_alone = len(subject.parts) == 1 and judged is None
     blocks: list[Block] = [] if is_alone else [Title("Derivation")]
     for steps in subject.parts:
         blocks += writer.blocks(steps, level=0 if is_alone else 1)
-    blocks[1:1] = _assumptions(writer)
+    if subject.parameters.names:
+        blocks.insert(1, Paragraph(writer.phrase(subject.parameters.in_words())))
     if judged:
         blocks += _verdict(*judged)
-    elif not writer.findings:
+    elif not writer.conclusions:
         reason = sheet.unproved[-1] if sheet.unproved else _UNWRITTEN
         raise Undecided(f"the answer could not be checked: {reason}")
     if sheet.unproved:
@@ -84,11 +85,6 @@ def _flowing(blocks: Sequence[Block]) -> list[Block]:
 
 def _length(parts: Sequence[Inline]) -> int:
     return sum(len(part) if isinstance(part, str) else _FORMULA for part in parts)
-
-
-def _assumptions(writer: Writer) -> Iterator[Block]:
-    if words := writer.sheet.parameters.in_words():
-        yield Paragraph(writer.phrase(words))
 
 
 def _verdict(program: Program, claim: tree.Claim, truth: Truth) -> Iterator[Block]:

@@ -4,54 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
-from exactrisk.explain import document
+from exactrisk.explain import document, steps
 from exactrisk.explain.derivations import numbers
-from exactrisk.explain.derivations.parameters import condition_text
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Case,
-    Definition,
-    Entry,
-    Finding,
-    Inference,
-    Label,
-    Listing,
-    Locus,
-    Remark,
-    Section,
-    Step,
-    Verbatim,
-)
+from exactrisk.explain.derivations.parameters import as_one_condition
 from exactrisk.explain.derivations.worksheet import Worksheet
-from exactrisk.explain.derivations.writers.integrals import Integral
-from exactrisk.explain.derivations.writing import PARAMETER_MARK, wants_decimals, written
 from exactrisk.explain.document import Block, Inline, Link, Math, Paragraph, Prose, Row
-from exactrisk.explain.notation.formulas import with_sets
-from exactrisk.terms.term import Term
+from exactrisk.explain.notation.boxes import Formula
+from exactrisk.explain.notation.terms import term_piece
+from exactrisk.explain.templates import (
+    Defined,
+    Sentence,
+    Words,
+    call,
+    sentence,
+    wants_decimals,
+    written,
+)
+from exactrisk.terms.term import Expr, Term
+from exactrisk.terms.text import term_text
+
+_Links: TypeAlias = list[tuple[str, Expr]]  # each a relation, and what stands to its right
 
 _ONE_LINE = 64  # characters
 _PLAIN_DENOMINATOR = 10  # up to it, a fraction in the working needs no decimal
 
 
-class Writer:
+class StepWriter:
     def __init__(self, sheet: Worksheet) -> None:
         self.sheet = sheet
-        self.findings = 0
-        self._sets: set[str] = {"S"}
-        self._by_case: dict[str, Math] = {}  # the first answer in each case
+        self.conclusions = 0
+        self._by_case: dict[Term, Math] = {}  # the first answer in each case
 
-    def blocks(self, steps: Iterable[Step], level: int) -> Iterator[Block]:
-        """The first section gets a heading of this level, a title if it is 0."""
+    def blocks(self, given: Iterable[steps.Step], level: int) -> Iterator[Block]:
+        """The steps as blocks. The first section's heading has this level; 0 makes it a title."""
         is_first = True
-        for step in steps:
-            if isinstance(step, Section):
-                self.sheet.comment(step.title.replace("`", ""))
+        for step in given:
+            if isinstance(step, steps.Section):
                 yield self._heading(step.title, level + (not is_first))
                 is_first = False
-            elif isinstance(step, Case):
-                yield self._heading(f"The case `{self._entered(step.conditions)}`", level + 1)
+            elif isinstance(step, steps.CaseHeading):
+                self.sheet.case = step.conditions
+                title = sentence("The case `$1`", as_one_condition(step.conditions))
+                yield self._heading(title, level + 1)
             else:
                 yield from self._blocks(step)
         if self._by_case:
@@ -61,147 +57,154 @@ class Writer:
         self.sheet.case, self._by_case = (), {}
         self.sheet.parameters.shared.clear()
 
-    def _heading(self, title: str, level: int) -> Block:
+    def _heading(self, title: Words, level: int) -> Block:
+        parts = sentence(title).parts
+        text = "".join(self._text(x) if isinstance(x, Expr) else str(x) for x in parts)
+        self.sheet.comment(text)
         if level == 0:
-            return document.Title(title)
+            return document.Title(text)
         return document.Heading(self.phrase(title), 1 if level == 1 else 2)
 
-    def _blocks(self, step: Step) -> Iterator[Block]:
+    def _blocks(self, step: steps.Step) -> Iterator[Block]:
         match step:
-            case Definition():
+            case steps.Definition():
                 self.sheet.define(step.name, written(step.meaning))
-            case Remark() if self._is_backed(step.backing, step.over):
-                yield Paragraph(self.phrase(step.text))
-            case Calculation():
-                yield from self._chain(step.reason, step.quantity, self._links(step))
-            case Locus():
-                yield from self._chain(step.reason, step.name, self._set_links(step))
-            case Inference() if self._is_backed(step.statements, step.over):
+            case steps.Remark() if self._is_backed(step.backing, step.over):
                 yield from self._reason(step.reason)
-                yield from (document.Display(self._math(each)) for each in step.statements)
-            case Listing() if self._is_backed(step.backing):
+                if isinstance(step, steps.Inference):
+                    yield from (document.Display(self._math(each)) for each in step.backing)
+            case steps.Calculation():
+                yield from self._chain(step.reason, step.quantity, self._links(step))
+            case steps.NamedSet():
+                yield from self._chain(step.reason, step.name, self._set_links(step))
+            case steps.Listing() if self._is_backed(step.backing):
                 yield from self._table(step)
-            case Finding() if self._is_backed(step.backing):
-                yield from self._finding(step)
+            case steps.Conclusion():
+                yield from self._conclusion(step)
 
-    def phrase(self, text: str) -> list[Inline]:
-        """Words, with formulas between backquotes."""
-        parts = enumerate(text.split("`"))
-        return [self._inline(part) if place % 2 else part for place, part in parts if part]
+    def phrase(self, words: Words) -> list[Inline]:
+        return list(map(self._inline, sentence(words).parts))
 
-    def _inline(self, text: str) -> Math:
-        """A name that stands for the parameter of that name is not said to equal it."""
-        name, _, meaning = text.partition(" = ")
-        return self._math(name if meaning == name + PARAMETER_MARK else text)
+    def _inline(self, part: str | Prose | Expr | Defined) -> Inline:
+        if isinstance(part, Defined):
+            part = self.sheet.definition(part.name)
+        return part if isinstance(part, str | Prose) else self._math(part)
 
-    def _math(self, text: str) -> Math:
-        parameters = self.sheet.parameters
-        return with_sets(parameters.shown(text), map(parameters.spared, self._sets))
+    def _math(self, expr: Expr) -> Math:
+        """Every formula passes through here, and gets the names that the reader sees."""
+        shown = self.sheet.parameters.shown(expr)
+        return Math(Formula(term_piece(shown).boxes, term_text(shown)))
 
-    def _is_backed(self, statements: Sequence[str], over: Sequence[str] = ()) -> bool:
+    def _text(self, expr: Expr) -> str:
+        return term_text(self.sheet.parameters.shown(expr))
+
+    def _is_backed(self, statements: Sequence[Expr], over: Sequence[Term] = ()) -> bool:
         return all(self.sheet.proves(statement, over) for statement in statements)
 
-    def _reason(self, text: str) -> Iterator[Block]:
-        if text:
-            yield Paragraph(self.phrase(text))
+    def _reason(self, words: Words) -> Iterator[Block]:
+        if phrase := self.phrase(words):
+            yield Paragraph(phrase)
 
-    def _entered(self, conditions: Sequence[Term]) -> str:
-        self.sheet.case, text = conditions, condition_text(conditions)
-        self.sheet.comment(f"The case {self.sheet.parameters.shown(text)}")
-        return text
-
-    def _chain(self, reason: str, start: str, links: Sequence[tuple[str, str]]) -> Iterator[Block]:
-        """On one line if it is short. Otherwise aligned, with a decimal beside its exact form."""
+    def _chain(self, reason: Words, start: Expr, links: _Links) -> Iterator[Block]:
+        """A chain is on one line if it is short, and otherwise aligned. A decimal shares a line."""
         if not links:
             return
         yield from self._reason(reason)
-        whole = " ".join([start, *(word for link in links for word in link)])
-        if len(self.sheet.parameters.shown(whole)) <= _ONE_LINE:
-            yield document.Display(self._math(whole))
+        if len(self._text(_chained(start, links))) <= _ONE_LINE:
+            yield document.Display(self._math(_chained(start, links)))
             return
-        *rows, (relation, last) = links
-        if rows and relation == "~" and len(rows[-1][1]) < _ONE_LINE:
-            rows[-1] = rows[-1][0], f"{rows[-1][1]} ~ {last}"
-        else:
-            rows.append((relation, last))
-        shown = [Link(relation, self._math(text)) for relation, text in rows]
+        if links[1:] and links[-1][0] == "~" and len(self._text(links[-2][1])) < _ONE_LINE:
+            links = [*links[:-2], (links[-2][0], _chained(links[-2][1], links[-1:]))]
+        shown = [Link(relation, self._math(side)) for relation, side in links]
         yield document.Chain(self._math(start), shown)
 
-    def _links(self, step: Calculation) -> list[tuple[str, str]]:
-        """Each is proved of the quantity itself, so that the chain survives a missing link."""
+    def _links(self, step: steps.Calculation) -> _Links:
+        """Each link is proved of the quantity itself, so that the chain survives a missing one."""
         *working, answer = step.working
-        exact = numbers.exact_text(answer, numbers.LONGEST_ANSWER)
-        texts = [*map(numbers.exact_text, working), exact]
-        links = [("=", text) for text in dict.fromkeys(texts) if text and text != step.quantity]
+        exact = numbers.exactly(answer, numbers.LONGEST_ANSWER)
+        forms = [*map(numbers.exactly, working), exact]
+        distinct = {term_text(form): form for form in forms if form is not None}
+        links = [("=", form) for form in distinct.values() if form != step.quantity]
         if exact is None:
-            links += [("~", digits) for digits in [numbers.rounded_text(answer)] if digits]
+            links += [("~", digits) for digits in [numbers.rounded(answer)] if digits is not None]
         elif not _is_plain(answer):
-            links += filter(None, [numbers.decimal_link(answer)])
-        first = step.working[0]
-        if step.defines:
-            self.sheet.define(step.quantity, written(first))
-            self._sets.discard(step.quantity)
-        given = [("=", texts[0])] * (step.defines or isinstance(first, Integral))
-        return [
+            links += numbers.decimal_links(answer)
+        if step.defines or step.means is not None:
+            self.sheet.define(
+                step.quantity, written(step.working[0]) if step.defines else step.means
+            )
+        given = [("=", written(step.integral))] if step.integral else []
+        return given + [
             link
             for link in links
-            if link in given or self.sheet.proves(" ".join([step.quantity, *link]), step.over)
+            if (step.defines and link == ("=", forms[0]))
+            or self.sheet.proves(_chained(step.quantity, [link]), step.over)
         ]
 
-    def _set_links(self, step: Locus) -> list[tuple[str, str]]:
-        first, *others = dict.fromkeys(step.sets)
+    def _set_links(self, step: steps.NamedSet) -> _Links:
+        first, *others = {term_text(each): each for each in step.sets}.values()
         self.sheet.define(step.name, first)
-        self._sets.add(step.name)
-        alike = [each for each in others if self.sheet.proves(f"apart({step.name}, {each}) = 0")]
-        return [("=", each) for each in (first, *alike) if len(each) <= numbers.LONGEST_FORMULA]
+        apart = {
+            each: _chained(call("apart", step.name, each), [("=", Fraction(0))]) for each in others
+        }
+        alike = [first, *(each for each in others if self.sheet.proves(apart[each]))]
+        return [("=", each) for each in alike if len(term_text(each)) <= numbers.LONGEST_FORMULA]
 
-    def _table(self, listing: Listing) -> Iterator[Block]:
+    def _table(self, listing: steps.Listing) -> Iterator[Block]:
         """A table is shown whole or not at all, and its numbers are in one style."""
-        entries = [cell for row in listing.rows for cell in row if isinstance(cell, Entry)]
+        entries = [cell for row in listing.rows for cell in row if isinstance(cell, steps.Entry)]
         values = [entry.value for entry in entries]
-        is_rounded = numbers.exact_text(values, numbers.LONGEST_CELL) is None
+        is_rounded = numbers.exactly(values, numbers.LONGEST_CELL) is None
         in_decimals = wants_decimals(values)
-        texts = [self._cell(entry, is_rounded, in_decimals) for entry in entries]
-        if None in texts:
+        proved = {id(entry): self._entry(entry, is_rounded, in_decimals) for entry in entries}
+        if None in proved.values():
             return
-        proved = map(self._math, map(str, texts))
-        rows = [
-            Row([next(proved) if isinstance(cell, Entry) else self._label(cell) for cell in row])
-            for row in listing.rows
-        ]
+        rows = [Row([self._cell(proved.get(id(x), x)) for x in row]) for row in listing.rows]
         yield from self._reason(listing.reason)
         footer = "Decimals are rounded." if is_rounded else ""
-        yield document.Table([self._label(cell) for cell in listing.header], rows, footer)
+        yield document.Table(list(map(self._cell, listing.header)), rows, footer)
 
-    def _label(self, label: Label) -> document.Phrase:
-        return self._math(label.text) if isinstance(label, Verbatim) else self.phrase(label)
+    def _cell(self, cell: Any) -> document.Phrase:
+        if isinstance(cell, Sentence):
+            return self.phrase(cell)
+        return self._math(cell if isinstance(cell, Expr) else written(cell))
 
-    def _cell(self, entry: Entry, is_rounded: bool, in_decimals: bool) -> str | None:
-        """The text of a value, once that is proved."""
-        if is_rounded and (digits := numbers.rounded_text(entry.value)):
-            is_proved = self.sheet.proves(f"{entry.quantity} ~ {digits}")
-            return numbers.rounded_text(entry.shown) if is_proved else None
-        exact = numbers.exact_text(entry.value, numbers.LONGEST_CELL, in_decimals)
-        is_proved = bool(exact) and self.sheet.proves(f"{entry.quantity} = {exact}")
-        return written(entry.shown, in_decimals) if is_proved else None
+    def _entry(self, entry: steps.Entry, is_rounded: bool, in_decimals: bool) -> Expr | None:
+        """The value as it is shown, once that is proved."""
+        relation, whole = "~", numbers.rounded(entry.value) if is_rounded else None
+        if whole is None:
+            relation, whole = "=", numbers.exactly(entry.value, numbers.LONGEST_CELL, in_decimals)
+        if whole is None or not self.sheet.proves(_chained(entry.quantity, [(relation, whole)])):
+            return None
+        return (
+            whole.args[entry.place]
+            if isinstance(whole, Term) and entry.place is not None
+            else whole
+        )
 
-    def _finding(self, finding: Finding) -> Iterator[Block]:
-        answer, words = finding.answer, self.phrase(finding.words)
-        if isinstance(answer, str):
-            yield Paragraph([*words, " ", Prose(answer), "" if answer.endswith(".") else "."])
-            return
-        links = self._links(Calculation("", answer.quantity, [answer.value]))
-        if [relation for relation, _ in links] == ["="] and _is_plain(answer.value):
-            decimal = numbers.decimal_link(answer.value)
-            if decimal and self.sheet.proves(" ".join([answer.quantity, *decimal])):
-                links.append(decimal)
+    def _conclusion(self, step: steps.Conclusion) -> Iterator[Block]:
+        links = self._links(steps.Calculation("", step.quantity, [step.value]))
+        if [relation for relation, _ in links] == ["="] and _is_plain(step.value):
+            decimals = numbers.decimal_links(step.value)
+            links += [
+                link for link in decimals if self.sheet.proves(_chained(step.quantity, [link]))
+            ]
         if links:
-            self.findings += 1
+            self.conclusions += 1
             (relation, first), *rest = links
-            value = self._math(" ".join([first, *(word for link in rest for word in link)]))
+            value = self._math(_chained(first, rest))
             if self.sheet.case:
-                self._by_case.setdefault(condition_text(self.sheet.case), value)
-            yield Paragraph([*words, " about " if relation == "~" else " ", value, "."])
+                self._by_case.setdefault(as_one_condition(self.sheet.case), value)
+            yield Paragraph(
+                [*self.phrase(step.reason), " about " if relation == "~" else " ", value, "."]
+            )
+
+
+def _chained(start: Expr, links: _Links) -> Expr:
+    if not links:
+        return start
+    relations, sides = zip(*links, strict=True)
+    return Term("chain", [start, *sides], relations)
 
 
 def _is_plain(value: Any) -> bool:

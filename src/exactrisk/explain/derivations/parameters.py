@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from exactrisk.exact.errors import InputError, Undecided
-from exactrisk.exact.printing import listed
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.derivations.writing import PARAMETER_MARK, written
+from exactrisk.explain.notation.trees import SYMBOL, symbol
+from exactrisk.explain.templates import Sentence, compared, in_turn, sentence, shown, written
 from exactrisk.numbers.assumptions import facts_in_force
 from exactrisk.numbers.number import Quantity
-from exactrisk.syntax import tree
-from exactrisk.syntax.parser import parse_expression
+from exactrisk.solvers.vocabulary import MODULES
 from exactrisk.syntax.scopes import POINTWISE_NAME
-from exactrisk.syntax.tree import Source
-from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Kind, Term, Variable, node, variables_of
-
-Edit: TypeAlias = tuple[int, int, str]  # a stretch of a text, and what takes its place
+from exactrisk.terms.term import (
+    MIRRORED,
+    RELATIONS,
+    Expr,
+    Kind,
+    Term,
+    Variable,
+    node,
+    replaced,
+    subterms,
+    variables_of,
+)
 
 _BELOW = ("<", "<=")
 _ORDERS = {op: set(op) for op in ("<", "<=", "=", ">=", ">")} | {"!=": set("<>")}
@@ -35,7 +42,7 @@ class Parameters:
 
     @staticmethod
     def of(values: Any) -> Parameters:
-        """Those in some values, and those of which something is being assumed."""
+        """The parameters in some values, and those of which something is being assumed."""
         terms = list(_terms_in(values))
         facts = [part for fact in facts_in_force(*terms) for part in _conjuncts(fact)]
         found = (x for term in (*facts, *terms) for x in sorted(term.variables, key=str))
@@ -54,54 +61,44 @@ class Parameters:
     def names(self) -> list[str]:
         return [x.name for x in self.variables]
 
-    def spared(self, name: str) -> str:
-        """A parameter keeps its name, and a name of the steps makes way for it."""
-        if name.endswith(PARAMETER_MARK):
-            return name.removesuffix(PARAMETER_MARK)
-        while name in self.names and name not in self.shared:
-            name += "_0"
-        return name
+    @property
+    def terms(self) -> list[Term]:
+        return [Term("variable", data=x) for x in self.variables]
 
-    def renamings(self, node: tree.Node) -> list[Edit]:
-        names = ((name, self.spared(name.name)) for name in tree.names_in(node))
-        return [(name.start, name.end, new) for name, new in names if new != name.name]
+    def shown(self, expr: Expr) -> Expr:
+        """The formula with the reader's names. A name of the steps makes way for a parameter."""
+        taken = [name for name in self.names if name not in self.shared]
+        if not taken:
+            return expr
+        if hidden := [x.op for x in subterms(expr) if x.op in taken and x.op in MODULES]:
+            raise InputError(f"this derivation uses the built-in {hidden[0]}; rename the parameter")
+        return replaced(expr, {symbol(name): symbol(self._spare(name)) for name in taken})
 
-    def shown(self, text: str) -> str:
-        """A formula of the steps, with the names that the reader sees."""
-        if not self.variables:
-            return text
-        return edited(text, self.renamings(parse_expression(Source("", text))))
+    def _spare(self, name: str) -> str:
+        return self._spare(f"{name}_0") if name in self.names else name
 
-    def in_words(self) -> str:
-        """A sentence that introduces them, with formulas between backquotes."""
-        if not self.variables:
-            return ""
-        names = [
-            f"{'the integer ' * (x.kind is Kind.INTEGER)}`{x.name}{PARAMETER_MARK}`"
-            for x in self.variables
-        ]
-        facts = f", with {listed([f'`{text}`' for text in _chained(self.facts)])}" * bool(
-            self.facts
-        )
-        return f"Throughout, {listed(names)} {'are free' if names[1:] else 'is free'}{facts}."
+    def in_words(self) -> Sentence:
+        """The sentence that introduces the parameters."""
+        kinds = ("the integer " * (x.kind is Kind.INTEGER) for x in self.variables)
+        names = in_turn([kind + shown(x) for kind, x in zip(kinds, self.terms, strict=True)])
+        facts = ", with " + in_turn(list(map(shown, _chained(self.facts)))) if self.facts else ""
+        return sentence(f"Throughout, $1 {'are' if self.names[1:] else 'is'} free$2.", names, facts)
 
-    def bounds(self, case: Sequence[Term]) -> list[str]:
+    def bounds(self, case: Sequence[Term]) -> list[Expr]:
         """Each name with its kind, and then each condition as a further range of some name."""
-        names = [f"integer {x.name}" if x.kind is Kind.INTEGER else x.name for x in self.variables]
+        names = [node("integer", x) if x.data.kind is Kind.INTEGER else x for x in self.terms]
         conditions = [part for fact in (*self.facts, *case) for part in _conjuncts(fact)]
-        if names == self.names[:1] and conditions and all(map(_is_plain_bound, conditions)):
-            return [self.shown(text) for text in _chained(conditions)]
-        return [*names, *(self.shown(written(_as_range(each))) for each in conditions)]
+        if names == self.terms[:1] and conditions and all(map(_is_plain_bound, conditions)):
+            return _chained(conditions)
+        return [*names, *(written(_as_range(each)) for each in conditions)]
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    for start, end, new in sorted(edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
+def has_parameters(expr: Expr) -> bool:
+    return any(not (x.is_pointwise or x.serial == SYMBOL) for x in variables_of(expr))
 
 
-def condition_text(conditions: Sequence[Term]) -> str:
-    return " and ".join(_chained(_merged(conditions)))
+def as_one_condition(conditions: Sequence[Term]) -> Term:
+    return Term("and", _chained(_merged(conditions)))
 
 
 def _merged(conditions: Sequence[Term]) -> list[Term]:
@@ -118,20 +115,20 @@ def _merged(conditions: Sequence[Term]) -> list[Term]:
     return [node(op, *sides) for op, sides in merged]
 
 
-def _chained(facts: Sequence[Term]) -> list[str]:
-    """The facts as text, with 0 < p and p < 1 as one chain."""
+def _chained(facts: Sequence[Term]) -> list[Expr]:
+    """The facts as they are written, with 0 < p and p < 1 as one chain."""
     rising = [_rising(fact) for fact in facts] if facts[1:] else list(facts)
     rising.sort(key=lambda fact: isinstance(fact.args[0], Term))  # lower bounds first
-    texts = []
+    chains: list[Expr] = []
     while rising:
         fact = rising.pop(0)
         onward = (each for each in rising if each.op in _BELOW and each.args[0] is fact.args[1])
         if fact.op in _BELOW and (link := next(onward, None)):
             rising.remove(link)
-            texts.append(f"{written(fact)} {link.op} {written(link.args[1])}")
+            chains.append(compared(fact.args[0], fact.op, link.args[0], link.op, link.args[1]))
         else:
-            texts.append(written(fact))
-    return texts
+            chains.append(written(fact))
+    return chains
 
 
 def _rising(fact: Term) -> Term:

@@ -14,24 +14,19 @@ from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.derivations.numbers import LONGEST_CELL, exact_text
-from exactrisk.explain.derivations.parameters import Parameters, edited
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Finding,
-    Section,
-    Step,
-)
+from exactrisk.explain.derivations.numbers import LONGEST_CELL, exactly
+from exactrisk.explain.derivations.parameters import Parameters
 from exactrisk.explain.derivations.writers import DERIVED, in_each_case, steps_of, steps_to
 from exactrisk.explain.derivations.writers.setting import in_this_case
-from exactrisk.explain.derivations.writing import PARAMETER_MARK, Unwritable
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import RESULT, Calculation, Conclusion, Definition, Section, Step
+from exactrisk.explain.templates import with_parameters
 from exactrisk.numbers.number import tidied
 from exactrisk.solvers.vocabulary import look_up
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import Node, Source
+from exactrisk.terms.term import Term, replaced
 
 SOURCE_NAME = "<expression>"
 
@@ -40,7 +35,7 @@ SOURCE_NAME = "<expression>"
 class Subject:
     parameters: Parameters
     parts: Sequence[Sequence[Step]]  # each with a title of its own
-    statement: str | None = None  # with the marks of `written` on its parameters
+    statement: str | None = None  # as the user typed it
 
 
 def of_result(result: Any) -> Subject:
@@ -72,9 +67,9 @@ def of_text(text: str, assumed: Sequence[str]) -> Subject:
         calls = {reading.text_of(_call_in(use)): _call_in(use) for use in uses}
         parts = [reading.steps(call) for call in calls.values()]
         parameters = Parameters.of([value, *reading.values.values()])
-        marked = reading.marked(whole, parameters)
         if isinstance(value, Truth | Condition):
-            return Subject(parameters, parts, marked)
+            statement = reading.text_of(whole)
+            return Subject(parameters, parts, f"({statement})" if "\n" in statement else statement)
         if not parts:
             raise InputError(f"this is {kind_of(value)}, with no call to derive; {_offer()}")
         if uses != [whole]:
@@ -114,17 +109,12 @@ def _call_in(use: Node) -> tree.Call:
 
 
 def _field_steps(name: str, value: Any, steps: Sequence[Step]) -> list[Step]:
-    """A last sentence for a field that the findings do not give already."""
-    answers = (step.answer for step in steps if isinstance(step, Finding))
-    if any(isinstance(each, Entry) and each.quantity.endswith(f".{name}") for each in answers):
+    """A last sentence for a field that the conclusions do not give already."""
+    given = (step.quantity for step in steps if isinstance(step, Conclusion))
+    if any(each.op == "field" and each.data == name for each in given) or not _are_numbers(value):
         return []
-    if not (is_number(value) or (isinstance(value, list) and all(map(is_number, value)))):
-        return []
-    words = f"The value of its field {name} is"
-    steps = in_each_case(
-        lambda: [Section(""), Finding(words, Entry(f"result.{name}", in_this_case(value)))]
-    )
-    return steps[1:]
+    words, field = f"The value of its field {name} is", Term("field", [symbol("result")], name)
+    return in_each_case(lambda: [RESULT, Conclusion(words, field, in_this_case(value))])[1:]
 
 
 class _Reading:
@@ -150,52 +140,31 @@ class _Reading:
 
         return _steps(self.text_of(call.function), self.value(call), arguments)
 
-    def marked(self, node: Node, parameters: Parameters, put: Sequence[Any] = ()) -> str:
-        """The text as one logical line, with its parameters marked and some stretches replaced."""
-        names = (name for name in tree.names_in(node) if name.name in parameters.names)
-        marks = [(name.start, name.end, name.name + PARAMETER_MARK) for name in names]
-        outside = [mark for mark in marks if not any(a <= mark[0] < b for a, b, _ in put)]
-        text = edited(self._text[: node.end], [*outside, *put])[node.start :]
-        return f"({text})" if "\n" in text else text
-
     def arithmetic(self, uses: Sequence[Node], parameters: Parameters) -> list[Step]:
         """The whole expression in the letters z1, z2, ..., which stand for the values above."""
-        whole = self._whole
-        names = {text: f"z{i}" for i, text in enumerate(dict.fromkeys(map(self.text_of, uses)), 1)}
-
-        values = {self.text_of(use): self.value(use) for use in uses}  # before any case is entered
-
-        def with_parts(part: Callable[[Node], str]) -> str:
-            return self.marked(whole, parameters, [(use.start, use.end, part(use)) for use in uses])
+        whole = with_parameters(self._whole, parameters.variables)
+        # The values are taken before any case is entered.
+        values: dict[Any, Any] = {
+            with_parameters(x, parameters.variables): self.value(x) for x in uses
+        }
+        names = {use: symbol(f"z{place}") for place, use in enumerate(values, 1)}
 
         def steps() -> Iterator[Step]:
             yield Section("The whole expression")
-            reason = "The values above are, in turn,"
-            for text, use in {self.text_of(use): use for use in uses}.items():
-                name, value = names[text], in_this_case(values[text])
-                yield from _naming(reason, name, self.marked(use, parameters), value)
-                reason = ""
-            value = tidied(in_this_case(self.value(whole)))
-            quantity = with_parts(lambda use: names[self.text_of(use)])
-            yield Calculation("Hence", quantity, [*self._substituted(with_parts), value])
-            yield Section("Result")
-            yield Finding("The value is", Entry(quantity, value))
+            reason, exact = "The values above are, in turn,", dict[Any, Any]()
+            for use, name in names.items():
+                yield Definition(name, use)
+                if _are_numbers(part := in_this_case(values[use])):
+                    yield Calculation(reason, name, [part])
+                    reason, exact[use] = "", exactly(part, LONGEST_CELL)
+            is_short = all(exact.get(use) is not None for use in names)
+            working = [replaced(whole, exact)] if is_short else []
+            value = tidied(in_this_case(self.value(self._whole)))
+            yield Calculation("Hence", replaced(whole, names), [*working, value])
+            yield from (RESULT, Conclusion("The value is", replaced(whole, names), value))
 
         return in_each_case(steps)
 
-    def _substituted(self, with_parts: Callable[[Callable[[Node], str]], str]) -> list[str]:
-        def part(use: Node) -> str:
-            if (text := exact_text(in_this_case(self.value(use)), LONGEST_CELL)) is None:
-                raise Unwritable("this value is too long to put in")
-            return text if text.isdigit() or text.isidentifier() else f"({text})"
 
-        try:
-            return [with_parts(part)]
-        except Unwritable:
-            return []
-
-
-def _naming(reason: str, name: str, meaning: str, value: Any) -> Iterator[Step]:
-    yield Definition(name, meaning)
-    if is_number(value) or (isinstance(value, list) and all(map(is_number, value))):
-        yield Calculation(reason, name, [value])
+def _are_numbers(value: Any) -> bool:
+    return is_number(value) or (isinstance(value, list) and all(map(is_number, value)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from exactrisk.claims.builtins import evaluator_for
@@ -11,14 +11,14 @@ from exactrisk.exact.errors import Inconsistent, InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import shortened
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.derivations.parameters import Parameters, edited
-from exactrisk.explain.derivations.writing import PARAMETER_MARK
+from exactrisk.explain.derivations.parameters import Parameters, has_parameters
 from exactrisk.solvers.vocabulary import MODULES
 from exactrisk.syntax import tree
 from exactrisk.syntax.parser import parse_expression, parse_line
 from exactrisk.syntax.scopes import Resolver
 from exactrisk.syntax.tree import Program, Source
-from exactrisk.terms.term import Term
+from exactrisk.terms.term import Expr, Term, fold, variables_of
+from exactrisk.terms.text import term_text
 
 SHARE_OF_TIME = 0.5  # of what is left, for any one claim
 
@@ -40,49 +40,59 @@ class Worksheet:
         self._resolver = Resolver(self._program.source, MODULES)
         self._evaluator = evaluator_for(self._program)
         self._lines: list[_Line] = []
-        self._functions: set[str] = set()  # the names that take the parameters
+        self._meanings: dict[Term, Expr] = {}
+        self._functions: set[Expr] = set()  # the names that take the parameters
         self._settled: dict[str, bool] = {}  # the claims since the last definition
 
     def comment(self, text: str) -> None:
         self._lines.append(_Line(f"\n# {' '.join(text.split())}"))
 
-    def define(self, head: str, body: str) -> None:
-        """`head` is a name, perhaps with variables, as in `F1(S)`."""
-        name, _, rest = head.partition("(")
-        self.parameters.shared.discard(name)
-        if body == head + PARAMETER_MARK:
-            self.parameters.shared.add(name)
+    def define(self, head: Term, body: Expr) -> None:
+        """Add a `let`. Its head is a name, perhaps with variables, as in `F1(S)`."""
+        name, *local = head.args if head.op == "call" else [head]
+        parameters = self.parameters
+        parameters.shared.discard(str(name))
+        if body in parameters.terms and str(body) == str(head):
+            parameters.shared.add(str(name))
             self._functions.discard(name)
             return
-        local = [word.strip() for word in rest.rstrip(")").split(",") if word]
+        self._meanings[head] = body
         body, is_parametric = self._resolved(body, local)
-        takes = [*map(self.parameters.spared, local), *self.parameters.names * is_parametric]
-        head = self.parameters.spared(name) + (f"({', '.join(takes)})" if takes else "")
-        line = self._parsed(f"let {head} = {body}")
+        takes = [*local, *parameters.terms * is_parametric]
+        head = Term("call", [name, *takes]) if takes else head
+        line = self._parsed(f"let {self._text(head)} = {self._text(body)}")
         assert isinstance(line.item, tree.Let)
         self._program.lets[line.item.name.slot] = line.item
         self._lines.append(line)
         self._functions = self._functions - {name} | ({name} if is_parametric else set())
         self._settled.clear()
 
-    def proves(self, statement: str, over: Sequence[str] = ()) -> bool:
+    def definition(self, name: Term) -> Term:
+        """The equation that defines a name. One that stands for its own parameter needs none."""
+        is_shared = str(name) in self.parameters.shared
+        return name if is_shared else Term("=", [name, self._meanings[name]])
+
+    def proves(self, step: Expr, over: Sequence[Term] = ()) -> bool:
         """Whether a step is proved. A refuted one is a fault, and raises Inconsistent."""
-        statement = self._quantified(statement, over)
+        statement = self._text(self._quantified(step, over))
         if statement not in self._settled:
             claim, truth = self._attempt(statement)
-            step = shortened(statement, 160)
+            brief = shortened(statement, 160)
             if truth.holds is False:
-                raise Inconsistent(f"the step {step} is false: {truth.detail}")
+                raise Inconsistent(f"the step {brief} is false: {truth.detail}")
             if truth.holds:
                 self._lines.append(_Line(f"claim: {statement}", claim))
             else:
-                self.unproved.append(f"{step}: {truth.detail}")
+                self.unproved.append(f"{brief}: {truth.detail}")
             self._settled[statement] = bool(truth.holds)
         return self._settled[statement]
 
     def judges(self, statement: str) -> tuple[Program, tree.Claim, Truth]:
         """The verdict on a user's statement, which is kept unless it is undecided."""
-        statement = self._quantified(statement)
+        names = {name.name for name in tree.names_in(parse_expression(Source("", statement)))}
+        if names & set(self.parameters.names):
+            bounds = ", ".join(map(term_text, self.parameters.bounds(())))
+            statement = f"for all {bounds}: {statement}"
         claim = self._claim(statement)
         truth = self._truth(claim)
         if truth.holds is not None:
@@ -103,14 +113,14 @@ class Worksheet:
             kept.append(line.text)
         return "\n".join(reversed(kept)).strip() + "\n"
 
-    def _quantified(self, statement: str, over: Sequence[str] = ()) -> str:
-        """The statement for all values of its own variables, and of the parameters in this case."""
-        local = [self._bound_name(bound) for bound in over]
-        parts = [self._resolved(text, local) for text in (statement, *over)]
-        statement, *bounds = (text for text, _ in parts)
+    def _quantified(self, step: Expr, over: Sequence[Term]) -> Expr:
+        """The step for all values of its own variables, and of the parameters in this case."""
+        local = [x.args[len(x.args) - 2] if x.args else x for x in over]  # the x of a < x < b
+        parts = [self._resolved(each, local) for each in (step, *over)]
+        step, *bounds = (each for each, _ in parts)
         if any(is_parametric for _, is_parametric in parts):
             bounds = [*self.parameters.bounds(self.case), *bounds]
-        return f"for all {', '.join(bounds)}: {statement}" if bounds else statement
+        return Term("for all", [*bounds, step]) if bounds else step
 
     def _attempt(self, statement: str) -> tuple[tree.Claim | None, Truth]:
         """A step may pass a limit that its result kept to. It is then left unproved."""
@@ -148,31 +158,21 @@ class Worksheet:
         self._program.items.append(item)
         return _Line(text, item)
 
-    def _bound_name(self, bound: str) -> str:
-        match parse_expression(Source("", bound)):
-            case tree.Comparison(operands=[_, tree.Name() as name, _] | [tree.Name() as name, _]):
-                return name.name
-        return bound
+    def _text(self, expr: Expr) -> str:
+        return term_text(self.parameters.shown(expr))
 
-    def _resolved(self, text: str, local: Collection[str]) -> tuple[str, bool]:
-        """The text as the file has it, and whether it depends on the parameters."""
+    def _resolved(self, expr: Expr, local: Collection[Expr]) -> tuple[Expr, bool]:
+        """The term with the parameters handed on, and whether it depends on them."""
         if not self.parameters.names:
-            return text, False
-        node = parse_expression(Source("", text))
-        edits = list(self._handing_on(node, self._functions - set(local)))
-        is_shared = any(name.name in self.parameters.shared for name in tree.names_in(node))
-        is_parametric = bool(edits) or is_shared or PARAMETER_MARK in text
-        return edited(text, [*self.parameters.renamings(node), *edits]), is_parametric
+            return expr, False
+        functions = self._functions - set(local)
 
-    def _handing_on(self, node: tree.Node, functions: set[str]) -> Iterator[tuple[int, int, str]]:
-        """Edits that give the parameters to each name that takes them."""
-        listed = ", ".join(self.parameters.names)
-        children = tree.children(node)
-        match node:
-            case tree.Call(function=tree.Name(name=name)) if name in functions:
-                yield node.end - 1, node.end - 1, f", {listed}"
-                children = children[1:]
-            case tree.Name(name=name) if name in functions:
-                yield node.end, node.end, f"({listed})"
-        for child in children:
-            yield from self._handing_on(child, functions)
+        def handed_on(term: Term, args: list[Expr]) -> Expr:
+            if term in functions or (term.op == "call" and term.args[0] in functions):
+                own = [term.args[0], *args[1:]] if args else [term]
+                return Term("call", [*own, *self.parameters.terms])
+            return Term(term.op, args, term.data)
+
+        expr = fold(expr, lambda constant: constant, handed_on)
+        is_shared = any(x.name in self.parameters.shared for x in variables_of(expr))
+        return expr, is_shared or has_parameters(expr)

@@ -7,10 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.exact.printing import listed
-from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
 from exactrisk.explain.derivations.writers.subsets import Candidate, candidates, listing
-from exactrisk.explain.derivations.writing import product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -19,9 +16,10 @@ from exactrisk.explain.exercises.exercise import (
     drawn_problem,
     has_ties,
     ratios_in,
-    shown,
     stated,
 )
+from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.templates import call, formula, product, sentence, total
 
 _NAMES = ("A", "B", "C")
 
@@ -86,17 +84,16 @@ def three_rules(dice: Dice) -> Exercise | None:
     # Not always one of each kind, or the last answer could be had by elimination.
     kinds = [risk_set.by_ratio[1:-1], risk_set.beaten, risk_set.beaten_by_lots]
     chosen = dice.shuffled([dice.choice(kind) for kind in (kinds[2], *dice.sample(kinds * 2, 2))])
-    if len({rule.text for rule in chosen}) < len(chosen):
+    if len({rule.term for rule in chosen}) < len(chosen):
         return None
     named = dict(zip(_NAMES, chosen, strict=True))
-    sets = listed([f"`{name} = {rule.text}`" for name, rule in named.items()])
     return Exercise(
         [
             *stated(risk_set.setting),
-            *(Definition(name, rule.text) for name, rule in named.items()),
+            *(Definition(name, rule.term) for name, rule in named.items()),
             Remark(
                 "One rule beats another if it is no worse under either law, and better under one. "
-                f"Three rules decide `F1` on the sets {sets}."
+                "Three rules decide `F1` on the sets `A = ...`, `B = ...` and `C = ...`."
             ),
         ],
         [
@@ -117,20 +114,18 @@ def three_rules(dice: Dice) -> Exercise | None:
 def _among_sets(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[Step]:
     yield listing(risk_set.setting, risk_set.rules)
     for name, rule in named.items():
-        opening = f"The rule `{name}` has the risks {_risks(rule)}"
+        opening = sentence(f"The rule `{name}` has the risks `$1` and `$2`", *rule.risks)
         is_unbeaten = f'admissible(P, {name}, rules="deterministic")'
-        backing = [f"risks(P, {name}) = {written(rule.risks)}"]
+        backing = [formula(f"risks(P, {name}) = $1", rule.risks)]
         if better := risk_set.better(rule):
-            other = better[0].text
-            backing += [f"R1({other}) <= R1({name})", f"R2({other}) <= R2({name})"]
-            words = f"{opening}, so `{other}` beats it with {_risks(better[0])}."
+            other = better[0].term
+            backing += [formula(f"R{law}($1) <= R{law}({name})", other) for law in (1, 2)]
+            words = opening + sentence(
+                ", so `$1` beats it with `$2` and `$3`.", other, *better[0].risks
+            )
             yield Remark(words, [*backing, f"not {is_unbeaten}"])
         else:
-            yield Remark(f"{opening}, and no row beats it.", [*backing, is_unbeaten])
-
-
-def _risks(rule: Candidate) -> str:
-    return " and ".join(map(shown, rule.risks))
+            yield Remark(opening + ", and no row beats it.", [*backing, is_unbeaten])
 
 
 def _among_all(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[Step]:
@@ -139,13 +134,14 @@ def _among_all(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[St
             words = f"The rule `{name}` is inadmissible by (a)."
             yield Remark(words, [f"not admissible(P, {name})"])
         elif rule in risk_set.by_ratio:
-            prior = written(risk_set.prior(rule))
-            yield Remark(
+            prior = risk_set.prior(rule)
+            words = (
                 f"The rule `{name}` is admissible. It is Bayes when `F1` has the prior probability "
-                f"`{prior}`, and since both laws then have weight, a rule that beat it would have "
-                "an average risk below the Bayes risk.",
-                [f"is_optimal(bayes(P, {prior}), {name})", f"admissible(P, {name})"],
+                "`$1`, and since both laws then have weight, a rule that beat it would have "
+                "an average risk below the Bayes risk."
             )
+            is_bayes = formula(f"is_optimal(bayes(P, $1), {name})", prior)
+            yield Remark(sentence(words, prior), [is_bayes, f"admissible(P, {name})"])
         else:
             yield from beating(risk_set, name, rule)
 
@@ -158,12 +154,12 @@ def beating(risk_set: RiskSet, name: str, rule: Candidate) -> Iterator[Step]:
         chance * (b == 0) + (1 - chance) * (a == 0)
         for a, b in zip(narrow.actions, wide.actions, strict=True)
     ]
-    yield Definition("delta", f"rule({written([[share, 1 - share] for share in on])})")
-    reason = (
-        f"The risks of `{name}` lie above the line between those of the ratio rules "
-        f"`{narrow.text}` and `{wide.text}`. Let `delta` use the second with probability "
-        f"{shown(chance)}, and otherwise the first. Then"
+    yield Definition("delta", call("rule", [[share, 1 - share] for share in on]))
+    words = (
+        f"The risks of `{name}` lie above the line between those of the ratio rules `$1` and `$2`. "
+        "Let `delta` use the second with probability `$3`, and otherwise the first. Then"
     )
+    reason = sentence(words, narrow.term, wide.term, chance)
     for law in (0, 1):
         mixed = total([product(1 - chance, narrow.risks[law]), product(chance, wide.risks[law])])
         yield Calculation("" if law else reason, f"R{law + 1}(delta)", [mixed, mixture.risk(law)])

@@ -4,25 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from fractions import Fraction
+from typing import Any
 
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
 from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import Inconsistent
-from exactrisk.exact.printing import listed
-from exactrisk.explain.derivations.steps import Remark, Step
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.exercise import Exercise, Part
 from exactrisk.explain.proofs import written_out
+from exactrisk.explain.steps import Remark, Step
+from exactrisk.explain.templates import Sentence, Words, applied, formula, in_turn, sentence
+from exactrisk.terms.term import Expr
 
 
-class Line(NamedTuple):
-    reason: str
-    statement: str
+def in_fractions(template: Any, *values: Any) -> Expr:
+    """A formula whose fractions do not become decimals."""
 
-    def __str__(self) -> str:
-        return f"{self.reason} `{self.statement}`."
+    def kept(x: Any) -> Any:
+        is_fraction = isinstance(x, Fraction) and x.denominator > 1
+        return applied("div", x.numerator, x.denominator) if is_fraction else x
+
+    return formula(template, *map(kept, values))
+
+
+class Line:
+    """A reason and a statement, from two templates that share their values."""
+
+    def __init__(self, reason: Words, statement: Any, *values: Any) -> None:
+        self.reason, self.statement = sentence(reason, *values), in_fractions(statement, *values)
+
+    @property
+    def words(self) -> Sentence:
+        return self.reason + Sentence((" ", self.statement, "."))
 
 
 class Slip(Line):
@@ -35,8 +50,8 @@ def split_at_slip(lines: Sequence[Line]) -> tuple[Sequence[Line], Line]:
     return lines[:place], lines[place]
 
 
-def diagnosis(lines: Sequence[Line], why: str) -> str:
-    return f"Line {len(split_at_slip(lines)[0]) + 1} is the first that is false. {why}"
+def diagnosis(lines: Sequence[Line], why: Words) -> Words:
+    return f"Line {len(split_at_slip(lines)[0]) + 1} is the first that is false. " + why
 
 
 def flawed_solution(
@@ -44,7 +59,7 @@ def flawed_solution(
 ) -> Exercise:
     """Lines about definite numbers. `put_right` shows what refutes the slip."""
     sound, slip = split_at_slip(lines)
-    backing = [*(line.statement for line in sound), f"not ({slip.statement})"]
+    backing = [*(line.statement for line in sound), formula("not ($1)", slip.statement)]
     return Exercise(
         [*statement, Remark("A student writes the following.")],
         [
@@ -54,7 +69,7 @@ def flawed_solution(
             ),
             Part("Refute that line by finding the true answer.", put_right),
         ],
-        list(map(str, lines)),
+        [line.words for line in lines],
     )
 
 
@@ -63,13 +78,13 @@ class FlawedProof:
     """Lines about all laws. The last is the claim."""
 
     lines: Sequence[Line]
-    why: str
-    mended: str  # what is true in place of the slip
+    why: Words
+    mended: Any  # what is true in place of the slip
     sets: Sequence[str] = ()
     reals: Sequence[str] = ()
-    put: Sequence[str] = ()
-    assumed: Sequence[str] = ()
-    lacking: Sequence[str] = ()  # what the mended line assumes besides
+    put: Sequence[Any] = ()
+    assumed: Sequence[Any] = ()
+    lacking: Sequence[Any] = ()  # what the mended line assumes besides
     laws: Sequence[str] = ("F1", "F2")
 
     def exercise(self) -> Exercise:
@@ -83,35 +98,40 @@ class FlawedProof:
                 ),
                 Part("Correct that line. Is the claim itself true?", self._correction()),
             ],
-            list(map(str, self.lines)),
+            [line.words for line in self.lines],
         )
 
-    def theorem(self, statements: Sequence[str], also: Sequence[str] = ()) -> str:
+    def theorem(self, statements: Sequence[Any], also: Sequence[Any] = ()) -> str:
         """Statements in the setting of the proof, as the text of a claims file."""
-        *steps, last = statements
+        *steps, last = map(formula, statements)
         lines = [
             f"given laws {', '.join(self.laws)}",
             *(f"given set {name}" for name in self.sets),
             *(f"given real {name}" for name in self.reals),
-            *(f"let {definition}" for definition in self.put),
-            *(f"assume {condition}" for condition in (*self.assumed, *also)),
+            *(f"let {formula(definition)}" for definition in self.put),
+            *(f"assume {formula(condition)}" for condition in (*self.assumed, *also)),
             *(f"have {step}" for step in steps),
             f"show {last}",
         ]
         return "theorem:\n" + "".join(f"  {line}\n" for line in lines)
 
-    def _setting(self) -> str:
+    def _setting(self) -> Sentence:
         densities = _formulas([law.lower() for law in self.laws])
-        kind = f"laws on one space, with densities {densities}" if self.laws[1:] else "law"
-        sentences = [
-            ("Let", self.laws, f" be any {kind}"),
+        kind = (
+            " be any laws on one space, with densities " + densities
+            if self.laws[1:]
+            else " be any law"
+        )
+        sentences: list[tuple[str, Sequence[Any], Words]] = [
+            ("Let", self.laws, kind),
             ("Let", self.sets, " be any sets" if self.sets[1:] else " be any set"),
             ("Let", self.reals, " be real"),
             ("Put", self.put, ""),
             ("Assume that", self.assumed, ""),
             ("A student claims that", [self.lines[-1].statement], ", and argues as follows"),
         ]
-        return " ".join(f"{lead} {_formulas(at)}{end}." for lead, at, end in sentences if at)
+        said = [sentence(f"{lead} $1$2.", _formulas(at), end) for lead, at, end in sentences if at]
+        return in_turn(said, " ", " ")
 
     def _refutation(self) -> Iterator[Step | Block]:
         sound, slip = split_at_slip(self.lines)
@@ -125,8 +145,8 @@ class FlawedProof:
     def _correction(self) -> Iterator[Step | Block]:
         sound = [line.statement for line in split_at_slip(self.lines)[0]]
         _require(judged(self.theorem([*sound, self.mended], self.lacking))[-1], "proved")
-        condition = f"If also {_formulas(self.lacking)}, then" if self.lacking else "In truth"
-        yield Remark(f"{condition} `{self.mended}`.")
+        condition = "If also $1, then `$2`." if self.lacking else "In truth `$2`."
+        yield Remark(sentence(condition, _formulas(self.lacking), formula(self.mended)))
         (claim,) = judged(self.theorem([self.lines[-1].statement]))
         if claim.verdict == "proved":
             yield Remark("The claim is true all the same.")
@@ -150,5 +170,5 @@ def _require(found: Verdict, verdict: str) -> None:
         raise Inconsistent(f"{found.statement} should be {verdict}, but is {found.verdict}")
 
 
-def _formulas(texts: Sequence[str]) -> str:
-    return listed([f"`{text}`" for text in texts])
+def _formulas(formulas: Sequence[Any]) -> Sentence:
+    return in_turn([Sentence((formula(each),)) for each in formulas])

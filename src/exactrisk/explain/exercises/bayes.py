@@ -8,8 +8,6 @@ from typing import Any
 
 from exactrisk.decisions.results import Bayes
 from exactrisk.exact.printing import listed
-from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
-from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -19,11 +17,11 @@ from exactrisk.explain.exercises.exercise import (
     has_ties,
     masses_in,
     ratios_in,
-    shown,
     stated,
     working,
 )
-from exactrisk.numbers.number import Number
+from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.templates import applied, formula, in_turn, product, sentence, shown, total
 from exactrisk.readers.rules import rule
 from exactrisk.solvers.fixed import bayes, risks
 from exactrisk.solvers.problems import problem
@@ -51,14 +49,14 @@ def unequal_stakes(dice: Dice) -> Exercise | None:
     costs = dice.choice([(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 3), (3, 2)])
     if (result := two_laws(dice, costs)) is None:
         return None
-    setting, ratios = result.problem, ratios_in(result.problem)
+    ratios = ratios_in(result.problem)
     # The prior mass of F1 at which an outcome changes sides
     turns = [costs[1] / (costs[1] + costs[0] * ratio) for ratio in ratios]
     p = result.prior[0]
     low, high = max(t for t in turns if t < p), min(t for t in turns if t > p)
     if not are_tidy([low, high], 20):
         return None
-    likeliest = outcome_set(x for x, ratio in enumerate(ratios, 1) if ratio > 1)
+    likeliest = frozenset(x for x, ratio in enumerate(ratios, 1) if ratio > 1)
     return Exercise(
         _statement(result),
         [
@@ -66,7 +64,7 @@ def unequal_stakes(dice: Dice) -> Exercise | None:
             Part(
                 "Someone decides for the law under which `x` is the more likely. By how much is "
                 "their average risk greater?",
-                _excess(result, likeliest, risks(setting, "{f1 >= f2}")),
+                _excess(result, likeliest, "`F1` on `$1`"),
             ),
             Part(
                 "For which prior probabilities of `F1` is the rule of (a) a Bayes rule?",
@@ -112,7 +110,8 @@ def three_laws(dice: Dice) -> Exercise | None:
         "Someone decides for the law under which `x` is most likely. By how much is their "
         "average risk greater?"
     )
-    excess = _excess(result, written(rule(likeliest)), risks(result.problem, rule(likeliest)))
+    decides = listed([f"`F{law}`" for law in likeliest])
+    excess = _excess(result, rule(likeliest), decides + " on the outcomes in turn")
     return Exercise(_statement(result), [_rule_part(result), Part(question, excess)])
 
 
@@ -141,8 +140,8 @@ def _uses_every_action(result: Bayes) -> bool:
 
 
 def _statement(result: Bayes, *remarks: Step) -> list[Step]:
-    masses = [f"{shown(p)} to `F{law}`" for law, p in enumerate(result.prior, 1)]
-    prior = Remark(f"The prior gives probability {listed(masses)}.")
+    masses = [shown(p) + f" to `F{law}`" for law, p in enumerate(result.prior, 1)]
+    prior = Remark(sentence("The prior gives probability $1.", in_turn(masses)))
     return [*stated(result.problem), *remarks, prior]
 
 
@@ -151,27 +150,21 @@ def _rule_part(result: Bayes) -> Part:
     return Part(question, working(result, stated(result.problem)))
 
 
-def _excess(result: Bayes, other: str, its_risks: Sequence[Number]) -> Iterator[Step]:
+def _excess(result: Bayes, other: Any, decides: str) -> Iterator[Step]:
+    its_risks = risks(result.problem, other)
     laws = range(1, len(its_risks) + 1)
     yield Definition("d", other)
-    yield Remark(f"Their rule `d` {_in_words(other)}.")
-    yield Inference("Its risks are", [f"R{i}(d) = {written(its_risks[i - 1])}" for i in laws])
+    yield Remark(sentence(f"Their rule `d` decides {decides}.", other))
+    yield Inference("Its risks are", [formula(f"R{i}(d) = $1", its_risks[i - 1]) for i in laws])
     average = sum(p * risk for p, risk in zip(result.prior, its_risks, strict=True))
     yield Calculation(
         "It ignores the prior and the loss, and so its average risk exceeds the Bayes risk by",
-        " + ".join(f"pi{i}*R{i}(d)" for i in laws) + " - r",
+        applied("sub", total(f"pi{i}*R{i}(d)" for i in laws), "r"),
         [
             applied("sub", total(map(product, result.prior, its_risks)), result.risk),
             average - result.risk,
         ],
     )
-
-
-def _in_words(rule_text: str) -> str:
-    if rule_text.startswith("{"):
-        return f"decides `F1` on `{rule_text}`"
-    laws = listed([f"`F{law}`" for law in rule_text if law.isdigit()])
-    return f"decides {laws} on the outcomes in turn"
 
 
 def _range_of_priors(
@@ -182,21 +175,21 @@ def _range_of_priors(
 ) -> Iterator[Step]:
     for_first, for_second = product(costs[0], "p", "f1"), product(costs[1], "(1 - p)", "f2")
     reason = (
-        "With prior probability `p` for `F1`, an outcome may be in the set while "
-        f"`{written(for_first)} >= {written(for_second)}`. "
+        "With prior probability `p` for `F1`, an outcome may be in the set while `$1 >= $2`. "
         "As `p` falls, the first outcome to leave is"
     )
     for name, end in zip(("p_low", "p_high"), ends, strict=True):
         at = turns.index(end)
         turn = applied("div", costs[1], total([costs[1], product(costs[0], ratios[at])]))
-        yield Calculation(f"{reason} `x = {at + 1}`, at", name, [turn, end], defines=True)
+        words = sentence(f"{reason} `x = $3`, at", for_first, for_second, at + 1)
+        yield Calculation(words, name, [turn, end], defines=True)
         reason = "As `p` rises, the first outcome to join is"
-    is_bayes = "is_optimal(bayes(P, {}), S)".format
     # The Bayes risk is concave in p and that of S is linear, so the ends settle the whole range.
-    inside = [is_bayes("p_low"), is_bayes("p_high")]
-    outside = [f"not {is_bayes(p)}" for p in ("p_low - 1/10^6", "p_high + 1/10^6")]
-    answer = f"{written(ends[0])} <= p <= {written(ends[1])}"
-    yield Remark(f"So the rule is Bayes exactly when `{answer}`.", [*inside, *outside])
+    inside = [f"is_optimal(bayes(P, {p}), S)" for p in ("p_low", "p_high")]
+    outside = [f"not is_optimal(bayes(P, {p}), S)" for p in ("p_low - 1/10^6", "p_high + 1/10^6")]
+    yield Remark(
+        sentence("So the rule is Bayes exactly when `$1 <= p <= $2`.", *ends), [*inside, *outside]
+    )
 
 
 def _worth_of_abstaining(result: Bayes, forced: Bayes) -> Iterator[Step]:

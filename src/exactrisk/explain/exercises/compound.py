@@ -10,19 +10,8 @@ from operator import mul
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Finding,
-    Inference,
-    Label,
-    Listing,
-    Remark,
-    Step,
-)
+from exactrisk.explain.derivations.writers.regions import described
 from exactrisk.explain.derivations.writers.setting import stating
-from exactrisk.explain.derivations.writing import product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -30,7 +19,17 @@ from exactrisk.explain.exercises.exercise import (
     are_tidy,
     has_ties,
     masses_in,
+)
+from exactrisk.explain.steps import Calculation, Definition, Entry, Inference, Listing, Remark, Step
+from exactrisk.explain.templates import (
+    call,
+    formula,
+    in_turn,
+    outcome_set,
+    product,
+    sentence,
     shown,
+    total,
 )
 from exactrisk.readers.laws import finite
 from exactrisk.solvers.compound import compound_decide, compound_risk
@@ -116,33 +115,30 @@ def _statement(setting: Problem, n: int) -> list[Step]:
 def _decisions(setting: Problem, samples: Sequence[Sequence[int]]) -> Iterator[Step]:
     outcomes = _outcomes(setting)
     for law in (1, 2):
-        yield Definition(f"mu{law}", total(product(x, f"F{law}({{{x}}})") for x in outcomes))
+        yield Definition(
+            f"mu{law}", total(product(x, call(f"F{law}", outcome_set([x]))) for x in outcomes)
+        )
     yield Inference(
-        "The means are", [f"mu{i} = {written(m)}" for i, m in enumerate(_means(setting), 1)]
+        "The means are", [formula(f"mu{i} = $1", m) for i, m in enumerate(_means(setting), 1)]
     )
     turns = [
-        Entry(f"F2({{{x}}})/(F1({{{x}}}) + F2({{{x}}}))", f2 / (f1 + f2))
+        Entry(formula("F2({$1})/(F1({$1}) + F2({$1}))", x), f2 / (f1 + f2))
         for x, f1, f2 in zip(outcomes, *masses_in(setting), strict=True)
     ]
     yield Listing(
         "A value `x` leads to `F1` when `q` is at least `f2(x)/(f1(x) + f2(x))`.",
-        ["`x`", *map(shown, outcomes)],
+        ["`x`", *outcomes],
         [["least `q`", *turns]],
     )
-    rows: list[list[Label | Entry]] = []
+    rows: list[list[Any]] = []
     backing = []
     for sample in samples:
         decisions = compound_decide(setting, sample)
-        estimate = f"min(max((sum({written(sample)})/{len(sample)} - mu2)/(mu1 - mu2), 0), 1)"
-        rows.append(
-            [_values(sample), Entry(estimate, _estimate(setting, sample)), _laws(decisions)]
-        )
-        backing.append(f"compound_decide(P, {written(sample)}) = {written(decisions)}")
+        estimate = formula("min(max((sum($1)/$2 - mu2)/(mu1 - mu2), 0), 1)", sample, len(sample))
+        values = in_turn(list(map(shown, sample)), ", ")
+        rows.append([values, Entry(estimate, _estimate(setting, sample)), _laws(decisions)])
+        backing.append(formula("compound_decide(P, $1) = $2", sample, decisions))
     yield Listing("That gives these decisions.", ["values", "`q`", "decisions"], rows, backing)
-
-
-def _values(sample: Sequence[int]) -> str:
-    return ", ".join(map(shown, sample))
 
 
 def _risks(
@@ -157,7 +153,7 @@ def _risks(
             chance = prod(masses[law - 1][x] for law, x in zip(truth, sample, strict=True))
             terms.append(product(wrong, chance))
             risk += Fraction(wrong * chance, n)
-        yield Definition(name, f"compound_risk(P, {n}, {written(_share(truth))})")
+        yield Definition(name, formula("compound_risk(P, $1, $2)", n, _share(truth)))
         reason = (
             "Go down the table, and weigh each sample's probability by its number of wrong "
             "decisions. " * (name == "r1") + f"For {_laws(truth)} the risk is"
@@ -168,17 +164,18 @@ def _risks(
 def _beside_minimax(setting: Problem) -> Iterator[Step]:
     best = minimax(setting)
     yield Definition("r", "minimax(P).risk")
-    prior, risk = written((best.prior or [])[0]), written(best.risk)
-    yield Finding(
+    prior, risk = (best.prior or [])[0], best.risk
+    yield described(
         "Take the outcomes by falling ratio `f1/f2` until the two errors are equal. The minimax "
         "rule of one component is to",
-        repr(best.rule),
+        best.rule,
     )
-    yield Remark(
-        f"It errs with probability `r = {risk}` under either law, and is Bayes when `F1` has the "
-        f"prior probability `{prior}`. On each component in turn, it has the risk `r` for any `p`.",
-        [f"minimax(P).risks = [r, r] and bayes(P, {prior}).risk = r = {risk}"],
+    words = (
+        "It errs with probability `r = $1` under either law, and is Bayes when `F1` has the "
+        "prior probability `$2`. On each component in turn, it has the risk `r` for any `p`."
     )
+    backing = formula("minimax(P).risks = [r, r] and bayes(P, $2).risk = r = $1", risk, prior)
+    yield Remark(sentence(words, risk, prior), [backing])
     yield Inference(
         "So neither rule beats the other. Pooling the values helps when the components are "
         "alike, and misleads when they are mixed:",

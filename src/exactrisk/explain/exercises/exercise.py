@@ -1,4 +1,4 @@
-"""What an exercise is, and what the topics share. Mathematics stands between backquotes."""
+"""What an exercise is, and what the topics share."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
-from exactrisk.explain.derivations.steps import Section, Step
 from exactrisk.explain.derivations.writers import steps_to
 from exactrisk.explain.derivations.writers.setting import stating, stating_loss
-from exactrisk.explain.derivations.writing import written
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.dice import Dice
+from exactrisk.explain.steps import RESULT, Section, Step
+from exactrisk.explain.templates import Sentence, Words
 from exactrisk.solvers.problems import problem
 
 
 class Part(NamedTuple):
-    question: str
+    question: Words
     # Lazy, so that an exercise which is passed over costs no work. Steps are still to be proved,
     # and blocks come from a verdict.
     solution: Iterable[Step | Block]
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 class Exercise:
     statement: Sequence[Step]
     parts: Sequence[Part]
-    lines: Sequence[str] = ()  # of an argument to be examined, which need not be true
+    lines: Sequence[Sentence] = ()  # of an argument to be examined, which need not be true
 
     @property
     def wording(self) -> str:
@@ -73,11 +73,6 @@ def working(result: Optimum, known: Iterable[Step]) -> Iterator[Step]:
     skipped, in_digression = list(known), False
     for step in steps_to(result)[1:]:
         if isinstance(step, Section):
-            in_digression = step.title != "Result"
+            in_digression = step != RESULT
         elif not in_digression and step not in skipped:
             yield step
-
-
-def shown(value: Any) -> str:
-    """A value as a formula in a sentence."""
-    return f"`{written(value)}`"

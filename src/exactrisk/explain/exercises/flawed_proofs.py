@@ -8,10 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import chain
+from typing import Any
 
-from exactrisk.explain.exercises.arguments import FlawedProof, Line, Slip
+from exactrisk.explain.exercises.arguments import FlawedProof, Line, Slip, in_fractions
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Maker
+from exactrisk.explain.templates import Words, sentence
 
 _OFF_THE_COMMON_PART = "Taking the common part of the two sets out of the assumption,"
 _BY_THE_ASSUMPTION = Line(_OFF_THE_COMMON_PART, "F2(S - S0) <= F2(S0 - S)")
@@ -27,45 +29,47 @@ def _small(dice: Dice) -> Fraction:
     return Fraction(dice.between(1, 4), dice.choice([10, 15, 20, 25, 40, 50, 100]))
 
 
-def _lemma(a: Fraction, lines: list[Line], why: str, mended: str) -> FlawedProof:
+def _lemma(a: Fraction, lines: list[Line], why: Words, mended: Any) -> FlawedProof:
     """The setting of the Neyman-Pearson lemma."""
-    put = [f"S0 = {{f1 >= {a}*f2}}"]
+    put = [in_fractions("S0 = {f1 >= $1*f2}", a)]
     return FlawedProof(lines, why, mended, ["S"], put=put, assumed=["F2(S) <= F2(S0)"])
 
 
 def _inside(a: Fraction) -> Line:
-    return Line("By the inequality that holds on `S0`,", f"F1(S0 - S) >= {a}*F2(S0 - S)")
+    return Line("By the inequality that holds on `S0`,", "F1(S0 - S) >= $1*F2(S0 - S)", a)
 
 
 def threshold_for_its_reciprocal(dice: Dice) -> FlawedProof:
     """The slip in the proof of Matusita's Theorem III, unless it is the scan's."""
     a = _threshold(dice)
-    slip = Slip("By the inequality that holds off `S0`,", f"F2(S - S0) >= {a}*F1(S - S0)")
+    slip = Slip("By the inequality that holds off `S0`,", "F2(S - S0) >= $1*F1(S - S0)", a)
     lines = [
         *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
         Line("By the last three lines,", "F1(S - S0) <= F1(S0 - S)"),
         Line(_PUTTING_IT_BACK, "F1(S) <= F1(S0)"),
     ]
-    why = f"Off `S0` we have `f1 < {a}*f2`, so the factor beside `F1` is `{1 / a}`, not `{a}`."
-    return _lemma(a, lines, why, f"F2(S - S0) >= {1 / a}*F1(S - S0)")
+    why = sentence(
+        "Off `S0` we have `f1 < $1*f2`, so the factor beside `F1` is `$2`, not `$1`.", a, 1 / a
+    )
+    return _lemma(a, lines, why, in_fractions("F2(S - S0) >= $1*F1(S - S0)", 1 / a))
 
 
 def strict_on_a_null_set(dice: Dice) -> FlawedProof:
     a = _threshold(dice) ** dice.choice([1, -1])
-    slip = Slip("By the inequality that holds off `S0`,", f"F1(S - S0) < {a}*F2(S - S0)")
+    slip = Slip("By the inequality that holds off `S0`,", "F1(S - S0) < $1*F2(S - S0)", a)
     lines = [
         *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
         Line("By the last three lines,", "F1(S - S0) < F1(S0 - S)"),
         Line(_PUTTING_IT_BACK, "F1(S) < F1(S0)"),
     ]
     why = "A strict inequality between densities gives none on a set that is empty or has no mass."
-    return _lemma(a, lines, why, f"F1(S - S0) <= {a}*F2(S - S0)")
+    return _lemma(a, lines, why, in_fractions("F1(S - S0) <= $1*F2(S - S0)", a))
 
 
 def less_mass_for_a_subset(dice: Dice) -> FlawedProof:
     a = _threshold(dice) ** dice.choice([1, -1])
     opening = [
-        Line("By the inequality that holds off `S0`,", f"F1(S - S0) <= {a}*F2(S - S0)"),
+        Line("By the inequality that holds off `S0`,", "F1(S - S0) <= $1*F2(S - S0)", a),
         Slip("By the assumption, `S` is the smaller set, so", "F2(S - S0) = 0"),
     ]
     lines = [
@@ -97,7 +101,7 @@ def cancelling_zero(dice: Dice) -> FlawedProof:
         sets=["S"],
         reals=["a"],
         put=["S0 = {f1 >= a*f2}"],
-        assumed=[f"0 <= a <= {_threshold(dice)}", "F1(S) >= F1(S0)"],
+        assumed=[in_fractions("0 <= a <= $1", _threshold(dice)), "F1(S) >= F1(S0)"],
         lacking=["a > 0"],
     )
 
@@ -107,23 +111,28 @@ def prior_the_wrong_way_round(dice: Dice) -> FlawedProof:
     q = 1 - p
     is_too_wide = p < q
     inside = (Slip if is_too_wide else Line)(
-        "By the inequality that holds on `B`,", f"{p}*F1(B - S) >= {q}*F2(B - S)"
+        "By the inequality that holds on `B`,", "$1*F1(B - S) >= $2*F2(B - S)", p, q
     )
     outside = (Line if is_too_wide else Slip)(
-        "By the inequality that holds off `B`,", f"{p}*F1(S - B) <= {q}*F2(S - B)"
+        "By the inequality that holds off `B`,", "$1*F1(S - B) <= $2*F2(S - B)", p, q
     )
-    gain = f"{p}*F1(B - S) - {q}*F2(B - S) + {q}*F2(S - B) - {p}*F1(S - B)"
-    difference = Line("The two risks differ only where the sets do, so", f"r(S) - r(B) = {gain}")
+    gain = in_fractions("$1*F1(B - S) - $2*F2(B - S) + $2*F2(S - B) - $1*F1(S - B)", p, q)
+    difference = Line("The two risks differ only where the sets do, so", "r(S) - r(B) = $1", gain)
     lines = [
         *dice.shuffled([difference, inside, outside]),
         Line("By the last three lines,", "r(B) <= r(S)"),
     ]
     return FlawedProof(
         lines,
-        f"The weights are the wrong way round: the Bayes set is `{{{p}*f1 >= {q}*f2}}`.",
-        f"{q}*F1(B - S) >= {p}*F2(B - S)" if is_too_wide else f"{q}*F1(S - B) <= {p}*F2(S - B)",
+        sentence("The weights are the wrong way round: the Bayes set is `{$1*f1 >= $2*f2}`.", p, q),
+        in_fractions("$1*F1(B - S) >= $2*F2(B - S)", q, p)
+        if is_too_wide
+        else in_fractions("$1*F1(S - B) <= $2*F2(S - B)", q, p),
         sets=["S"],
-        put=[f"B = {{f1 >= {p / q}*f2}}", f"r(A) = {p}*F1(not A) + {q}*F2(A)"],
+        put=[
+            in_fractions("B = {f1 >= $1*f2}", p / q),
+            in_fractions("r(A) = $1*F1(not A) + $2*F2(A)", p, q),
+        ],
     )
 
 
@@ -131,10 +140,10 @@ def equal_risks_for_minimax(dice: Dice) -> FlawedProof:
     risk = dice.share(4, 5, 6, 7, 8, 10) / 2
     opening = [
         Line("A maximum is at least the mean, so", "max(F1(not T), F2(T)) >= r(T)"),
-        Line("By the assumption,", f"r(S) >= {risk}"),
+        Line("By the assumption,", "r(S) >= $1", risk),
         Slip("Having equal risks, `S` is Bayes for the even prior, so", "r(T) >= r(S)"),
     ]
-    ending = Line("By the last three lines,", f"max(F1(not T), F2(T)) >= {risk}")
+    ending = Line("By the last three lines,", "max(F1(not T), F2(T)) >= $1", risk)
     return FlawedProof(
         [*dice.shuffled(opening), ending],
         "A converse was used. A Bayes rule with equal risks is minimax, but equal risks do not "
@@ -142,17 +151,17 @@ def equal_risks_for_minimax(dice: Dice) -> FlawedProof:
         "r(T) >= r({f1 >= f2})",
         sets=["S", "T"],
         put=["r(A) = (F1(not A) + F2(A))/2"],
-        assumed=[f"F1(not S) = F2(S) >= {risk}"],
+        assumed=[in_fractions("F1(not S) = F2(S) >= $1", risk)],
     )
 
 
 def maximum_of_a_mixture(dice: Dice) -> FlawedProof:
     w = dice.share(3, 4, 5, 6, 7, 8, 10, 12)
-    mixed = f"{w}*m(S) + {1 - w}*m(T)"
+    mixed = in_fractions("$1*m(S) + $2*m(T)", w, 1 - w)
     opening = [
-        Line("Neither risk of a set exceeds its maximum, so", f"R1 <= {mixed}"),
-        Line("A mean is at least the smaller of its terms, so", f"{mixed} >= min(m(S), m(T))"),
-        Slip("Taking the larger risk of each set,", f"max(R1, R2) = {mixed}"),
+        Line("Neither risk of a set exceeds its maximum, so", "R1 <= $1", mixed),
+        Line("A mean is at least the smaller of its terms, so", "$1 >= min(m(S), m(T))", mixed),
+        Slip("Taking the larger risk of each set,", "max(R1, R2) = $1", mixed),
     ]
     lines = [
         *dice.shuffled(opening),
@@ -162,12 +171,12 @@ def maximum_of_a_mixture(dice: Dice) -> FlawedProof:
         lines,
         "The two sets may have their larger risks under different laws, so the maximum of the "
         "mixture can be less than the mixture of the maxima.",
-        f"max(R1, R2) <= {mixed}",
+        in_fractions("max(R1, R2) <= $1", mixed),
         sets=["S", "T"],
         put=[
             "m(A) = max(F1(not A), F2(A))",
-            f"R1 = {w}*F1(not S) + {1 - w}*F1(not T)",
-            f"R2 = {w}*F2(S) + {1 - w}*F2(T)",
+            in_fractions("R1 = $1*F1(not S) + $2*F1(not T)", w, 1 - w),
+            in_fractions("R2 = $1*F2(S) + $2*F2(T)", w, 1 - w),
         ],
     )
 
@@ -176,15 +185,15 @@ def adding_overlapping_sets(dice: Dice) -> FlawedProof:
     size, powers = _small(dice), [Fraction(dice.between(3, 9), 20) for _ in range(2)]
     of_size = [
         Line("A test that rejects on both sets has the size", "F1(A or B) <= F1(A) + F1(B)"),
-        Line("By the assumptions,", f"F1(A or B) <= {2 * size}"),
+        Line("By the assumptions,", "F1(A or B) <= $1", 2 * size),
     ]
     of_power = [
         Slip("A test that rejects on both sets has the power", "F2(A or B) >= F2(A) + F2(B)"),
-        Line("By the assumptions,", f"F2(A or B) >= {sum(powers)}"),
+        Line("By the assumptions,", "F2(A or B) >= $1", sum(powers)),
     ]
     lines = [
         *chain.from_iterable(dice.shuffled([of_size, of_power])),
-        Line("Hence", f"F1(A or B) <= {2 * size} and F2(A or B) >= {sum(powers)}"),
+        Line("Hence", "F1(A or B) <= $1 and F2(A or B) >= $2", 2 * size, sum(powers)),
     ]
     return FlawedProof(
         lines,
@@ -192,10 +201,10 @@ def adding_overlapping_sets(dice: Dice) -> FlawedProof:
         "F2(A or B) = F2(A) + F2(B) - F2(A and B)",
         sets=["A", "B"],
         assumed=[
-            f"F1(A) <= {size}",
-            f"F1(B) <= {size}",
-            f"F2(A) >= {powers[0]}",
-            f"F2(B) >= {powers[1]}",
+            in_fractions("F1(A) <= $1", size),
+            in_fractions("F1(B) <= $1", size),
+            in_fractions("F2(A) >= $1", powers[0]),
+            in_fractions("F2(B) >= $1", powers[1]),
         ],
     )
 
@@ -205,15 +214,17 @@ def independence_for_granted(dice: Dice) -> FlawedProof:
     opening = [
         Line("Neither event occurs with the probability", "F1(not A and not B) = 1 - F1(A or B)"),
         Line("By inclusion and exclusion,", "F1(A or B) = F1(A) + F1(B) - F1(A and B)"),
-        Slip("Both events occur with the probability", f"F1(A and B) = {first * second}"),
+        Slip("Both events occur with the probability", "F1(A and B) = $1", first * second),
     ]
-    ending = Line("By the last three lines,", f"F1(not A and not B) = {(1 - first) * (1 - second)}")
+    ending = Line(
+        "By the last three lines,", "F1(not A and not B) = $1", (1 - first) * (1 - second)
+    )
     return FlawedProof(
         [*dice.shuffled(opening), ending],
         "Probabilities multiply for independent events, and nothing says that these are.",
-        f"0 <= F1(A and B) <= {min(first, second)}",
+        in_fractions("0 <= F1(A and B) <= $1", min(first, second)),
         sets=["A", "B"],
-        assumed=[f"F1(A) = {first}", f"F1(B) = {second}"],
+        assumed=[in_fractions("F1(A) = $1", first), in_fractions("F1(B) = $1", second)],
         laws=["F1"],
     )
 
@@ -221,16 +232,16 @@ def independence_for_granted(dice: Dice) -> FlawedProof:
 def symmetry_for_granted(dice: Dice) -> FlawedProof:
     a = _threshold(dice) + 1
     opening = [
-        Slip("By the inequality that holds off `S`,", f"F1(not S) <= {1 / a}*F2(not S)"),
-        Line("By the inequality that holds on `S`,", f"F2(S) <= {1 / a}*F1(S)"),
+        Slip("By the inequality that holds off `S`,", "F1(not S) <= $1*F2(not S)", 1 / a),
+        Line("By the inequality that holds on `S`,", "F2(S) <= $1*F1(S)", 1 / a),
     ]
-    ending = Line("No probability exceeds 1, so", f"max(F1(not S), F2(S)) <= {1 / a}")
+    ending = Line("No probability exceeds 1, so", "max(F1(not S), F2(S)) <= $1", 1 / a)
     return FlawedProof(
         [*dice.shuffled(opening), ending],
         "A symmetry was taken for granted. A high threshold makes one error small, at the price "
         "of the other.",
-        f"F1(not S) <= {a}*F2(not S)",
-        put=[f"S = {{f1 >= {a}*f2}}"],
+        in_fractions("F1(not S) <= $1*F2(not S)", a),
+        put=[in_fractions("S = {f1 >= $1*f2}", a)],
     )
 
 
@@ -238,15 +249,15 @@ def overshoot_ignored(dice: Dice) -> FlawedProof:
     upper, lower = Fraction(dice.between(2, 9)), Fraction(1, dice.between(2, 9))
     opening = [
         Line("The two sets are disjoint, so", "F1(A) + F1(B) <= 1"),
-        Line("By the inequality that holds on `B`,", f"F1(B) <= {lower}*F2(B)"),
-        Slip("On `A` the ratio has reached its threshold, so", f"F1(A) = {upper}*F2(A)"),
+        Line("By the inequality that holds on `B`,", "F1(B) <= $1*F2(B)", lower),
+        Slip("On `A` the ratio has reached its threshold, so", "F1(A) = $1*F2(A)", upper),
     ]
-    bounds = f"F2(A) <= (1 - F1(B))/{upper} and F1(B) <= {lower}"
+    bounds = in_fractions("F2(A) <= (1 - F1(B))/$1 and F1(B) <= $2", upper, lower)
     return FlawedProof(
         [*dice.shuffled(opening), Line("By the last three lines,", bounds)],
         "The ratio may overshoot its threshold, so that there is only an inequality.",
-        f"F1(A) >= {upper}*F2(A)",
-        put=[f"A = {{f1 >= {upper}*f2}}", f"B = {{f1 < {lower}*f2}}"],
+        in_fractions("F1(A) >= $1*F2(A)", upper),
+        put=[in_fractions("A = {f1 >= $1*f2}", upper), in_fractions("B = {f1 < $1*f2}", lower)],
     )
 
 
@@ -259,7 +270,7 @@ def inequality_not_reversed(dice: Dice) -> FlawedProof:
     lines = [
         *dice.shuffled(sound),
         Slip("By the last two lines,", "F1(not S) + F2(S) <= 1 - (F1(B) - F2(B))"),
-        Line("By the assumption,", f"F1(not S) + F2(S) <= {1 - distance}"),
+        Line("By the assumption,", "F1(not S) + F2(S) <= $1", 1 - distance),
     ]
     return FlawedProof(
         lines,
@@ -267,7 +278,7 @@ def inequality_not_reversed(dice: Dice) -> FlawedProof:
         "F1(not S) + F2(S) >= 1 - (F1(B) - F2(B))",
         sets=["S"],
         put=["B = {f1 >= f2}"],
-        assumed=[f"F1(B) - F2(B) >= {distance}"],
+        assumed=[in_fractions("F1(B) - F2(B) >= $1", distance)],
     )
 
 

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from operator import mul
-from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
-from exactrisk.explain.derivations.steps import Calculation, Definition, Inference, Remark, Step
 from exactrisk.explain.derivations.writers.setting import stating
 from exactrisk.explain.derivations.writers.subsets import Candidate
-from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
 from exactrisk.explain.exercises import admissibility, bayes, minimax, neyman_pearson, sprt
-from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
+from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution, in_fractions
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -24,12 +21,24 @@ from exactrisk.explain.exercises.exercise import (
     has_ties,
     masses_in,
     ratios_in,
-    shown,
     stated,
     working,
 )
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
+from exactrisk.explain.templates import (
+    applied,
+    formula,
+    outcome_set,
+    product,
+    sentence,
+    total,
+    written,
+)
 from exactrisk.solvers import fixed
+from exactrisk.terms.term import Expr, Term
 
+_WITH_RISKS = "R1($1) = $2 and R2($1) = $3"
 # The place of each among the lines, and what went wrong
 _BAYES_MISTAKES = {
     "threshold": (0, "The ratio is upside down: a likelier `F1` needs less evidence, not more."),
@@ -38,21 +47,17 @@ _BAYES_MISTAKES = {
 }
 
 
-def _with_risks(name: str, risks: Any) -> str:
-    return f"R1({name}) = {written(risks[0])} and R2({name}) = {written(risks[1])}"
-
-
 def _opening(dice: Dice, setting: Problem) -> list[Line]:
     """Up to two true lines, so that the place of the slip tells nothing."""
     ratios, lines = ratios_in(setting), []
     extremes = [("greatest", max(ratios)), ("least", min(ratios))]
     for word, ratio in dice.sample(extremes, dice.below(3)):
         at = outcome_set([ratios.index(ratio) + 1])
-        lines.append(Line(f"The {word} likelihood ratio is", f"F1({at})/F2({at}) = {ratio}"))
+        lines.append(Line(f"The {word} likelihood ratio is", "F1($1)/F2($1) = $2", at, ratio))
     return lines
 
 
-def _likelier(setting: Problem) -> str:
+def _likelier(setting: Problem) -> Term:
     return outcome_set(x for x, ratio in enumerate(ratios_in(setting), 1) if ratio >= 1)
 
 
@@ -62,16 +67,19 @@ def ratio_rules_only(dice: Dice) -> Exercise | None:
         return None
     by_ratio = admissibility.RiskSet(setting).by_ratio
     best = min(by_ratio, key=lambda rule: rule.worst)
+    least = applied("min", *(rule.worst for rule in by_ratio))
     lines = [
         *_opening(dice, setting),
         Line(
-            f"One of the sets `{{f1 >= k*f2}}` is `{best.text}`, with",
-            _with_risks(best.text, best.risks),
+            "One of the sets `{f1 >= k*f2}` is `$1`, with",
+            _WITH_RISKS,
+            best.term,
+            *map(written, best.risks),
         ),
-        Line("The least maximum risk of these sets is", _least_maximum(by_ratio, best)),
-        Slip("By the Neyman–Pearson lemma, no other set is better, so", f"r_det = {best.worst}"),
+        Line("The least maximum risk of these sets is", "$1 = $2", least, best.worst),
+        Slip("By the Neyman–Pearson lemma, no other set is better, so", "r_det = $1", best.worst),
         Line("Drawing lots cannot hurt, so", "r <= r_det"),
-        Line("Hence", f"r <= {best.worst}"),
+        Line("Hence", "r <= $1", best.worst),
     ]
     statement = [
         *stated(setting),
@@ -90,23 +98,17 @@ def ratio_rules_only(dice: Dice) -> Exercise | None:
     return flawed_solution(statement, lines, why, true)
 
 
-def _least_maximum(rules: list[Candidate], best: Candidate) -> str:
-    return f"{written(applied('min', *(rule.worst for rule in rules)))} = {best.worst}"
-
-
 def even_prior_for_least_favourable(dice: Dice) -> Exercise | None:
     if (setting := minimax.separating(dice)) is None:
         return None
-    even, likelier = fixed.bayes(setting, "1/2"), _likelier(setting)
+    even = fixed.bayes(setting, "1/2")
+    opening = "The Bayes rule for the even prior decides `F1` on `$1`, with"
     lines = [
-        Line(
-            f"The Bayes rule for the even prior decides `F1` on `{likelier}`, with",
-            _with_risks(likelier, even.risks),
-        ),
-        Line("So the Bayes risk of that prior is", f"B(1/2) = {even.risk}"),
-        Line("No maximum risk is below a Bayes risk, so", f"r >= {even.risk}"),
+        Line(opening, _WITH_RISKS, _likelier(setting), *map(written, even.risks)),
+        Line("So the Bayes risk of that prior is", "B(1/2) = $1", even.risk),
+        Line("No maximum risk is below a Bayes risk, so", "r >= $1", even.risk),
         Slip("The two errors cost the same, so the even prior is the worst:", "r = B(1/2)"),
-        Line("Hence", f"r = {even.risk}"),
+        Line("Hence", "r = $1", even.risk),
     ]
     statement = [
         *stated(setting),
@@ -129,19 +131,23 @@ def _bayes_by_hand(mistake: str) -> Maker:
             return None
         statement = [
             *stated(result.problem),
-            Definition("r", f"bayes(P, {result.prior[0]}).risk"),
-            Definition("k", f"(1 - {result.prior[0]})/({result.prior[0]})"),
+            Definition("r", formula("bayes(P, $1).risk", result.prior[0])),
+            Definition("k", formula("(1 - $1)/$1", result.prior[0])),
             Definition("S", "{f1 >= k*f2}"),
             Remark(
-                f"The prior gives `F1` the probability {shown(result.prior[0])}. The Bayes rule "
-                "decides `F1` on a set `S = {f1 >= k*f2}`, and has the average risk `r`."
+                sentence("The prior gives `F1` the probability `$1`. ", result.prior[0])
+                + "The Bayes rule decides `F1` on a set `S = ...`, and has the average risk `r`."
             ),
         ]
         right, wrong = _bayes_lines(result, ""), _bayes_lines(result, mistake)
         place, why = _BAYES_MISTAKES[mistake]
-        if wrong[-1] == right[-1]:
+        if wrong[-1].statement is right[-1].statement:
             return None
-        lines = [*right[:place], Slip(*wrong[place]), *wrong[place + 1 :]]
+        lines = [
+            *right[:place],
+            Slip(wrong[place].reason, wrong[place].statement),
+            *wrong[place + 1 :],
+        ]
         mended = Inference("The line should read", [right[place].statement])
         return flawed_solution(statement, lines, why, chain([mended], working(result, statement)))
 
@@ -157,18 +163,18 @@ def _bayes_lines(result: Bayes, mistake: str) -> list[Line]:
     missed = inside if mistake == "complement" else outside
     errors = [sum(first[t] for t in missed), sum(second[t] for t in inside)]
     weights = (q, p) if mistake == "weights" else (p, q)
-    average = written(total(map(product, weights, ("R1(S)", "R2(S)"))))
+    average = total(map(product, weights, ("R1(S)", "R2(S)")))
 
-    def chance(law: int, points: list[int]) -> str:
+    def chance(law: int, points: list[int]) -> Expr:
         named = outcome_set(t + 1 for t in points)
-        return f"R{law}(S) = F{law}({named}) = {written(errors[law - 1])}"
+        return formula(f"R{law}(S) = F{law}($1) = $2", named, errors[law - 1])
 
     return [
-        Line("The threshold is the ratio of the prior masses:", f"k = {k}"),
+        Line("The threshold is the ratio of the prior masses:", "k = $1", k),
         Line("Comparing each ratio `f1/f2` with it, the error under `F2` is", chance(2, inside)),
         Line("The error under `F1` is", chance(1, missed)),
-        Line("Averaging over the prior,", f"r = {average}"),
-        Line("Hence", f"r = {written(sum(map(mul, weights, errors)))}"),
+        Line("Averaging over the prior,", "r = $1", average),
+        Line("Hence", "r = $1", written(sum(map(mul, weights, errors)))),
     ]
 
 
@@ -184,12 +190,16 @@ def level_left_unused(dice: Dice) -> Exercise | None:
     lines = [
         *_opening(dice, best.problem),
         Line(
-            f"The ratio `f1/f2` is smallest on `{rejected}`. Rejecting there has the size",
-            f"F1({rejected}) = {plain.size} <= alpha",
+            "The ratio `f1/f2` is smallest on `$1`. Rejecting there has the size",
+            "F1($1) = $2 <= alpha",
+            rejected,
+            plain.size,
         ),
-        Line("With the next outcome the size would be", f"F1({more}) = {narrow.risks[0]} > alpha"),
-        Slip("So the first test is the most powerful:", f"b = F2({rejected})"),
-        Line("Hence", f"b = {plain.power}"),
+        Line(
+            "With the next outcome the size would be", "F1($1) = $2 > alpha", more, narrow.risks[0]
+        ),
+        Slip("So the first test is the most powerful:", "b = F2($1)", rejected),
+        Line("Hence", "b = $1", plain.power),
     ]
     statement = [
         *neyman_pearson.testing(best),
@@ -211,21 +221,25 @@ def size_for_a_posterior(dice: Dice) -> Exercise | None:
     chance = p * size + (1 - p) * power
     if not are_tidy([posterior := p * size / chance], 20) or posterior <= size or 5 * size > 1:
         return None
-    joint = product(p, f"F1({rejected})")
-    marginal = total([joint, product(1 - p, f"F2({rejected})")])
-    sound = [Line("The probability of a rejection is", f"{written(marginal)} = {chance}")]
+    joint = product(p, formula("F1($1)", rejected))
+    marginal = total([joint, product(1 - p, formula("F2($1)", rejected))])
+    sound = [Line("The probability of a rejection is", "$1 = $2", marginal, chance)]
     lines = [
         *dice.sample(sound, dice.below(2)),
-        Line("The test has the size", f"F1({rejected}) = {size}"),
-        Slip("That is the probability that a rejection is wrong, so", f"w = {size}"),
-        Line("So a rejection is right with the probability", f"1 - w = {1 - size}"),
+        Line("The test has the size", "F1($1) = $2", rejected, size),
+        Slip("That is the probability that a rejection is wrong, so", "w = $1", size),
+        Line("So a rejection is right with the probability", "1 - w = $1", 1 - size),
     ]
     statement = [
         *stating(setting),
         Definition("w", applied("div", joint, marginal)),
         Remark(
-            f"The law is `F1` with the prior probability {shown(p)}. A test rejects `F1` on "
-            f"`{rejected}`. Let `w` be the probability that `F1` holds, given that it is rejected."
+            sentence(
+                "The law is `F1` with the prior probability `$1`. A test rejects `F1` on "
+                "`$2`. Let `w` be the probability that `F1` holds, given that it is rejected.",
+                p,
+                rejected,
+            )
         ),
     ]
     why = "The size is the probability of rejection given `F1`, and `w` has the condition reversed."
@@ -240,20 +254,22 @@ def sets_only(dice: Dice) -> Exercise | None:
     rule = dice.choice(risk_set.beaten_by_lots)
     first, second = rule.risks
     rivals = [each for each in risk_set.rules if each.risks[0] <= first]
-    least = written(applied("min", *(each.risks[1] for each in rivals)))
+    least = applied("min", *(each.risks[1] for each in rivals))
     lines = [
         *_opening(dice, risk_set.setting),
-        Line("The rule has", _with_risks("A", rule.risks)),
-        Line(f"Of the sets with `R1 <= {first}`, it has the least `R2`:", f"{least} = {second}"),
-        Slip("A randomised rule only averages the risks of sets, so", f"b = {second}"),
+        Line("The rule has", _WITH_RISKS, symbol("A"), *map(written, rule.risks)),
+        Line(
+            "Of the sets with `R1 <= $1`, it has the least `R2`:", "$2 = $3", first, least, second
+        ),
+        Slip("A randomised rule only averages the risks of sets, so", "b = $1", second),
         Line("So no rule can gain on `A` under `F2` without losing under `F1`:", "R2(A) - b = 0"),
     ]
     statement = [
         *stated(risk_set.setting),
-        Definition("A", rule.text),
+        Definition("A", rule.term),
         Definition("b", "1 - neyman_pearson(P, R1(A)).power"),
         Remark(
-            f"A rule decides `F1` on the set `A = {rule.text}`. Let `b` be the least `R2` of all "
+            "A rule decides `F1` on the set `A = ...`. Let `b` be the least `R2` of all "
             "rules, randomised or not, whose `R1` is at most that of `A`."
         ),
     ]
@@ -263,7 +279,7 @@ def sets_only(dice: Dice) -> Exercise | None:
 
 def _least_second_risk(risk_set: admissibility.RiskSet, rule: Candidate) -> Iterator[Step]:
     yield from admissibility.beating(risk_set, "A", rule)
-    least = f"b = R2(delta) = {risk_set.mixture(rule).risk(1)}"
+    least = in_fractions("b = R2(delta) = $1", risk_set.mixture(rule).risk(1))
     yield Inference("By the Neyman–Pearson lemma no rule does better than `delta`, so", [least])
 
 
@@ -272,16 +288,18 @@ def approximation_for_the_truth(dice: Dice) -> Exercise | None:
         return None
     lower, upper = walk.test.lower, walk.test.upper
     sound = [
-        Line("Summing over the paths that decide `F2`,", f"e1 <= {lower}*(1 - e2)"),
-        Line("Summing over the paths that decide `F1`,", f"1 - e1 >= {upper}*e2"),
+        Line("Summing over the paths that decide `F2`,", "e1 <= $1*(1 - e2)", lower),
+        Line("Summing over the paths that decide `F1`,", "1 - e1 >= $1*e2", upper),
     ]
     lines = [
         *dice.sample(sound, dice.between(0, 2)),
         Slip(
             "The test stops as soon as a threshold is reached, so",
-            f"e1 = {lower}*(1 - e2) and 1 - e1 = {upper}*e2",
+            "e1 = $1*(1 - e2) and 1 - e1 = $2*e2",
+            lower,
+            upper,
         ),
-        Line("Solving these equations,", f"e1 = {walk.alpha} and e2 = {walk.beta}"),
+        Line("Solving these equations,", "e1 = $1 and e2 = $2", walk.alpha, walk.beta),
     ]
     why = "The ratio moves in jumps, and passes a threshold without landing on it."
     return flawed_solution(walk.test.statement(), lines, why, sprt.exact_errors(walk))

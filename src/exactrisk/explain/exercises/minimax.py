@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import Inference, Step
-from exactrisk.explain.derivations.writing import written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, stated, working
+from exactrisk.explain.steps import Inference, Step
+from exactrisk.explain.templates import formula
 from exactrisk.solvers.fixed import minimax
 from exactrisk.solvers.problems import problem
 
@@ -74,7 +74,7 @@ def three_values(dice: Dice) -> Exercise | None:
 
 
 def _comparison(setting: Problem) -> Iterator[Step]:
-    values = " < ".join(written(minimax(setting, rules).risk) for rules in _CLASSES)
+    values = formula("$1 < $2 < $3", *(minimax(setting, rules).risk for rules in _CLASSES))
     yield Inference(
         "Each class of rules holds the next, so the risks cannot fall. Here they rise: no set "
         "of the form `{f1 >= k*f2}` has equal risks, and only drawing lots can balance them "

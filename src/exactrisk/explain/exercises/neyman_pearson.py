@@ -9,19 +9,8 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import NeymanPearson
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
 from exactrisk.explain.derivations.writers.setting import stating
 from exactrisk.explain.derivations.writers.subsets import Candidate, candidates
-from exactrisk.explain.derivations.writing import applied, outcome_set, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -29,13 +18,15 @@ from exactrisk.explain.exercises.exercise import (
     are_tidy,
     drawn_problem,
     has_ties,
-    shown,
     working,
 )
+from exactrisk.explain.steps import Calculation, Definition, Entry, Listing, Remark, Step
+from exactrisk.explain.templates import applied, call, formula, outcome_set, sentence
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite.families import Bernoulli
 from exactrisk.solvers.fixed import neyman_pearson
 from exactrisk.solvers.problems import problem
+from exactrisk.terms.term import Term
 
 
 def needing_lots(setting: Problem, level: Fraction) -> NeymanPearson | None:
@@ -93,15 +84,12 @@ def coin_tosses(dice: Dice) -> Exercise | None:
 
 
 def testing(best: NeymanPearson) -> list[Step]:
-    return [
-        *stating(best.problem),
-        Remark(
-            "We test the null hypothesis `F1` against `F2` at the level "
-            f"`alpha = {written(best.level)}`. A test's size is its probability of rejecting `F1` "
-            "when it holds, and may not exceed the level. "
-            "Its power is its probability of rejecting `F1` when `F2` holds."
-        ),
-    ]
+    words = (
+        "We test the null hypothesis `F1` against `F2` at the level `alpha = $1`. A test's size is "
+        "its probability of rejecting `F1` when it holds, and may not exceed the level. "
+        "Its power is its probability of rejecting `F1` when `F2` holds."
+    )
+    return [*stating(best.problem), Remark(sentence(words, best.level))]
 
 
 def _exercise(best: NeymanPearson, second: Part) -> Exercise:
@@ -111,45 +99,43 @@ def _exercise(best: NeymanPearson, second: Part) -> Exercise:
 
 
 def _best_set(best: NeymanPearson, power: Number) -> Iterator[Step]:
-    allowed = [each for each in candidates(best.problem) if each.risks[0] <= best.level]
-    rows: list[list[Label | Entry]] = [
-        [
-            Verbatim(rejected(each)),
-            Entry(f"F1({rejected(each)})", each.risks[0]),
-            Entry(f"F2({rejected(each)})", 1 - each.risks[1]),
-        ]
-        for each in reversed(allowed)
+    rules = reversed(candidates(best.problem))
+    allowed = {rejected(each): each.risks for each in rules if each.risks[0] <= best.level}
+    rows = [
+        [points, Entry(call("F1", points), size), Entry(call("F2", points), 1 - miss)]
+        for points, (size, miss) in allowed.items()
     ]
     reason = "Such a test rejects `F1` on a set. These sets keep within the level."
     yield Listing(reason, ["set", "size", "power"], rows)
-    winner = rejected(next(each for each in allowed if 1 - each.risks[1] == power))
-    yield Remark(
-        f"It is best to reject on `{winner}`, with the power {shown(power)}. That is not where the "
-        "ratio is smallest: the lemma speaks of sets only when one of that form uses up the level. "
-        f"The test of (a) does better still, with {shown(best.power)}.",
-        [
-            f'neyman_pearson(P, alpha, rules="deterministic").power = {written(power)}',
-            f'neyman_pearson(P, alpha, rules="ratio").power < F2({winner}) < result.power',
-        ],
+    winner = next(points for points in reversed(allowed) if 1 - allowed[points][1] == power)
+    words = (
+        "It is best to reject on `$1`, with the power `$2`. That is not where the ratio is "
+        "smallest: the lemma speaks of sets only when one of that form uses up the level. "
+        "The test of (a) does better still, with `$3`."
     )
+    backing = [
+        formula('neyman_pearson(P, alpha, rules="deterministic").power = $1', power),
+        formula('neyman_pearson(P, alpha, rules="ratio").power < F2($1) < result.power', winner),
+    ]
+    yield Remark(sentence(words, winner, power, best.power), backing)
 
 
-def rejected(rule: Candidate) -> str:
+def rejected(rule: Candidate) -> Term:
     return outcome_set(x for x, action in enumerate(rule.actions, 1) if action)
 
 
 def _best_bound(best: NeymanPearson) -> Iterator[Step]:
     plain = neyman_pearson(best.problem, best.level, "ratio")
     yield Definition("plain", 'neyman_pearson(P, alpha, rules="ratio")')
-    yield Remark(
-        "They must accept `F1` on all the ties, so on the set `S1` above. The size is then "
-        f"`R1(S1) = {written(plain.size)}`, and the power `1 - R2(S1) = {written(plain.power)}`.",
-        [f"R1(S1) = {written(plain.size)}", f"plain.power = 1 - R2(S1) = {written(plain.power)}"],
+    size, power = formula("R1(S1) = $1", plain.size), formula("1 - R2(S1) = $1", plain.power)
+    words = (
+        "They must accept `F1` on all the ties, so on the set `S1` above. The size is then `$1`, "
+        "and the power `$2`."
     )
+    yield Remark(sentence(words, size, power), [size, power, "plain.power = 1 - R2(S1)"])
     loss = [applied("sub", best.power, plain.power), best.power - plain.power]
-    yield Calculation(
-        "Part of the level goes unused, which costs the power", "R2(S1) - R2(delta)", loss
-    )
+    reason = "Part of the level goes unused, which costs the power"
+    yield Calculation(reason, "R2(S1) - R2(delta)", loss)
 
 
 MAKERS = (one_observation, one_observation, coin_tosses)  # there are far more tables than coins

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactrisk.exact.budget import progress
 from exactrisk.exact.errors import InputError, LimitError, Undecided
-from exactrisk.explain.derivations.blocks import Writer
+from exactrisk.explain.derivations.blocks import StepWriter
 from exactrisk.explain.derivations.parameters import Parameters
 from exactrisk.explain.derivations.worksheet import Worksheet
 from exactrisk.explain.document import (
@@ -55,7 +55,7 @@ def _check_count(count: Any) -> None:
 def exercise_blocks(exercise: Exercise, solutions: bool) -> list[Block]:
     """Raises Undecided unless every step of the solution is proved, whether or not it is shown."""
     worksheet = Worksheet(Parameters([], []))
-    writer = Writer(worksheet)
+    writer = StepWriter(worksheet)
     blocks = list(writer.blocks(exercise.statement, 2))
     if exercise.lines:
         blocks.append(Items(list(map(writer.phrase, exercise.lines)), numbered=True))
@@ -70,7 +70,7 @@ def exercise_blocks(exercise: Exercise, solutions: bool) -> list[Block]:
     return blocks
 
 
-def _written(writer: Writer, part: Part) -> Iterator[Block]:
+def _written(writer: StepWriter, part: Part) -> Iterator[Block]:
     for step in part.solution:
         yield from [step] if isinstance(step, Block) else writer.blocks([step], 2)
 

@@ -10,19 +10,7 @@ from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Inference,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
 from exactrisk.explain.derivations.writers.setting import stating
-from exactrisk.explain.derivations.writing import applied, power, product, total, written
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -32,10 +20,21 @@ from exactrisk.explain.exercises.exercise import (
     has_ties,
     masses_in,
     ratios_in,
-    shown,
+)
+from exactrisk.explain.steps import Calculation, Definition, Entry, Inference, Listing, Remark, Step
+from exactrisk.explain.templates import (
+    applied,
+    call,
+    compared,
+    formula,
+    outcome_set,
+    product,
+    sentence,
+    total,
 )
 from exactrisk.solvers.problems import problem
 from exactrisk.solvers.sequential import decide, operating, sprt
+from exactrisk.terms.term import Expr
 
 _NOMINAL_ERRORS = [Fraction(1, k) for k in (3, 4, 5, 6, 8, 10, 12, 20, 25)]
 _DENOMINATORS = (3, 4, 5, 6, 8, 10, 12)
@@ -57,24 +56,22 @@ class Test(NamedTuple):
         return sprt(self.setting, lower=self.lower, upper=self.upper, horizon=self.horizon)
 
     def statement(self) -> list[Step]:
-        lower, upper = written(self.lower), written(self.upper)
         ending = (
-            f" After `n = {self.horizon}` observations it stops in any case, and decides `F1` if "
-            "`L >= 1`, and otherwise `F2`."
+            " After `n = $3` observations it stops in any case, and decides `F1` if `L >= 1`, and "
+            "otherwise `F2`."
+        )
+        words = (
+            "Let `L` be the likelihood of the values so far under `F1`, divided by that under "
+            "`F2`. A test stops and decides `F1` once `L >= $2`, and `F2` once `L <= $1`."
+            f"{ending if self.horizon else ''} Its probabilities of error under `F1` and `F2` are "
+            "`e1` and `e2`, and it takes `N` observations."
         )
         return [
             *stating(self.setting, "We observe, one at a time, independent values"),
-            Definition(
-                "T", f"sprt(P, lower={lower}, upper={upper}, horizon={written(self.horizon)})"
-            ),
+            Definition("T", formula("sprt(P, lower=$1, upper=$2, horizon=$3)", *self[1:])),
             Definition("e1", "T.error1"),
             Definition("e2", "T.error2"),
-            Remark(
-                "Let `L` be the likelihood of the values so far under `F1`, divided by that under "
-                f"`F2`. A test stops and decides `F1` once `L >= {upper}`, and `F2` once "
-                f"`L <= {lower}`.{ending if self.horizon else ''} Its probabilities of error under "
-                "`F1` and `F2` are `e1` and `e2`, and it takes `N` observations."
-            ),
+            Remark(sentence(words, *self[1:])),
         ]
 
 
@@ -116,9 +113,10 @@ def gamblers_ruin(dice: Dice) -> Exercise | None:
     data = [dice.between(1, len(ratios_in(test.setting))) for _ in range(10)]
     if not 3 <= decide(test.rule, data).n <= 8:
         return None
-    errors = (
+    errors = sentence(
         "Find `e1` and `e2` exactly. The thresholds are those that Wald's approximation gives for "
-        f"the errors {shown(walk.alpha)} and {shown(walk.beta)}; how good is it?"
+        "the errors `$1` and `$2`; how good is it?",
+        *walk[4:],
     )
     return Exercise(
         test.statement(),
@@ -137,60 +135,57 @@ def _run(test: Test, data: Sequence[int]) -> Iterator[Step]:
     cells = [Entry(_likelihood_ratio(used[:n]), value) for n, value in enumerate(values, 1)]
     yield Listing(
         "Each value `x` multiplies `L` by `f1(x)/f2(x)`.",
-        ["`n`", *(Verbatim(str(n)) for n in range(1, run.n + 1))],
-        [["`x`", *(Verbatim(str(x)) for x in used)], ["`L`", *cells]],
+        ["`n`", *range(1, run.n + 1)],
+        [["`x`", *used], ["`L`", *cells]],
     )
     words = f"So the test stops after {run.n} observations, and decides `{run.decision}`."
     yield Remark(words, [_stops(data, run)])
 
 
-def _likelihood(law: int, path: Sequence[int]) -> str:
-    return "*".join(f"F{law}({{{x}}})" for x in path)
+def _likelihood(law: int, path: Sequence[int]) -> Expr:
+    return product(*(call(f"F{law}", outcome_set([x])) for x in path))
 
 
-def _likelihood_ratio(path: Sequence[int]) -> str:
-    return f"{_likelihood(1, path)}/({_likelihood(2, path)})"
+def _likelihood_ratio(path: Sequence[int]) -> Expr:
+    return _likelihood(1, path) / _likelihood(2, path)
 
 
-def _stops(data: Sequence[int], run: Any) -> str:
-    call = f"decide(T, {written(data)})"
-    return f'{call}.n = {run.n} and {call}.decision = "{run.decision}"'
+def _stops(data: Sequence[int], run: Any) -> Expr:
+    return formula(
+        "decide(T, $1).n = $2 and decide(T, $1).decision = $3", data, run.n, run.decision
+    )
 
 
 def exact_errors(walk: Walk) -> Iterator[Step]:
     test, factor, up, down = walk[:4]
     top, bottom = factor**up, factor**-down
-    crossing = [
-        f"{written(top / factor)} < {written(test.upper)} < {written(top)}",
-        f"{written(bottom)} < {written(test.lower)} < {written(bottom * factor)}",
-    ]
-    yield Inference(
-        f"A value that changes `L` multiplies or divides it by {shown(factor)}, so `L` is "
-        f"`{written(power(factor, 'W'))}` for a walk `W` on the integers. It stops at "
-        f"`W = {up}` or `W = {-down}`, since",
-        crossing,
+    ranges = (top / factor, test.upper, top), (bottom, test.lower, bottom * factor)
+    words = (
+        "A value that changes `L` multiplies or divides it by `$1`, so `L` is `$1^W` for a walk "
+        "`W` on the integers. It stops at `W = $2` or `W = -$3`, since"
     )
     yield Inference(
-        f"The walk stops for sure. Every path that decides `F2` has `L = {written(bottom)}`, and "
-        f"every path that decides `F1` has `L = {written(top)}`. Summing over these paths gives",
-        [f"e1 = {written(product(bottom, '(1 - e2)'))}", f"1 - e1 = {written(product(top, 'e2'))}"],
+        sentence(words, factor, up, down), [formula("$1 < $2 < $3", *x) for x in ranges]
     )
-    yield Inference("Solving the two equations,", _errors(test))
-
-
-def _errors(test: Test) -> list[str]:
-    return [f"e1 = {written(test.rule.error1)}", f"e2 = {written(test.rule.error2)}"]
+    words = (
+        "The walk stops for sure. Every path that decides `F2` has `L = $1`, and every path that "
+        "decides `F1` has `L = $2`. Summing over these paths gives"
+    )
+    sums = [formula("e1 = $1*(1 - e2)", bottom), formula("1 - e1 = $1*e2", top)]
+    yield Inference(sentence(words, bottom, top), sums)
+    errors = [formula("e1 = $1", test.rule.error1), formula("e2 = $1", test.rule.error2)]
+    yield Inference("Solving the two equations,", errors)
 
 
 def _errors_and_nominal_ones(walk: Walk) -> Iterator[Step]:
     yield from exact_errors(walk)
     rule = walk.test.rule
     pairs = (("e1", rule.error1, walk.alpha), ("e2", rule.error2, walk.beta))
-    signs = [f"{name} {'>' if true > aim else '<='} {written(aim)}" for name, true, aim in pairs]
+    signs = [compared(name, ">" if true > aim else "<=", aim) for name, true, aim in pairs]
     yield Inference(
         "Wald's approximation takes `L` to stop on a threshold. Here it overshoots, so that the "
         "sum of the errors is smaller than intended:",
-        [*signs, f"e1 + e2 < {written(walk.alpha)} + {written(walk.beta)}"],
+        [*signs, formula("e1 + e2 < $1 + $2", walk.alpha, walk.beta)],
     )
 
 
@@ -198,7 +193,7 @@ def _mean_by_walds_identity(walk: Walk) -> Iterator[Step]:
     test, factor, up, down = walk[:4]
     ratios, first = ratios_in(test.setting), masses_in(test.setting)[0]
     rise, fall = ratios.index(factor), ratios.index(1 / factor)
-    steps = [f"F1({{{rise + 1}}}) - F1({{{fall + 1}}})", first[rise] - first[fall]]
+    steps = [formula("F1({$1}) - F1({$2})", rise + 1, fall + 1), first[rise] - first[fall]]
     yield Calculation("Under `F1`, one step of the walk has the mean", "mu", steps, defines=True)
     yield Definition("m", "operating(T, law1).mean_n")
     error, mean = test.rule.error1, operating(test.rule, test.setting.laws[0]).mean_n
@@ -231,7 +226,7 @@ def cut_short(dice: Dice) -> Exercise | None:
         return None
     if not are_tidy([rule.error1, rule.error2], 256):
         return None
-    bounds = f"`e1 <= {written(test.lower)}` and `e2 <= {written(1 / test.upper)}`"
+    bounds = sentence("`e1 <= $1` and `e2 <= $2`", test.lower, 1 / test.upper)
     return Exercise(
         test.statement(),
         [
@@ -244,7 +239,7 @@ def cut_short(dice: Dice) -> Exercise | None:
                 "Find `e1`, `e2`, and the expected value `m` of `N` under `F1`.", _sums(test, paths)
             ),
             Part(
-                f"With no limit on `N`, these thresholds would ensure {bounds}. Do they here?",
+                "With no limit on `N`, these thresholds would ensure " + bounds + ". Do they here?",
                 _broken_bounds(test),
             ),
         ],
@@ -265,7 +260,7 @@ def _chances(test: Test, path: Sequence[int]) -> list[Fraction]:
 
 
 def _table_of_paths(test: Test, paths: Paths) -> Iterator[Step]:
-    rows: list[list[Label | Entry]] = []
+    rows: list[list[Any]] = []
     for path, run in paths:
         first, second = _chances(test, path)
         chances = [Entry(_likelihood(1, path), first), Entry(_likelihood(2, path), second)]
@@ -296,7 +291,7 @@ def _broken_bounds(test: Test) -> Iterator[Step]:
     yield Inference(
         "No. The bounds hold for the paths that reach a threshold. A decision that is forced at "
         "the end rests on weaker evidence, and adds errors of its own:",
-        [f"{name} > {written(bound)}" for name, error, bound in pairs if error > bound],
+        [formula(f"{name} > $1", bound) for name, error, bound in pairs if error > bound],
     )
 
 

@@ -6,8 +6,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.explain.notation import layout, leaves
 from exactrisk.exact.printing import shortened
+from exactrisk.explain.notation import layout, leaves
 from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Atom, Role
 from exactrisk.explain.notation.layout import Piece, atom
 from exactrisk.explain.notation.trees import Notation, parsed

@@ -32,16 +32,12 @@ from exactrisk.syntax.tree import BUILT_IN, Name, Node, Program, Source
 from exactrisk.terms.term import Expr, Term, variable
 
 _USUAL_LAW = re.compile(r"F[0-9]*")
-_SYMBOL = -1  # a serial that no parameter has
+SYMBOL = -1  # the serial of a name in a formula, which no parameter has
 
 
 def symbol(name: str) -> Term:
     """A name in a formula. It is never the same term as a free parameter of that name."""
-    return variable(name, serial=_SYMBOL)
-
-
-def is_symbol(expr: Expr) -> bool:
-    return isinstance(expr, Term) and expr.op == "variable" and expr.data.serial == _SYMBOL
+    return variable(name, serial=SYMBOL)
 
 
 def digits(text: str) -> Term:

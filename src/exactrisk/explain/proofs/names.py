@@ -13,7 +13,6 @@ from exactrisk.evaluation.comparisons import is_number
 from exactrisk.evaluation.evaluator import Evaluator, Scope
 from exactrisk.evaluation.values import Region
 from exactrisk.explain.document import Inline, Math, joined
-from exactrisk.explain.notation.boxes import Formula
 from exactrisk.explain.notation.formulas import with_sets
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance

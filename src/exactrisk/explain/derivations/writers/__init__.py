@@ -1,4 +1,4 @@
-"""What a textbook would show between a problem and its answer, as steps in the claims language.
+"""What a textbook would show between a problem and its answer, as steps.
 
 Nothing here is trusted: whoever shows a step proves it first.
 """
@@ -10,7 +10,7 @@ from importlib import import_module
 from itertools import takewhile
 from typing import Any
 
-from exactrisk.explain.derivations.steps import Case, Section, Step
+from exactrisk.explain.steps import RESULT, CaseHeading, Conclusion, Section, Step
 from exactrisk.numbers.cases import conditions_of, each_case
 
 _NAMES_BY_MODULE = {
@@ -31,7 +31,14 @@ def steps_of(function: str, answer: Any, *args: Any, **keywords: Any) -> list[St
     A result knows its own problem. A plain number needs the arguments of the call beside it.
     """
     writer = getattr(import_module(f"{__name__}.{DERIVED[function]}"), f"of_{function}")
-    return in_each_case(lambda: writer(answer, *args, **keywords))
+    return in_each_case(lambda: _with_result(writer(answer, *args, **keywords)))
+
+
+def _with_result(steps: Iterable[Step]) -> list[Step]:
+    """The steps, with a heading before the first conclusion."""
+    found = list(steps)
+    first = next(place for place, step in enumerate(found) if isinstance(step, Conclusion))
+    return [*found[:first], RESULT, *found[first:]]
 
 
 def steps_to(result: Any) -> list[Step]:
@@ -48,7 +55,7 @@ def in_each_case(steps: Callable[[], Iterable[Step]]) -> list[Step]:
     shared = 1 + sum(1 for _ in takewhile(_is_shared, columns))
     found = cases[0].value[:shared]
     for case in cases:
-        found.append(Case(conditions_of(case)))
+        found.append(CaseHeading(conditions_of(case)))
         found += (step for step in case.value[shared:] if not isinstance(step, Section))
     return found
 

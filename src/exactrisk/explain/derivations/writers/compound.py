@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.rationals import choose
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Entry,
-    Finding,
-    Label,
-    Listing,
-    Remark,
-    Section,
-    Step,
-    Verbatim,
-)
 from exactrisk.explain.derivations.writers import plugin
 from exactrisk.explain.derivations.writers.optima import bayes_steps, minimax_steps
 from exactrisk.explain.derivations.writers.setting import (
@@ -31,11 +19,34 @@ from exactrisk.explain.derivations.writers.setting import (
     stating,
     stating_loss,
 )
-from exactrisk.explain.derivations.writing import applied, power, product, total, written
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import (
+    Calculation,
+    Conclusion,
+    Definition,
+    Entry,
+    Listing,
+    Remark,
+    Section,
+    Step,
+)
+from exactrisk.explain.templates import (
+    Sentence,
+    Words,
+    applied,
+    call,
+    formula,
+    power,
+    product,
+    sentence,
+    total,
+    written,
+)
 from exactrisk.numbers.number import Number, Parametric, number, tidied
 from exactrisk.solvers import fixed
 from exactrisk.solvers.compound import risks
 from exactrisk.solvers.compound.arguments import Stratum, read_size, read_strata, read_truth
+from exactrisk.terms.term import Expr, Term
 
 LISTED_COUNTS = 10
 LISTED_STRATA = 16
@@ -58,10 +69,10 @@ def of_compound_risk(
     yield Section(f"The compound risk of the {_NAMES.get(rule, rule)}")
     yield from _component(problem)
     yield Definition("p", share)
-    call = f'compound_risk(P, {_size_text(size)}, p, rule="{rule}"'
+    risk = partial(call, "compound_risk", symbol("P"), size or math.inf, symbol("p"), rule=rule)
     yield Remark(
-        f"There are {_how_many(size)} such components, of which the share `p = {written(share)}` "
-        "have `F1`. The compound risk `R` is the expected loss, averaged over them."
+        "There are " + _how_many(size) + " such components, of which the share `p = ...` have "
+        "`F1`. The compound risk `R` is the expected loss, averaged over them."
     )
     if rule == "simple":
         yield Remark("The simple rule uses the minimax rule of one component on each.")
@@ -71,21 +82,21 @@ def of_compound_risk(
         yield Remark(_LIMITS.get(rule) or "The rule uses the Bayes rule for `p` on each component.")
         yield from bayes_steps(fixed.bayes(problem, share))
     else:
-        yield from _by_law(problem, Stratum(size, share), rule, call)
+        yield from _by_law(problem, Stratum(size, share), rule, risk)
     whole = in_this_case(answer if under is None else risks.compound_risk(problem, n, p, rule))
-    yield Definition("R", f"{call})")
+    yield Definition("R", risk())
     if rule in ("simple", "known") or size is None:
         yield Calculation("So the compound risk is that of one component:", "R", ["r", whole])
     else:
         yield _weighed(problem, Stratum(size, share), rule, whole)
     if under is None:
-        yield from _result("R", whole)
+        yield Conclusion("The risk is", "R", whole)
     else:
-        law = written(number(under, "under"))
+        law = number(under, "under")
         if size is None and rule in _LIMITS:
             yield Remark(_TIES)
         words = f"The expected loss on a component that has `F{law}` is"
-        yield from _result(f"{call}, under={law})", in_this_case(answer), words)
+        yield Conclusion(words, risk(under=law), in_this_case(answer))
 
 
 def _losses(problem: Problem, stratum: Stratum, rule: str) -> dict[int, Number]:
@@ -94,7 +105,9 @@ def _losses(problem: Problem, stratum: Stratum, rule: str) -> dict[int, Number]:
     return {law: risks.compound_risk(problem, *stratum, rule, under=law) for law in present}
 
 
-def _by_law(problem: Problem, stratum: Stratum, rule: str, call: str) -> Iterator[Step]:
+def _by_law(
+    problem: Problem, stratum: Stratum, rule: str, risk: Callable[..., Term]
+) -> Iterator[Step]:
     if rule == "plugin":
         yield from plugin.estimate(problem)
         yield from plugin.decisions(problem)
@@ -107,10 +120,12 @@ def _by_law(problem: Problem, stratum: Stratum, rule: str, call: str) -> Iterato
             "with one `F2` fewer."
         )
     for law, loss in _losses(problem, stratum, rule).items():
-        yield Definition(f"R{law}", f"{call}, under={law})")
         working = plugin.loss_formulas(problem, stratum, law) if rule == "plugin" else []
         reason = f"On a component that has `F{law}`, the expected loss is"
-        yield Calculation(reason, f"R{law}", [*working, loss])
+        integral = plugin.loss_integral(problem, stratum, law) if rule == "plugin" else None
+        yield Calculation(
+            reason, f"R{law}", [*working, loss], means=risk(under=law), integral=integral
+        )
 
 
 def _weighed(problem: Problem, stratum: Stratum, rule: str, risk: Number) -> Calculation:
@@ -130,12 +145,12 @@ def of_empirical_bayes_risk(answer: Number, problem: Problem, n: Any, p: Any) ->
     yield from _component(problem)
     yield Definition("p", chance)
     yield Remark(
-        f"There are {_how_many(size)} such components, and each has `F1` with probability "
-        f"`p = {written(chance)}`, independently. We seek the expected loss `R` for a component."
+        "There are " + _how_many(size) + " such components, and each has `F1` with probability "
+        "`p = ...`, independently. We seek the expected loss `R` for a component."
     )
     yield from plugin.estimate(problem)
     yield from plugin.decisions(problem) if size else ()
-    yield Definition("R", f"empirical_bayes_risk(P, {_size_text(size)}, p)")
+    yield Definition("R", formula("empirical_bayes_risk(P, $1, p)", size or math.inf))
     if size is None:
         yield Remark(_LIMITS["plugin"])
         yield from bayes_steps(fixed.bayes(problem, chance))
@@ -146,7 +161,7 @@ def of_empirical_bayes_risk(answer: Number, problem: Problem, n: Any, p: Any) ->
             yield Definition("B(p)", "bayes(P, p).risk")
             reason = "One who knew `p` would have the Bayes risk"
             yield Calculation(reason, "B(p)", [fixed.bayes(problem, chance).risk])
-    yield from _result("R", answer)
+    yield Conclusion("The risk is", "R", answer)
 
 
 def _over_counts(problem: Problem, n: int, p: Number, answer: Number) -> Iterator[Step]:
@@ -154,15 +169,11 @@ def _over_counts(problem: Problem, n: int, p: Number, answer: Number) -> Iterato
     if n > LISTED_COUNTS:
         yield Calculation(reason, "R", [answer])
         return
-    yield Definition("C(k)", f"compound_risk(P, {n}, k/{n})")
+    yield Definition("C(k)", formula("compound_risk(P, $1, k/$1)", n))
     counts = range(n + 1)
     given = [Entry(f"C({k})", risks.compound_risk(problem, n, Fraction(k, n))) for k in counts]
-    header: list[Label] = ["`k`", *(Verbatim(str(k)) for k in counts)]
-    yield Listing(
-        "When exactly `k` components have `F1`, the compound risk is `C(k)`.",
-        header,
-        [["`C(k)`", *given]],
-    )
+    words = "When exactly `k` components have `F1`, the compound risk is `C(k)`."
+    yield Listing(words, ["`k`", *counts], [["`C(k)`", *given]])
     q = applied("sub", 1, "p")
     terms = (product(choose(n, k), power("p", k), power(q, n - k), f"C({k})") for k in counts)
     yield Calculation(reason, "R", [total(terms), answer])
@@ -171,64 +182,58 @@ def _over_counts(problem: Problem, n: int, p: Number, answer: Number) -> Iterato
 def of_stratified_risk(
     answer: Number, problem: Problem, strata: Any, n: Any = None
 ) -> Iterator[Step]:
-    read = read_strata(strata, n)
+    read: Any = read_strata(strata, n)
     if read[0][1].size is None:
-        call = f"{written([[weight * _common(read), p] for weight, (_, p) in read])}, n=inf"
+        common = math.lcm(*(weight.denominator for weight, _ in read))
+        risk = formula("stratified_risk(P, $1, n=inf)", [[w * common, p] for w, (_, p) in read])
     else:
-        call = written([list(stratum) for _, stratum in read])
+        risk = formula("stratified_risk(P, $1)", [stratum for _, stratum in read])
     yield Section("The compound risk over strata")
     words = "They fall into strata, and the plug-in rule runs on each of them apart."
-    yield from _over_strata(answer, problem, read, f"stratified_risk(P, {call})", words)
-
-
-def _common(strata: Sequence[tuple[Any, Stratum]]) -> int:
-    return math.lcm(*(weight.denominator for weight, _ in strata))
+    yield from _over_strata(answer, problem, read, risk, words)
 
 
 def of_split_risk(
     answer: Number, problem: Problem, truth: Any, splits: Any, n: Any = None
 ) -> Iterator[Step]:
-    pattern = [2 - is_first for is_first in read_truth(truth)]
-    halvings = written(number(splits, "splits"))
-    length = "" if n is None else f", n={_size_text(read_size(n))}"
+    pattern, halvings = [2 - is_first for is_first in read_truth(truth)], number(splits, "splits")
+    length = {} if n is None else {"n": read_size(n) or math.inf}
     yield Section("The compound risk after splitting")
-    words = (
-        f"{_laws_in_turn(pattern, n)}They are split by their index modulo `2^{halvings}`, and the "
-        "plug-in rule runs on each class apart. Classes that are alike share a row."
+    repeated = "" if n is None else ", repeated to " + _how_many(read_size(n)) + " components"
+    words = "Their laws are, in turn, `$1`$2. " * (len(pattern) <= 2 * LISTED_STRATA) + (
+        "They are split by their index modulo `2^$3`, and the plug-in rule runs on each class "
+        "apart. Classes that are alike share a row."
     )
-    call = f"split_risk(P, {written(pattern)}, {halvings}{length})"
-    yield from _over_strata(answer, problem, risks.split_strata(truth, splits, n), call, words)
-
-
-def _laws_in_turn(pattern: Sequence[int], n: Any) -> str:
-    if len(pattern) > 2 * LISTED_STRATA:
-        return ""
-    repeated = "" if n is None else f", repeated to {_how_many(read_size(n))} components"
-    return f"Their laws are, in turn, `{written(pattern)}`{repeated}. "
+    risk = call("split_risk", symbol("P"), pattern, halvings, **length)
+    strata = risks.split_strata(truth, splits, n)
+    yield from _over_strata(
+        answer, problem, strata, risk, sentence(words, pattern, repeated, halvings)
+    )
 
 
 def _over_strata(
     answer: Number,
     problem: Problem,
-    strata: Sequence[tuple[Number, Stratum]],
-    call: str,
-    words: str,
+    strata: Sequence[tuple[Any, Stratum]],
+    risk: Expr,
+    words: Words,
 ) -> Iterator[Step]:
     yield from _component(problem)
     yield Remark(
-        f"The compound risk `R` is the expected loss, averaged over the components. {words}"
+        "The compound risk `R` is the expected loss, averaged over the components. " + words
     )
     yield from plugin.estimate(problem)
     yield from plugin.decisions(problem) if strata[0][1].size else [Remark(_LIMITS["plugin"])]
-    yield Definition("R", call)
+    yield Definition("R", risk)
     yield Definition("C(n, p)", "compound_risk(P, n, p)")
     working: list[Any] = [answer := in_this_case(answer)]
     if len(strata) <= LISTED_STRATA:
-        rows: list[Cells] = []
+        rows: list[list[Any]] = []
         named, values = [], []
         for weight, (size, p) in strata:
-            own = Entry(f"C({_size_text(size)}, {written(p)})", _risk_of(problem, size, p))
-            rows.append([*map(Verbatim, (written(weight), _size_text(size), written(p))), own])
+            n = size or math.inf
+            own = Entry(call("C", n, p), in_this_case(risks.compound_risk(problem, n, p)))
+            rows.append([*map(written, (weight, n, p)), own])
             named.append(product(weight, own.quantity))
             values.append(product(weight, own.value))
         reason = (
@@ -237,26 +242,13 @@ def _over_strata(
         yield Listing(reason, ["weight", "`n`", "`p`", "`C(n, p)`"], rows)
         working[:0] = total(named), total(values)
     yield Calculation("Weighting each part by its share of the components,", "R", working)
-    yield from _result("R", answer)
-
-
-def _risk_of(problem: Problem, size: int | None, p: Number) -> Number:
-    return in_this_case(risks.compound_risk(problem, math.inf if size is None else size, p))
+    yield Conclusion("The risk is", "R", answer)
 
 
 def _component(problem: Problem) -> Iterator[Step]:
-    yield from stating(problem, f"In each component we observe {sample_words(problem, 'm')}")
+    yield from stating(problem, "In each component we observe " + sample_words(problem, "m"))
     yield from stating_loss(problem)
 
 
-def _size_text(size: int | None) -> str:
-    return "inf" if size is None else written(size)
-
-
-def _how_many(size: int | None) -> str:
-    return "ever more" if size is None else f"`n = {written(size)}`"
-
-
-def _result(quantity: str, answer: Number, words: str = "The risk is") -> Iterator[Step]:
-    yield Section("Result")
-    yield Finding(words, Entry(quantity, answer))
+def _how_many(size: int | None) -> Sentence:
+    return sentence("ever more" if size is None else "`n = $1`", size)

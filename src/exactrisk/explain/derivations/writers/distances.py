@@ -4,32 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem, zero_one_loss
-from exactrisk.explain.derivations.steps import (
+from exactrisk.explain.derivations.writers import overlaps
+from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
+from exactrisk.explain.derivations.writers.rule_risks import regions_of, rule_steps
+from exactrisk.explain.derivations.writers.setting import in_this_case, problem_call, stating
+from exactrisk.explain.steps import (
     Calculation,
+    Conclusion,
     Definition,
-    Entry,
-    Finding,
-    Formula,
     Inference,
     Remark,
     Section,
     Step,
 )
-from exactrisk.explain.derivations.writers import overlaps
-from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
-from exactrisk.explain.derivations.writers.regions import regions_of
-from exactrisk.explain.derivations.writers.rule_risks import rule_steps
-from exactrisk.explain.derivations.writers.setting import in_this_case, problem_text, stating
-from exactrisk.explain.derivations.writing import applied, is_writable, power, product
+from exactrisk.explain.templates import applied, call, is_writable, power, product
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, tidied
 from exactrisk.solvers import fixed
-
-HALF = Fraction(1, 2)
+from exactrisk.terms.building import HALF
 
 
 def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
@@ -41,15 +36,16 @@ def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
     else:
         yield from single_affinity(problem, _of_one(fixed.affinity, problem, answer))
         if not problem.is_single:
-            yield Definition("rho_n", "affinity(P)")
             reason = "The joint densities are products, so the affinity of the sample is"
-            yield Calculation(reason, "rho_n", [power("rho", problem.n), answer])
-    yield from _result("The affinity is", "rho" if problem.is_single else "affinity(P)", answer)
+            yield Calculation(
+                reason, "rho_n", [power("rho", problem.n), answer], means="affinity(P)"
+            )
+    yield Conclusion("The affinity is", "rho" if problem.is_single else "affinity(P)", answer)
 
 
 def single_affinity(problem: Problem, rho: Number) -> Iterator[Step]:
     """Defines rho, the affinity of one observation."""
-    yield Definition("rho", f"affinity({problem_text(problem, n=1)})")
+    yield Definition("rho", call("affinity", problem_call(problem, n=1)))
     reason = f"The affinity of one observation is the {overlaps.summing(problem)} of `sqrt(f1*f2)`"
     yield from overlaps.worked(problem, "affinity", reason, "rho", rho)
 
@@ -89,7 +85,7 @@ def of_total_variation(answer: Number, problem: Problem) -> Iterator[Step]:
     masses = [tidied(1 - best.risks[0]), best.risks[1]]
     answer = in_this_case(answer)
     yield Calculation("Then", "d", ["F1(S) - F2(S)", applied("sub", *masses), answer])
-    yield from _result("The total variation is", "d", answer)
+    yield Conclusion("The total variation is", "d", answer)
 
 
 def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
@@ -107,13 +103,13 @@ def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
         )
         yield Calculation(reason, "K_n", [answer])
     else:
-        yield Definition("K", f"kl({problem_text(problem, n=1)})")
+        yield Definition("K", call("kl", problem_call(problem, n=1)))
         single = _of_one(fixed.kl, problem, answer)
         yield from log_ratio_steps(problem)
         reason = f"The divergence of one observation is {mean}"
         yield from overlaps.worked(problem, "kl", reason, "K", single)
         yield from _added_up(problem, "K", answer)
-    yield from _result("The divergence is", "kl(P)", answer)
+    yield Conclusion("The divergence is", "kl(P)", answer)
 
 
 def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
@@ -130,15 +126,15 @@ def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
     elif _are_dependent(problem):
         yield Calculation("For all the observations, it is", "C_n", [answer])
     else:
-        yield Definition("C", f"chernoff({problem_text(problem, n=1)})")
+        yield Definition("C", call("chernoff", problem_call(problem, n=1)))
         yield from _least_overlap(problem, _of_one(fixed.chernoff, problem, answer))
         yield from _added_up(problem, "C", answer)
-    yield from _result("The Chernoff information is", "chernoff(P)", answer)
+    yield Conclusion("The Chernoff information is", "chernoff(P)", answer)
 
 
 def _least_overlap(problem: Problem, information: Any) -> Iterator[Step]:
     rho = in_this_case(fixed.affinity(replace(problem, n=1)))
-    yield Definition("rho", f"affinity({problem_text(problem, n=1)})")
+    yield Definition("rho", call("affinity", problem_call(problem, n=1)))
     overlap = overlaps.overlap(problem)
     if overlap is not None:
         yield Calculation("For one observation,", "I(s)", [overlap], defines=True)
@@ -154,15 +150,10 @@ def _least_overlap(problem: Problem, information: Any) -> Iterator[Step]:
     yield Inference("The affinity gives a lower bound:", ["-log(rho) <= C"])
 
 
-def _added_up(problem: Problem, name: str, answer: Formula) -> Iterator[Step]:
+def _added_up(problem: Problem, name: str, answer: Any) -> Iterator[Step]:
     if not problem.is_single:
         reason = "It adds up over independent observations:"
         yield Calculation(reason, f"{name}_n", [product(problem.n, name), answer])
-
-
-def _result(words: str, quantity: str, answer: Formula) -> Iterator[Step]:
-    yield Section("Result")
-    yield Finding(words, Entry(quantity, answer))
 
 
 def _are_dependent(problem: Problem) -> bool:

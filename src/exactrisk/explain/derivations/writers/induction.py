@@ -8,19 +8,11 @@ from functools import cache
 from typing import Any
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Entry,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
 from exactrisk.explain.derivations.writers.setting import defining_law, law_words
 from exactrisk.explain.derivations.writers.walks import statistic_words
-from exactrisk.explain.derivations.writing import applied, power, product, total, written
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import Calculation, Definition, Entry, Listing, Remark, Step
+from exactrisk.explain.templates import applied, call, formula, power, product, sentence, total
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.solvers.sequential.policy import OptimalRule
 
@@ -30,18 +22,18 @@ LISTED_LOOKS = 30
 
 def backward_induction(rule: OptimalRule) -> Iterator[Step]:
     """Defines the rule T."""
-    third = counted = ""
+    third, counted = "", sentence("")
     if rule.cost_under is not None:
         yield from defining_law("third", rule.cost_under)
-        third, counted = ", cost_under=third", f", counted under {law_words(rule.cost_under)}"
+        third, counted = ", cost_under=third", ", counted under " + law_words(rule.cost_under)
     yield from map(Definition, ("pi1", "pi2", "c"), (*rule.prior, rule.cost))
-    yield Definition("T", f"optimal_sequential(P, [pi1, pi2], c, {written(rule.horizon)}{third})")
-    yield Remark(
-        f"The prior is `pi1 = {written(rule.prior[0])}`, `pi2 = {written(rule.prior[1])}`. Each "
-        f"observation costs `c = {written(rule.cost)}`{counted}, and we take at least one and at "
-        f"most {written(rule.horizon)}. Work back from the last: at each state, the risk to "
-        "come is the least of deciding `F1`, deciding `F2`, and paying for one more observation."
+    yield Definition("T", formula(f"optimal_sequential(P, [pi1, pi2], c, $1{third})", rule.horizon))
+    words = (
+        "The prior is `pi1 = ...`, `pi2 = ...`. Each observation costs `c = ...`$1, and we take at "
+        f"least one and at most {rule.horizon}. Work back from the last: at each state, the risk "
+        "to come is the least of deciding `F1`, deciding `F2`, and paying for one more observation."
     )
+    yield Remark(sentence(words, counted))
     yield Definition("r", "T.risk")
     laws: Sequence[Any] = rule.problem.laws
     is_small = all(isinstance(law, FiniteLaw) and len(law.outcomes) == 2 for law in laws)
@@ -64,24 +56,23 @@ def _boundaries(rule: OptimalRule) -> Iterator[Step]:
     missing = [None] * (rule.horizon - len(boundaries))
     lows = [next((min(s.high, b.n) for s in b.spans if s.action is low), None) for b in boundaries]
     highs = [next((max(s.low, 0) for s in b.spans if s.action is high), None) for b in boundaries]
-    bounds = f"{written(lows + missing)}, {written(highs + missing)}"
-    yield Definition("listed", f"staged({written(rule.looks)}, {bounds})")
+    yield Definition("listed", call("staged", rule.looks, lows + missing, highs + missing))
     fields = {Action.ACCEPT: "accept_by_look", Action.REJECT: "reject_by_look"}
     backing = [
         f"operating(listed, {law}).{side} = operating(T, {law}).{fields[action]}"
         for law in ("law1", "law2")
         for side, action in zip(fields.values(), (low, high), strict=True)
     ]
-    rows: list[Cells] = [
-        [f"`{each.n}`", *(_when(each.when(action)) for action in fields)]
+    rows: list[list[Any]] = [
+        [each.n, *(_when(each.when(action)) for action in fields)]
         for each in boundaries[:LISTED_LOOKS]
     ]
     reason = "The rule stops as follows" + ", at its first looks" * (len(rows) < len(boundaries))
     yield Listing(f"{reason}.", ["`n`", "decide `F1`", "decide `F2`"], rows, backing)
 
 
-def _when(words: str) -> str:
-    return words if words in ("always", "never") else f"`{words}`"
+def _when(words: str) -> Any:
+    return words if words in ("always", "never") else symbol(words)
 
 
 def _table(rule: OptimalRule, masses: Sequence[Sequence[Fraction]]) -> Iterator[Step]:
@@ -111,14 +102,14 @@ def _table(rule: OptimalRule, masses: Sequence[Sequence[Fraction]]) -> Iterator[
         going_on = rule.cost * sum(weights) + least(n + 1, t)[0] + least(n + 1, t + 1)[0]
         return min(stop, going_on), going_on < stop
 
-    rows: list[Cells] = []
+    rows: list[list[Any]] = []
     backing = []
     for n in range(1, last + 1):
         goes_on = [t for t in range(n + 1) if least(n, t)[1]]
         backing += [f"V{n}({t}) {'<' if t in goes_on else '='} U({n}, {t})" for t in range(n + 1)]
         values = [Entry(f"V{n}({t})", least(n, t)[0]) for t in range(n + 1)]
         where = ", ".join(map(str, goes_on)) or "none"
-        rows.append([Verbatim(str(n)), *values, *[""] * (last - n), where])
+        rows.append([n, *values, *[""] * (last - n), where])
     reason = (
         "At best it adds `V_n(t)`. At the horizon that is `U(n, t)`. Before it, it is the smaller "
         "of `U(n, t)` and the cost `c*(w1(n, t) + w2(n, t))` plus the two values that can follow."

@@ -10,10 +10,19 @@ from typing import Any
 from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
 from exactrisk.evaluation.values import Region
-from exactrisk.explain.derivations.steps import Calculation, Definition, Formula, Remark, Step
-from exactrisk.explain.derivations.writers.regions import Regions, Side
+from exactrisk.explain.derivations.writers.regions import RatioSet, Regions
 from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
-from exactrisk.explain.derivations.writing import applied, is_writable, plain, symbol, written
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import Calculation, Definition, Remark, Step
+from exactrisk.explain.templates import (
+    applied,
+    compared,
+    formula,
+    is_writable,
+    plain,
+    sentence,
+    written,
+)
 from exactrisk.laws.families import Exponential, Family, Geometric
 from exactrisk.laws.line import AXIS
 from exactrisk.numbers.assumptions import simplified
@@ -25,6 +34,7 @@ from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced
 
 SHOWN_SPANS = 4
+X = symbol("x")
 _FIRST = (ONE, ZERO)
 _TOTALS = {
     "Normal": "normal, with the sum of the means and the sum of the variances",
@@ -66,7 +76,7 @@ class IntervalRegions(Regions):
     def has_named_cuts(self) -> bool:
         return bool(self._names)
 
-    def side(self, with_ties: bool) -> Side:
+    def side(self, with_ties: bool) -> RatioSet:
         def settled(chances: tuple[Number, ...]) -> tuple[Number, ...]:
             is_lot = term_of(chances[0]) in self._lots
             return (_FIRST if with_ties else _FIRST[::-1]) if is_lot else chances
@@ -74,25 +84,25 @@ class IntervalRegions(Regions):
         rule = IntervalRule.of(
             self.problem, self.rule.experiment, mapped(self.rule.intervals, settled)
         )
-        return Side(self._set(rule), rule.risks())
+        return RatioSet(self._set(rule), rule.risks())
 
-    def first_set(self) -> str | None:
+    def first_set(self) -> Expr | None:
         return None if self._lots or self.problem.actions != 2 else self._set(self.rule)
 
-    def rule_text(self) -> str | None:
+    def whole_rule(self) -> Expr | None:
         return self._set(self.rule, named=False) if self.first_set() else None
 
-    def _set(self, rule: IntervalRule, named: bool = True) -> str | None:
+    def _set(self, rule: IntervalRule, named: bool = True) -> Expr | None:
         if rule.experiment.statistic not in (OBSERVED, SUM) or rule.experiment.strays:
             return None
         condition = replaced(rule.condition(_FIRST), self._names if named else {})
         assert isinstance(condition, Term)
         return written(Region(_in_chains(condition))) if is_writable(condition) else None
 
-    def risk_formulas(self, law: int) -> list[Formula]:
-        formula = replaced(self.rule.risk_formulas()[law], self._names)
+    def risk_formulas(self, law: int) -> list[Any]:
+        risk = replaced(self.rule.risk_formulas()[law], self._names)
         is_series = isinstance(self.problem.laws[law], Exponential) and not self.problem.is_single
-        return [plain(simplified(formula) if is_series and is_writable(formula) else formula)]
+        return [plain(simplified(risk) if is_series and is_writable(risk) else risk)]
 
     @cached_property
     def _names(self) -> dict[Term, Expr]:
@@ -101,22 +111,16 @@ class IntervalRegions(Regions):
         ends = [end for end in cuts if isinstance(end, Term) and len(cuts) <= 2]
         return dict(zip(ends, map(symbol, ["c1", "c2"] if ends[1:] else ["c"]), strict=False))
 
-    def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
+    def describing(self, lead: str, backing: Sequence[Expr] = ()) -> Step:
         """Cuts that have no closed form go by their names."""
         condition = replaced(self.rule.condition(_FIRST), self._names)
-        if (
-            self.has_closed_risks
-            or self._lots
-            or self.problem.actions != 2
-            or not is_writable(condition)
-        ):
+        is_a_set = self.problem.actions == 2 and not self._lots
+        if self.has_closed_risks or not (is_a_set and is_writable(condition)):
             return super().describing(lead, backing)
-        return Remark(
-            f"{lead} {action_words(self.problem, 0)} when `{written(_in_chains(condition))}`.",
-            backing,
-        )
+        words = f"{lead} {action_words(self.problem, 0)} when `$1`."
+        return Remark(sentence(words, _in_chains(condition)), backing)
 
-    def log_sets(self, ratio: str) -> list[str]:
+    def log_sets(self, ratio: Expr) -> list[Expr]:
         experiment = self.rule.experiment
         spans = [f for span, f in Ratio(experiment).on_spans() if any(span.value)]
         if len(spans) != 1 or isinstance(spans[0], float) or not self.first_set():
@@ -124,32 +128,31 @@ class IntervalRegions(Regions):
         if not (AXIS.varies(spans[0]) and is_writable(spans[0]) and self.has_closed_risks):
             return []
         function = plain(AXIS.at(spans[0], experiment.statistic.symbol))
-        return [f"{{{written(function)} >= log({ratio})}}"]
+        return [formula("{$1 >= log($2)}", function, ratio)]
 
     def defining_cuts(self) -> Iterator[Step]:
         for end, name in self._names.items():
             extreme = "min" if end is term_of(self.rule.cuts[0]) else "max"
-            yield Definition(
-                written(name), end if is_writable(end) else f"{extreme}(result.rule.cuts)"
-            )
+            yield Definition(name, end if is_writable(end) else f"{extreme}(result.rule.cuts)")
 
     def cut_values(self) -> Iterator[Step]:
         reason = "Here the cut is" if len(self._names) == 1 else "Here the cuts are"
         if not is_writable(list(self._names)):
             reason = f"{reason.removeprefix('Here ').capitalize()} found by enclosing a root:"
         for end, name in self._names.items():
-            yield Calculation(reason, written(name), [end])
+            yield Calculation(reason, name, [end])
             reason = ""
 
     def ratio_steps(self) -> Iterator[Step]:
         yield from log_ratio_steps(self.problem)
         statistic = self.rule.experiment.statistic
         if statistic == SUM or "(" in statistic.name:  # equal laws need no statistic
-            name = "its `total`" if statistic == SUM else f"the statistic `T = {statistic.name}`"
-            yield Remark(
+            name = "its `total`" if statistic == SUM else "the statistic `T = $1`"
+            words = (
                 "The log ratio of the sample is the sum of those of its values, so it depends on "
                 f"the sample only through {name}.{self._law_of_total()}"
             )
+            yield Remark(sentence(words, symbol(statistic.name)))
 
     def _law_of_total(self) -> str:
         words = _TOTALS.get(type(self.problem.laws[0]).__name__)
@@ -164,7 +167,7 @@ def _in_chains(condition: Expr) -> Any:
         match term.op, args:
             case "and", [Term(op=">" | ">=", args=[x, low]) as above, Term(op="<" | "<=") as below]:
                 if below.args[0] is x:
-                    return symbol(f"{written(low)} {MIRRORED[above.op]} {written(below)}")
+                    return compared(low, MIRRORED[above.op], x, below.op, below.args[1])
         return Term(term.op, args, term.data)
 
     return fold(condition, lambda constant: constant, chained)
@@ -182,26 +185,26 @@ def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     for span, function in spans if len(spans) <= SHOWN_SPANS else ():
         bounds = _range(span.low, span.high, ratio.experiment.is_discrete)
         if is_writable([logarithm, function, span.low, span.high]):
-            is_everywhere = bounds == "x" or (ratio.experiment.is_discrete and len(spans) == 1)
-            words = f"{reason} is" if is_everywhere else f"{reason} with `{bounds}` {verb}"
-            yield Calculation(
-                words, "lambda(x)", [plain(logarithm), plain(function)], True, [bounds]
-            )
+            is_everywhere = bounds is X or (ratio.experiment.is_discrete and len(spans) == 1)
+            words = f"{reason} is" if is_everywhere else f"{reason} with `$1` {verb}"
+            working = [plain(logarithm), plain(function)]
+            yield Calculation(sentence(words, bounds), "lambda(x)", working, True, [bounds])
             reason, verb = "At an `x`", "it is"
     if any(any(span.value) and not all(span.value) for span in ratio.experiment.spans):
         yield Remark("Where only one law has mass, the ratio is 0 or infinite.")
 
 
 def _cancelled(first: Expr, second: Expr) -> list[Expr]:
-    """Without a divisor that they share. The factorial has no name in the language."""
+    """The two without a divisor that they share. The factorial has no name in the language."""
     match first, second:
         case Term(op="div", args=[top, bottom]), Term(op="div", args=[other, same]):
             return [top, other] if bottom == same else [first, second]
     return [first, second]
 
 
-def _range(low: End, high: End, is_discrete: bool) -> str:
-    below = "<=" if is_discrete else "<"
+def _range(low: End, high: End, is_discrete: bool) -> Expr:
+    if isinstance(low, float):
+        return X if isinstance(high, float) else formula("x < $1", high)
     if isinstance(high, float):
-        return "x" if isinstance(low, float) else f"x {below.replace('<', '>')} {written(low)}"
-    return f"{'' if isinstance(low, float) else f'{written(low)} {below} '}x < {written(high)}"
+        return compared(X, ">=" if is_discrete else ">", low)
+    return compared(low, "<=" if is_discrete else "<", X, "<", high)

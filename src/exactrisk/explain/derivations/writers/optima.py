@@ -12,20 +12,14 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import Rule, RuleClass
 from exactrisk.evaluation.sets import is_set
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Finding,
-    Inference,
-    Locus,
-    Remark,
-    Section,
-    Step,
-)
 from exactrisk.explain.derivations.writers import subsets, thresholds
-from exactrisk.explain.derivations.writers.regions import Regions, regions_of
-from exactrisk.explain.derivations.writers.rule_risks import risk_name, risk_steps, rule_steps
+from exactrisk.explain.derivations.writers.regions import Regions, described
+from exactrisk.explain.derivations.writers.rule_risks import (
+    regions_of,
+    risk_name,
+    risk_steps,
+    rule_steps,
+)
 from exactrisk.explain.derivations.writers.setting import (
     LONGEST_NAME,
     NAMED_LAWS,
@@ -34,9 +28,21 @@ from exactrisk.explain.derivations.writers.setting import (
     stating,
     stating_loss,
 )
-from exactrisk.explain.derivations.writing import (
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import (
+    Calculation,
+    Conclusion,
+    Definition,
+    Inference,
+    NamedSet,
+    Remark,
+    Section,
+    Step,
+)
+from exactrisk.explain.templates import (
     Unwritable,
     applied,
+    formula,
     is_writable,
     product,
     total,
@@ -46,6 +52,7 @@ from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, term_of, tidied
 from exactrisk.readers.rules import read_rule
 from exactrisk.solvers import fixed
+from exactrisk.terms.term import Expr
 
 _COMPARED_RULES = 8  # with so few sets, a randomised optimum is set beside them all
 _ADJECTIVES = {RuleClass.RATIO: "ratio ", RuleClass.DETERMINISTIC: "deterministic "}
@@ -56,8 +63,7 @@ def of_bayes(merged: Bayes) -> Iterator[Step]:
     yield from stating(merged.problem)
     yield from stating_loss(merged.problem)
     yield from bayes_steps(merged)
-    result = in_this_case(merged)
-    yield from _findings(result, "The Bayes risk is", "risk")
+    yield from _conclusions(in_this_case(merged), "The Bayes risk is", "risk")
 
 
 def bayes_steps(merged: Bayes) -> Iterator[Step]:
@@ -65,10 +71,11 @@ def bayes_steps(merged: Bayes) -> Iterator[Step]:
     problem, prior = merged.problem, merged.prior
     names = [f"pi{law}" for law in range(1, len(prior) + 1)]
     yield from map(Definition, names, prior)
-    yield Definition("result", f"bayes(P, {written(names)})")
-    masses = ", ".join(f"`{name} = {written(p)}`" for name, p in zip(names, prior, strict=True))
+    yield Definition("result", formula("bayes(P, $1)", list(map(symbol, names))))
+    is_short = len(prior) <= NAMED_LAWS and len(str(written(prior))) <= LONGEST_NAME
+    given = "prior " + ", ".join(f"`{name} = ...`" for name in names) if is_short else "given prior"
     yield Remark(
-        f"We seek the least average risk `r` under the {_prior_words(masses)}. The average is a "
+        f"We seek the least average risk `r` under the {given}. The average is a "
         "sum over the sample space, so each point takes the action that adds least to it. A tie "
         "goes to the first action."
     )
@@ -77,31 +84,22 @@ def bayes_steps(merged: Bayes) -> Iterator[Step]:
     yield from regions.posterior_steps(prior)
     name = yield from rule_steps(regions, _bayes_sets(regions, prior), _bayes_reason(problem))
     yield from risk_steps(regions, name, result.risks)
-    yield Definition("r", "result.risk")
     working: list[Any] = [total(map(product, prior, result.risks)), result.risk]
     if len(prior) <= NAMED_LAWS:
         working.insert(0, total(product(p, risk_name(i, name)) for i, p in enumerate(names)))
-    yield Calculation("The Bayes risk is their average over the prior.", "r", working)
-
-
-def _prior_words(masses: str) -> str:
-    return f"prior {masses}" if len(masses) <= LONGEST_NAME else "given prior"
-
-
-def _bayes_sets(regions: Regions, prior: Sequence[Number]) -> list[str]:
-    problem = regions.problem
-    if not problem.is_two_by_two:
-        return []
-    first, second = (
-        written(total(product(row[a], f"pi{i}", f"f{i}") for i, row in enumerate(problem.loss, 1)))
-        for a in (0, 1)
+    yield Calculation(
+        "The Bayes risk is their average over the prior.", "r", working, means="result.risk"
     )
-    sets = [f"{{{second} >= {first}}}"]
-    if problem.loss[0][0] == problem.loss[1][1] == 0 and regions.is_threshold:
-        odds = applied(
-            "div", product(problem.loss[1][0], "pi2"), product(problem.loss[0][1], "pi1")
-        )
-        sets += regions.log_sets(written(odds)) if all(mass > 0 for mass in prior) else []
+
+
+def _bayes_sets(regions: Regions, prior: Sequence[Number]) -> list[Expr]:
+    loss = regions.problem.loss
+    if not regions.problem.is_two_by_two:
+        return []
+    costs = (total(product(loss[i - 1][a], f"pi{i}", f"f{i}") for i in (1, 2)) for a in (0, 1))
+    sets = [formula("{$2 >= $1}", *costs)]
+    if loss[0][0] == loss[1][1] == 0 and regions.is_threshold and all(mass > 0 for mass in prior):
+        sets += regions.log_sets(product(loss[1][0], "pi2") / product(loss[0][1], "pi1"))
     return sets
 
 
@@ -123,13 +121,13 @@ def of_minimax(merged: Minimax) -> Iterator[Step]:
     if rules is not RuleClass.DETERMINISTIC and (every := subsets.candidates(problem, most)):
         yield from _beside_all_sets(result, every)
     among = f" among {kind}rules" if kind else ""
-    yield from _findings(result, f"The minimax risk{among} is", "risk")
+    yield from _conclusions(result, f"The minimax risk{among} is", "risk")
 
 
 def minimax_steps(merged: Minimax) -> Iterator[Step]:
     """Defines `result`."""
     problem, rules = merged.problem, merged.rules
-    yield Definition("result", f'minimax(P, rules="{rules}")')
+    yield Definition("result", formula("minimax(P, rules=$1)", rules))
     yield Remark(f"We seek the least maximum risk {_among(problem, rules)}.")
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
@@ -194,13 +192,12 @@ def _beside_all_sets(result: Minimax, every: Sequence[subsets.Candidate]) -> Ite
 
 
 def _maximum(quantity: str, result: Minimax, name: str) -> Iterator[Step]:
-    yield Definition(quantity, "result.risk")
     are_equal = len({term_of(risk) for risk in result.risks}) == 1
     working: list[Any] = [*[applied("max", *result.risks)] * (not are_equal), result.risk]
     if len(result.risks) <= NAMED_LAWS and is_writable(result.risks):
         names = (risk_name(law, name) for law in range(len(result.risks)))
         working.insert(0, applied("max", *names))
-    yield Calculation("So its maximum risk is", quantity, working)
+    yield Calculation("So its maximum risk is", quantity, working, means="result.risk")
 
 
 def _duality(result: Minimax, regions: Regions, prior: Sequence[Number]) -> Iterator[Step]:
@@ -230,11 +227,11 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
     yield Section(f"The most powerful {_ADJECTIVES.get(rules, '')}test")
     yield from stating(problem)
     yield Definition("alpha", merged.level)
-    yield Definition("result", f'neyman_pearson(P, alpha, rules="{rules}")')
+    yield Definition("result", formula("neyman_pearson(P, alpha, rules=$1)", rules))
     yield Remark(
         "Write `R1` for a test's probability of rejecting `F1` when it holds, and `R2` for that of "
         "accepting `F1` when `F2` holds. We seek the greatest power `1 - R2` for which `R1` is "
-        f"within the size `alpha = {written(merged.level)}`, {_among(problem, rules)}."
+        f"within the size `alpha = ...`, {_among(problem, rules)}."
     )
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
@@ -249,7 +246,7 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
         yield Inference("It keeps within the size:", [f"{risk_name(0, name)} <= alpha"])
     working = [applied("sub", 1, result.risks[1]), result.power]
     yield Calculation("Its power is", f"1 - {risk_name(1, name)}", working)
-    yield from _findings(result, "The greatest power is", "power")
+    yield from _conclusions(result, "The greatest power is", "power")
 
 
 def of_risks(answer: Sequence[Number], problem: Problem, rule: Any) -> Iterator[Step]:
@@ -259,17 +256,16 @@ def of_risks(answer: Sequence[Number], problem: Problem, rule: Any) -> Iterator[
     given = in_this_case(read_rule(rule))
     regions = regions_of(problem, _placed(problem, given))
     if is_set(given):
-        name, sets = "S", filter(None, [written(given), regions.rule_text()])
-        yield Locus(f"The rule is to {action_words(problem, 0)} on", name, list(sets))
+        name, sets = "S", filter(None, [written(given), regions.whole_rule()])
+        yield NamedSet(f"The rule is to {action_words(problem, 0)} on", name, list(sets))
     else:
         name = "delta"
-        yield Definition(name, _rule_text(given, regions))
-        yield Finding("The rule `delta` is to", _placed(problem, given).description())
+        yield Definition(name, _written_rule(given, regions))
+        yield described("The rule `delta` is to", _placed(problem, given))
     risks = in_this_case(answer)
     yield from (*regions.defining_cuts(), *regions.cut_values()) if regions.has_closed_risks else ()
     yield from risk_steps(regions, name, risks)
-    yield Section("Result")
-    yield Finding("The risks are", Entry(f"risks(P, {name})", risks))
+    yield Conclusion("The risks are", f"risks(P, {name})", risks)
 
 
 def _placed(problem: Problem, rule: Any) -> Rule:
@@ -283,23 +279,19 @@ def _placed(problem: Problem, rule: Any) -> Rule:
     return on_the_line(problem, rule)
 
 
-def _rule_text(rule: Any, regions: Regions) -> str:
-    if not isinstance(rule, Rule):
-        return written(rule)
-    if text := regions.rule_text():
-        return text
+def _written_rule(rule: Any, regions: Regions) -> Expr:
+    if whole := regions.whole_rule() if isinstance(rule, Rule) else written(rule):
+        return whole
     raise Unwritable("this rule cannot be written out; derive the result that it came from")
 
 
-def _findings(result: Optimum, words: str, field: str) -> Iterator[Step]:
-    yield Section("Result")
-    yield Finding(words, Entry(f"result.{field}", getattr(result, field)))
-    regions = regions_of(result.problem, result.rule)
-    backing = [f"result.rule = {text}" for text in [regions.rule_text()] if text]
-    if not backing and is_writable(risks := regions.risks):
-        backing = [f"result.risks = {written(risks)}"]
-    if not regions.has_closed_risks and (points := regions.first_set()):
-        backing = [f"result.rule = {points}"]
+def _conclusions(result: Optimum, words: str, field: str) -> Iterator[Step]:
+    yield Conclusion(words, f"result.{field}", getattr(result, field))
+    regions, backing = regions_of(result.problem, result.rule), []
+    if rule := (not regions.has_closed_risks and regions.first_set()) or regions.whole_rule():
+        backing = [formula("result.rule = $1", rule)]
+    elif is_writable(risks := regions.risks):
+        backing = [formula("result.risks = $1", risks)]
     yield regions.describing("A rule that attains it is to", backing)
 
 

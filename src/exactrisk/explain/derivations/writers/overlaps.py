@@ -5,27 +5,21 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Digits,
-    Formula,
-    Remark,
-    Step,
-)
-from exactrisk.explain.derivations.writers.integrals import Integral
 from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
-from exactrisk.explain.derivations.writing import (
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import Calculation, Definition, Digits, Remark, Step
+from exactrisk.explain.templates import (
     applied,
     formula,
     is_writable,
     plain,
     power,
     product,
-    symbol,
+    sentence,
     total,
     written,
 )
@@ -34,18 +28,20 @@ from exactrisk.laws.law import FiniteLaw, Space
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.assumptions import substitute
 from exactrisk.numbers.number import Number, from_term, term_of
+from exactrisk.terms.building import HALF
 from exactrisk.terms.term import Expr, Term, replaced
 
 S = symbol("s")
 _WRITTEN_STEPS = 3
 _GRID = 1000
+_sqrt, _exp, _log = (partial(applied, function) for function in ("sqrt", "exp", "log"))
 
 
 def summing(problem: Problem) -> str:
     return "integral" if problem.laws[0].space is Space.CONTINUOUS else "sum"
 
 
-def worked(problem: Problem, kind: str, reason: str, name: str, value: Formula) -> Iterator[Step]:
+def worked(problem: Problem, kind: str, reason: str, name: str, value: Any) -> Iterator[Step]:
     """The "affinity" or the "kl" of one observation: formula, substitution, value."""
     if pairs := _masses(problem):
         terms = (
@@ -55,33 +51,33 @@ def worked(problem: Problem, kind: str, reason: str, name: str, value: Formula) 
         yield Calculation(f"{reason}:", name, [total(terms), value])
     elif family := _family(problem):
         yield Remark(f"{reason}.")
-        yield from (Definition(written(letter), x) for letter, x in family.values.items())
+        yield from map(Definition, family.values, family.values.values())
         general = getattr(family, kind)
         working = [general, replaced(general, family.values), value]
         yield Calculation(f"{family.method[kind]} With {family.legend}, it is", name, working)
     else:
-        yield Calculation(f"{reason}:", name, [*_integral(problem, kind), value])
+        yield Calculation(f"{reason}:", name, [value], integral=_integral(problem, kind))
 
 
-def _integral(problem: Problem, kind: str) -> list[Integral]:
-    """Over the stretch where both densities hold, since elsewhere the integrand is 0."""
+def _integral(problem: Problem, kind: str) -> Expr | None:
+    """The integral over the stretch where both densities hold; elsewhere the integrand is 0."""
     laws = [law for law in problem.laws if isinstance(law, Family)]
     if len(laws) != 2 or summing(problem) != "integral":
-        return []
+        return None
     (low1, high1), (low2, high2) = (law.support for law in laws)
     low, high = max(low1, low2), min(high1, high2)
     f1, f2 = (plain(law.density) for law in laws)
     integrand = _sqrt(product(f1, f2)) if kind == "affinity" else _information(f1, f2)
     is_shown = low < high and is_writable([integrand, low, high])
-    return [Integral(integrand, "x", low, high)] if is_shown else []
+    return formula("integral($1, $2 < x < $3)", integrand, low, high) if is_shown else None
 
 
-def _information(x: Formula, y: Formula) -> Expr:
+def _information(x: Any, y: Any) -> Expr:
     return product(x, applied("log", applied("div", x, y)))
 
 
 def _masses(problem: Problem) -> list[tuple[Number, Number]]:
-    """Those of the outcomes that both laws can give, if the laws are small and finite."""
+    """The masses of the outcomes that both laws can give, if the laws are small and finite."""
     match [law.start if isinstance(law, MarkovLaw) else law for law in problem.laws]:
         case [FiniteLaw() as first, FiniteLaw() as second] if (
             len(first.outcomes) <= LISTED_OUTCOMES
@@ -99,7 +95,7 @@ def overlap(problem: Problem) -> Expr | None:
     return None if family is None else replaced(family.overlap, family.values)
 
 
-def near_least(function: Expr, information: Formula) -> Iterator[Step]:
+def near_least(function: Expr, information: Any) -> Iterator[Step]:
     """Where the convex I(s) is least. Floats propose a place, and its neighbours prove it."""
 
     def exponent(place: int) -> Any:
@@ -108,14 +104,17 @@ def near_least(function: Expr, information: Formula) -> Iterator[Step]:
 
     places = range(_GRID)
     best = bisect_left(places, True, key=lambda i: float(exponent(i + 1)) <= float(exponent(i)))
-    low, s, high = (f"{place / _GRID:g}" for place in (best - 1, best, best + 1))
-    backing = [f"I({s}) <= I({beside})" for beside in [low] * (best > 0) + [high] * (best < _GRID)]
-    yield Remark(f"It is convex, and its infimum lies within `{1 / _GRID}` of `s = {s}`.", backing)
-    yield Calculation("The exponent is", f"-log(I({s}))", [Digits(exponent(best))])
+    low, s, high = (written(Fraction(place, _GRID), True) for place in (best - 1, best, best + 1))
+    beside = [low] * (best > 0) + [high] * (best < _GRID)
+    words = sentence(
+        "It is convex, and its infimum lies within `$1` of `s = $2`.", Fraction(1, _GRID), s
+    )
+    yield Remark(words, [formula("I($1) <= I($2)", s, place) for place in beside])
+    yield Calculation("The exponent is", formula("-log(I($1))", s), [Digits(exponent(best))])
     yield Calculation("At the infimum it is", "C", [information])
 
 
-def along_paths(first: MarkovLaw, second: MarkovLaw, n: int) -> list[Formula]:
+def along_paths(first: MarkovLaw, second: MarkovLaw, n: int) -> list[Any]:
     """The affinity of two short chains, nested as the steps of a path are."""
     if n > _WRITTEN_STEPS or len(first.outcomes) > _WRITTEN_STEPS:
         return []
@@ -131,7 +130,7 @@ def along_paths(first: MarkovLaw, second: MarkovLaw, n: int) -> list[Formula]:
 
 
 class _Formulas(NamedTuple):
-    """Of two laws of one family, in letters that stand for their parameters."""
+    """The distances of two laws of one family, in letters that stand for their parameters."""
 
     legend: str
     values: dict[Term, Expr]
@@ -154,30 +153,18 @@ def _family(problem: Problem) -> _Formulas | None:
     }
     if name == "Geometric" and Fraction(1) in values.values():
         return None
-    legend = ", ".join(f"`{written(letter)} = {written(x)}`" for letter, x in values.items())
+    legend = ", ".join(f"`{letter} = ...`" for letter in values)
     by_moments = "It needs only the mean" + " and variance" * (name == "Normal") + " of `F1`."
     affinity, kl, overlap = write(*values)
     method = {"affinity": by_affinity, "kl": by_moments}
     return _Formulas(legend, values, affinity, kl, overlap, method)
 
 
-def _sqrt(x: Expr) -> Term:
-    return applied("sqrt", x)
-
-
-def _exp(x: Expr) -> Term:
-    return applied("exp", x)
-
-
-def _log(x: Expr) -> Term:
-    return applied("log", x)
-
-
 def _normal(m1: Term, m2: Term, s1: Term, s2: Term) -> tuple[Expr, Expr, Expr]:
     spread, gap, mixed = s1**2 + s2**2, (m1 - m2) ** 2, S * s2**2 + (1 - S) * s1**2
     return (
         _sqrt(2 * s1 * s2 / spread) * _exp(-gap / (4 * spread)),
-        _log(s2 / s1) + (s1**2 + gap) / (2 * s2**2) - formula(Fraction(1, 2)),
+        _log(s2 / s1) + (s1**2 + gap) / (2 * s2**2) - HALF,
         s1 ** (1 - S) * s2**S / _sqrt(mixed) * _exp(-S * (1 - S) * gap / (2 * mixed)),
     )
 

@@ -4,28 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Formula,
-    Inference,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
-from exactrisk.explain.derivations.writers.integrals import Integral
 from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES
-from exactrisk.explain.derivations.writing import applied, outcome_set, product, total, written
+from exactrisk.explain.steps import Calculation, Definition, Entry, Inference, Listing, Remark, Step
+from exactrisk.explain.templates import applied, call, formula, outcome_set, product, total, written
 from exactrisk.numbers.number import tidied
 from exactrisk.solvers.compound.arguments import Stratum, components_of
-from exactrisk.solvers.compound.components import Components
 from exactrisk.solvers.compound.finite import FiniteComponents
 from exactrisk.solvers.compound.normal import NormalComponents
+from exactrisk.terms.term import Expr
 
 _WRITTEN_COMPONENTS = 20
 
@@ -34,7 +23,7 @@ def estimate(problem: Problem) -> Iterator[Step]:
     first, second = components_of(problem).means
     yield from map(Definition, ("mu1", "mu2"), (first, second))
     reason = (
-        f"The two laws have the means `mu1 = {written(first)}` and `mu2 = {written(second)}`. From "
+        "The two laws have the means `mu1 = ...` and `mu2 = ...`. From "
         "the mean `x_bar` of all observations, the plug-in rule estimates `p` by"
     )
     simplest = tidied(1 / (first - second)), tidied(-second / (first - second))
@@ -97,16 +86,12 @@ def _finite_decisions(components: FiniteComponents) -> Iterator[Step]:
         yield Definition("needed(A)", applied("div", second, total([first, second])))
         pair = components.pair
         cells = {
-            x: Entry(f"needed({outcome_set([x])})", pair.threshold(*weights))
+            x: Entry(call("needed", outcome_set([x])), pair.threshold(*weights))
             for x, *weights in zip(outcomes, *pair.weights, strict=True)
             if any(weights)
         }
-        header: list[Label] = ["`x`", *(Verbatim(written(x)) for x in cells)]
-        yield Listing(
-            "On the outcome `x`, that rule decides `F1` once the estimate reaches a threshold.",
-            header,
-            [["threshold", *cells.values()]],
-        )
+        reason = "On the outcome `x`, that rule decides `F1` once the estimate reaches a threshold."
+        yield Listing(reason, ["`x`", *map(written, cells)], [["threshold", *cells.values()]])
     yield Remark(
         "Given a component's own observations, its decision is a bound on the total of the others, "
         "whose law is a convolution. So an error sums, over its own observations, their "
@@ -131,19 +116,20 @@ def _is_integral(problem: Problem, stratum: Stratum) -> bool:
     return isinstance(components_of(problem), NormalComponents) and stratum.size != 1
 
 
-def _normal_loss(components: Components, law: int) -> Integral:
-    tilted = "a*y" if components.problem.has_zero_one_loss else "a*y + b"
-    own = "y - a" if law == 1 else "y + a"
-    lead = f"({own} + n*a*(2*p - 1 + tanh({tilted})))/sqrt(n - 1)"
-    chance = f"Phi({'-' * (law == 1)}{lead})"
-    return Integral(product(components.costs[law - 1], chance, f"phi({own})"), "y")
+def loss_integral(problem: Problem, stratum: Stratum, law: int) -> Expr | None:
+    """The expected loss under the law 1 or 2 as an integral, if the components are normal."""
+    if not _is_integral(problem, stratum):
+        return None
+    tilted = formula("a*y" if problem.has_zero_one_loss else "a*y + b")
+    own = formula("y - a" if law == 1 else "y + a")
+    lead = formula("($1 + n*a*(2*p - 1 + tanh($2)))/sqrt(n - 1)", own, tilted)
+    chance, cost = call("Phi", -lead if law == 1 else lead), components_of(problem).costs[law - 1]
+    return formula("integral($1, -inf < y < inf)", product(cost, chance, call("phi", own)))
 
 
-def loss_formulas(problem: Problem, stratum: Stratum, law: int) -> list[Formula]:
-    """The expected loss under the law 1 or 2: that integral, or that sum where it is short."""
+def loss_formulas(problem: Problem, stratum: Stratum, law: int) -> list[Any]:
+    """The expected loss under the law 1 or 2, as a sum where that is short."""
     components, (n, p) = components_of(problem), stratum
-    if _is_integral(problem, stratum):
-        return [_normal_loss(components, law)]
     if not (isinstance(components, FiniteComponents) and n and isinstance(p, Fraction)):
         return []
     if n > _WRITTEN_COMPONENTS or len(components.totals.cells) > LISTED_OUTCOMES:

@@ -7,25 +7,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
+from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.printing import counted
-from exactrisk.explain.derivations.steps import (
-    Cells,
-    Entry,
-    Formula,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
-from exactrisk.explain.derivations.writers.regions import Regions, Side, ratio_set
+from exactrisk.explain.derivations.writers.regions import RatioSet, Regions, ratio_set
 from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
-from exactrisk.explain.derivations.writing import (
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import Entry, Listing, Remark, Step
+from exactrisk.explain.templates import (
     applied,
+    call,
+    compared,
+    formula,
     is_writable,
     outcome_set,
     product,
+    sentence,
     total,
     written,
 )
@@ -36,6 +34,7 @@ from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.spaces.base import ABOVE, TIED, SampleSpace
 from exactrisk.solvers.finite.spaces.totals import Totals
 from exactrisk.solvers.finite.spaces.types import Types
+from exactrisk.terms.term import Expr
 
 LISTED_TYPES = 16
 SUMMED_TYPES = 12
@@ -81,7 +80,7 @@ class PointRegions(Regions):
     def has_ratio_table(self) -> bool:
         return self.space.size <= LISTED_TYPES
 
-    def side(self, with_ties: bool) -> Side:
+    def side(self, with_ties: bool) -> RatioSet:
         inside = (ABOVE, TIED) if with_ties else (ABOVE,)
         weights = self.space.masses_by(self.rule.choices)
         chances = [
@@ -89,22 +88,22 @@ class PointRegions(Regions):
             for law, whole in enumerate(self.space.totals)
         ]
         types = [t for t, side in enumerate(self.rule.choices) if side in inside]
-        return Side(set_text(self.space, types), risks_of_set(self.problem, chances))
+        return RatioSet(set_of_types(self.space, types), risks_of_set(self.problem, chances))
 
-    def first_set(self) -> str | None:
+    def first_set(self) -> Expr | None:
         used = {choice: self.rule.treatments[choice] for choice in set(self.rule.choices)}
         if self.problem.actions != 2 or not all(each.is_sure for each in used.values()):
             return None
         first = {choice for choice, each in used.items() if 0 in each.shares}
-        return set_text(self.space, [t for t, c in enumerate(self.rule.choices) if c in first])
+        return set_of_types(self.space, [t for t, c in enumerate(self.rule.choices) if c in first])
 
-    def rule_text(self) -> str | None:
+    def whole_rule(self) -> Expr | None:
         if (points := self.first_set()) or self.space.n > 1 or self.space.size > _WRITTEN_OUTCOMES:
             return points
         choices = [self.rule.probabilities([outcome]) for outcome in self.space.outcomes]
-        return f"rule({written(choices)})" if is_writable(choices) else None
+        return call("rule", choices) if is_writable(choices) else None
 
-    def risk_formulas(self, law: int) -> list[Formula]:
+    def risk_formulas(self, law: int) -> list[Any]:
         if self.space.size > SUMMED_TYPES:
             return []
         losses = self.problem.loss[law]
@@ -125,23 +124,25 @@ class PointRegions(Regions):
         yield from _reduction(space)
         if space.size > LISTED_TYPES or max(len(prior), problem.actions) > NAMED_LAWS:
             return
-        sets = [set_text(space, [t]) for t in range(space.size)]
+        sets = [set_of_types(space, [t]) for t in range(space.size)]
         if None in sets:
             yield from [ratio_table(problem, space)] if problem.is_two_by_two else ()
             return
-        rows: list[Cells] = []
-        for t, points in enumerate(map(str, sets)):
+        rows: list[list[Any]] = []
+        for t, points in enumerate(sets):
             values = self._posterior_losses(prior, t)
             cells = [Entry(_weighed(problem, a, points), value) for a, value in enumerate(values)]
-            rows.append([Verbatim(points), *cells])
+            rows.append([points, *cells])
         header = ["`A`", *(action_words(problem, action) for action in range(problem.actions))]
         reason = "Each action on a part `A` of the sample space adds this much to the average risk"
-        if problem.is_two_by_two:
-            parts = [f"`{_weighed(problem, action, 'A')}`" for action in (0, 1)]
-            reason += f": {parts[0]} for the first, and {parts[1]} for the second"
-        yield Listing(f"{reason}.", header, rows)
+        reason += ": `$1` for the first, and `$2` for the second." if problem.is_two_by_two else "."
+        yield Listing(
+            sentence(reason, *(_weighed(problem, a, symbol("A")) for a in range(problem.actions))),
+            header,
+            rows,
+        )
 
-    def bayes_formula(self, prior: Sequence[Number]) -> list[Formula]:
+    def bayes_formula(self, prior: Sequence[Number]) -> list[Any]:
         if self.space.size > SUMMED_TYPES:
             return []
         types = range(self.space.size)
@@ -152,9 +153,9 @@ class PointRegions(Regions):
         return [dot(joint, column) for column in zip(*self.problem.loss, strict=True)]
 
 
-def _weighed(problem: Problem, action: int, points: str) -> str:
+def _weighed(problem: Problem, action: int, points: Any) -> Expr:
     rows = enumerate(problem.loss, 1)
-    return written(total(product(row[action], f"pi{i}", f"F{i}({points})") for i, row in rows))
+    return written(total(product(row[action], f"pi{i}", call(f"F{i}", points)) for i, row in rows))
 
 
 def _reduction(space: SampleSpace) -> Iterator[Step]:
@@ -177,24 +178,25 @@ def _reduction(space: SampleSpace) -> Iterator[Step]:
 def ratio_table(problem: Problem, space: SampleSpace) -> Listing:
     """The classes of equal ratio, and the risks of the set that ends with each."""
     classes = ratio_classes(*space.weights)
-    has_sets = all(set_text(space, types) for types in (*classes, *accumulate(classes)))
-    rows: list[Cells] = []
+    has_sets = all(set_of_types(space, types) for types in (*classes, *accumulate(classes)))
+    rows: list[list[Any]] = []
     backing = []
     for tied, inside in zip(classes, accumulate(classes), strict=True):
         masses = masses_of(space, tied)
         ratio = _ratio(*masses)
-        bound = written(ratio) if isinstance(ratio, float) else f"({written(ratio)})"
-        points, upto = (ratio_set(relation, ratio, bound) for relation in ("=", ">="))
-        row: Cells = [
-            "`inf`" if isinstance(ratio, float) else Entry(f"F1({points})/F2({points})", ratio),
-            *(Entry(f"F{law}({points})", mass) for law, mass in enumerate(masses, 1)),
+        points, upto = (ratio_set(relation, ratio, written(ratio)) for relation in ("=", ">="))
+        row: list[Any] = [
+            "`inf`" if isinstance(ratio, float) else Entry(ratio_on(points), ratio),
+            *(Entry(call(f"F{law}", points), mass) for law, mass in enumerate(masses, 1)),
         ]
         risks = risks_of_set(problem, masses_of(space, inside))
-        row += [Entry(f"R{law}({upto})", risk) for law, risk in enumerate(risks, 1)]
+        row += [Entry(call(f"R{law}", upto), risk) for law, risk in enumerate(risks, 1)]
         if has_sets:
-            own, whole = (str(set_text(space, types)) for types in (tied, inside))
-            backing += [f"apart({own}, {points}) = 0", f"apart({whole}, {upto}) = 0"]
-            row = [Verbatim(own), *row[:3], Verbatim(whole), *row[3:]]
+            own, whole = (set_of_types(space, types) for types in (tied, inside))
+            backing += [
+                formula("apart($1, $2) = 0", *pair) for pair in ((own, points), (whole, upto))
+            ]
+            row = [own, *row[:3], whole, *row[3:]]
         rows.append(row)
     header = ["`A`", "`f1/f2`", "`F1(A)`", "`F2(A)`", "`S`", "`R1(S)`", "`R2(S)`"]
     reason = (
@@ -202,6 +204,10 @@ def ratio_table(problem: Problem, space: SampleSpace) -> Listing:
         f"them to the set `S` on which to {action_words(problem, 0)}."
     )
     return Listing(reason, header if has_sets else header[1:4] + header[5:], rows, backing)
+
+
+def ratio_on(points: Expr) -> Expr:
+    return formula("F1($1)/F2($1)", points)
 
 
 def masses_of(space: SampleSpace, types: Sequence[int]) -> list[Number]:
@@ -218,29 +224,25 @@ def _ratio(f1: Number, f2: Number) -> Number | float:
     return math.inf if f2 == 0 else tidied(share(f1, f2))
 
 
-def set_text(space: SampleSpace, types: Sequence[int]) -> str | None:
+def set_of_types(space: SampleSpace, types: Sequence[int]) -> Expr | None:
     """Some types as a set of outcomes or a range of totals, if that is brief."""
     if not types:
-        return "{}"
+        return outcome_set([])
     is_numeric = not any(isinstance(x, str) for x in space.outcomes)
     if _is_by_total(space) or (space.n == 1 and is_numeric and len(types) > _LISTED_RUN):
         sums = space.sums
         low, high = min(sums[t] for t in types), max(sums[t] for t in types)
         if sum(low <= each <= high for each in sums) == len(types):
-            return _range_text("x" if space.n == 1 else "total", low, high, min(sums), max(sums))
+            return _range("x" if space.n == 1 else "total", low, high, min(sums), max(sums))
     if space.n == 1 and len(types) <= LISTED_TYPES:
         return outcome_set(space.outcomes[t] for t in sorted(types))
     return None
 
 
-def _range_text(name: str, low: Fraction, high: Fraction, least: Fraction, most: Fraction) -> str:
-    if low == high:
-        return f"{{{name} = {written(low)}}}"
-    if low == least:
-        return f"{{{name} <= {written(high)}}}"
-    if high == most:
-        return f"{{{name} >= {written(low)}}}"
-    return f"{{{written(low)} <= {name} <= {written(high)}}}"
+def _range(name: str, low: Fraction, high: Fraction, least: Fraction, most: Fraction) -> Expr:
+    if low in (high, least):
+        return formula("{$1}", compared(name, "=" if low == high else "<=", high))
+    return formula("{$3 >= $1}" if high == most else "{$1 <= $3 <= $2}", low, high, symbol(name))
 
 
 def _is_by_total(space: SampleSpace) -> bool:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
-from exactrisk.explain.derivations.steps import Finding, Formula, Step
+from exactrisk.explain.document import Prose
+from exactrisk.explain.steps import Remark, Step
+from exactrisk.explain.templates import Words, applied, compared, formula, sentence
 from exactrisk.numbers.number import Number
+from exactrisk.terms.term import Expr
 
 
-class Side(NamedTuple):
+class RatioSet(NamedTuple):
     """A set on which the first of two actions is taken, and the risks of doing so."""
 
-    text: str | None  # the set without its densities, if that can be written briefly
+    points: Expr | None  # the set without its densities, if that can be written briefly
     risks: Sequence[Number]
 
 
@@ -28,7 +31,7 @@ class Regions(ABC):
     @property
     @abstractmethod
     def risks(self) -> Sequence[Number]:
-        """From the rule alone."""
+        """The risks, as the rule alone gives them."""
 
     @property
     @abstractmethod
@@ -50,7 +53,7 @@ class Regions(ABC):
 
     @property
     def threshold(self) -> Number | float | None:
-        """That ratio, if the rule itself knows it."""
+        """The ratio at the threshold, if the rule itself knows it."""
         return None
 
     @property
@@ -73,26 +76,26 @@ class Regions(ABC):
         return False
 
     @abstractmethod
-    def side(self, with_ties: bool) -> Side:
+    def side(self, with_ties: bool) -> RatioSet:
         """For a threshold rule, the set above the threshold, without the ties or with them."""
 
     @abstractmethod
-    def first_set(self) -> str | None:
+    def first_set(self) -> Expr | None:
         """The set that is the whole rule, if there is one that can be written briefly."""
 
     @abstractmethod
-    def rule_text(self) -> str | None:
+    def whole_rule(self) -> Expr | None:
         """The rule as a user would give it, with no name in it, if that is brief."""
 
     @abstractmethod
-    def risk_formulas(self, law: int) -> list[Formula]:
+    def risk_formulas(self, law: int) -> list[Any]:
         """The risk with the masses or the distribution function put in."""
 
-    def describing(self, lead: str, backing: Sequence[str] = ()) -> Step:
+    def describing(self, lead: str, backing: Sequence[Expr] = ()) -> Step:
         """A sentence that ends in what the rule does."""
-        return Finding(lead, self.rule.description(), backing)
+        return described(lead, self.rule, backing)
 
-    def log_sets(self, ratio: str) -> list[str]:
+    def log_sets(self, ratio: Expr) -> list[Expr]:
         """The set {f1 >= ratio*f2} with the log ratio written out, if that is one formula."""
         return []
 
@@ -112,27 +115,21 @@ class Regions(ABC):
         """Which action is best where, under the prior that is called pi1, pi2, ..."""
         yield from self.ratio_steps() if len(prior) == 2 else ()
 
-    def bayes_formula(self, prior: Sequence[Number]) -> list[Formula]:
+    def bayes_formula(self, prior: Sequence[Number]) -> list[Any]:
         """The Bayes risk, written out without the help of any rule."""
         return []
 
 
-def regions_of(problem: Problem, rule: object) -> Regions:
-    from exactrisk.solvers.finite.rules import FiniteRule
-
-    if isinstance(rule, FiniteRule):
-        from exactrisk.explain.derivations.writers.points import PointRegions
-
-        return PointRegions(problem, rule)
-    from exactrisk.explain.derivations.writers.intervals import IntervalRegions
-    from exactrisk.solvers.line.rules import IntervalRule
-
-    assert isinstance(rule, IntervalRule)
-    return IntervalRegions(problem, rule)
+def described(lead: Words, rule: Rule, backing: Sequence[Expr] = ()) -> Remark:
+    """A sentence that ends in the rule's own description of itself."""
+    description = Prose(rule.description())
+    return Remark(
+        sentence("$1 $2" + "." * (not description.text.endswith(".")), lead, description), backing
+    )
 
 
-def ratio_set(relation: str, ratio: Number | float, name: str = "k") -> str:
+def ratio_set(relation: str, ratio: Number | float, name: Any = "k") -> Expr:
     """The points whose f1/f2 stands in this relation to a ratio, which may be infinite."""
     if isinstance(ratio, float):
-        return "{}" if relation == ">" else "{f2 = 0}"
-    return f"{{f1 {relation} {name}*f2}}"
+        return formula("{}" if relation == ">" else "{f2 = 0}")
+    return formula("{$1}", compared("f1", relation, applied("mul", name, "f2")))

@@ -5,31 +5,45 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from exactrisk.explain.derivations.steps import Calculation, Definition, Digits, Locus, Remark, Step
+from exactrisk.decisions.problem import Problem
+from exactrisk.explain.derivations.writers.points import PointRegions
 from exactrisk.explain.derivations.writers.regions import Regions
 from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
-from exactrisk.explain.derivations.writing import is_writable, product, total
+from exactrisk.explain.steps import Calculation, Definition, Digits, NamedSet, Remark, Step
+from exactrisk.explain.templates import formula, is_writable, product, sentence, total
 from exactrisk.numbers.number import Number
+from exactrisk.solvers.finite.rules import FiniteRule
 
 Naming: TypeAlias = Generator[Step, None, str]  # steps that end in the name of a rule
+
+
+def regions_of(problem: Problem, rule: object) -> Regions:
+    if isinstance(rule, FiniteRule):
+        return PointRegions(problem, rule)
+    # Finite problems need none of the calculus that these load.
+    from exactrisk.explain.derivations.writers.intervals import IntervalRegions
+    from exactrisk.solvers.line.rules import IntervalRule
+
+    assert isinstance(rule, IntervalRule)
+    return IntervalRegions(problem, rule)
 
 
 def risk_name(law: int, rule: str) -> str:
     return f"R{law + 1}({rule})"
 
 
-def rule_steps(regions: Regions, sets: Sequence[str] = (), reason: str = "") -> Naming:
-    """The result's rule: as the set S, of which some forms are given, or else as delta."""
+def rule_steps(regions: Regions, sets: Sequence[Any] = (), reason: str = "") -> Naming:
+    """The steps name the rule: as the set S, of which some forms are given, or else as delta."""
     points = regions.first_set()
     reason = reason or f"The rule is to {action_words(regions.problem, 0)} on"
     yield from regions.defining_cuts()
     if sets and points and not regions.has_closed_risks:
         # Roots that are found apart cannot be proved equal, so this stays a description.
-        yield Remark(f"{reason} `{sets[0]}`.")
+        yield Remark(sentence(f"{reason} `$1`.", formula(sets[0])))
         sets, reason = [], "On the line, that is"
     sets = [*sets, *filter(None, [points])]
     if sets:
-        yield Locus(reason, "S", sets)
+        yield NamedSet(reason, "S", sets)
         if not points and regions.has_named_cuts:
             yield regions.describing("That is to")
             if regions.has_closed_risks:

@@ -8,26 +8,26 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
-from exactrisk.explain.derivations.steps import (
+from exactrisk.explain.derivations.writers.distances import single_affinity
+from exactrisk.explain.derivations.writers.optima import minimax_steps
+from exactrisk.explain.derivations.writers.setting import (
+    defining,
+    problem_call,
+    stating,
+    stating_loss,
+)
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import (
     Calculation,
+    Conclusion,
     Definition,
     Digits,
-    Entry,
-    Finding,
     Inference,
     Remark,
     Section,
     Step,
 )
-from exactrisk.explain.derivations.writers.distances import single_affinity
-from exactrisk.explain.derivations.writers.optima import minimax_steps
-from exactrisk.explain.derivations.writers.setting import (
-    defining,
-    problem_text,
-    stating,
-    stating_loss,
-)
-from exactrisk.explain.derivations.writing import applied, written
+from exactrisk.explain.templates import applied, call, formula, sentence
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, number
 from exactrisk.solvers import fixed
@@ -40,10 +40,10 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
     yield from stating(single)
     yield from stating_loss(single) if by == "minimax" else ()
     yield Definition("eps", bound)
-    yield Definition("enough", f'sample_size(P, eps, by="{by}")')
+    yield Definition("enough", formula("sample_size(P, eps, by=$1)", by))
     yield Remark(
         f"We seek the smallest number `n` of such observations whose {measure} is below "
-        f"`eps = {written(bound)}`. The {measure} never rises with `n`."
+        f"`eps = ...`. The {measure} never rises with `n`."
     )
     if isinstance(answer, float):
         yield Remark("But its limit is not below `eps`, so no `n` is enough.", ["enough = inf"])
@@ -52,13 +52,12 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
     elif by == "minimax":
         yield from _by_minimax(single, int(answer))
     elif any(isinstance(law, MarkovLaw) for law in problem.laws):
-        yield Definition("rho(n)", f"affinity({problem_text(single, n='n')})")
+        yield Definition("rho(n)", call("affinity", problem_call(single, n=symbol("n"))))
         values = {n: fixed.affinity(replace(single, n=n)) for n in _around(int(answer))}
-        yield from _crossing("For dependent observations it is no power, and is", "rho({})", values)
+        yield from _crossing("For dependent observations it is no power, and is", "rho($1)", values)
     else:
         yield from _by_affinity(single, bound, int(answer))
-    yield Section("Result")
-    yield Finding("The smallest sample size is", Entry("enough", answer))
+    yield Conclusion("The smallest sample size is", "enough", answer)
 
 
 def _by_affinity(single: Problem, bound: Number, n: int) -> Iterator[Step]:
@@ -70,18 +69,18 @@ def _by_affinity(single: Problem, bound: Number, n: int) -> Iterator[Step]:
         words += ", which is below `eps` exactly when `n` is above"
         yield Calculation(words, "log(eps)/log(rho)", [quotient])
         values = {size: Digits(applied("pow", rho, size)) for size in _around(n)}
-        yield from _crossing("Indeed,", "rho^{}", values)
+        yield from _crossing("Indeed,", "rho^$1", values)
     else:
         yield Inference("So one observation is enough:", ["rho < eps"])
 
 
 def _by_minimax(single: Problem, n: int) -> Iterator[Step]:
     loss = None if single.has_zero_one_loss else single.loss
-    yield Definition("r(n)", f"minimax({problem_text(single, loss, 'n')}).risk")
+    yield Definition("r(n)", formula("minimax($1).risk", problem_call(single, loss, symbol("n"))))
     results = {size: fixed.minimax(replace(single, n=size)) for size in _around(n)}
     reason = "So it is enough to find where the risk `r(n)` passes `eps`:"
-    yield from _crossing(reason, "r({})", {size: each.risk for size, each in results.items()})
-    yield Section(f"The minimax rule for `n = {n}`")
+    yield from _crossing(reason, "r($1)", {size: each.risk for size, each in results.items()})
+    yield Section(sentence("The minimax rule for `n = $1`", n))
     yield from defining(results[n].problem)
     yield from minimax_steps(results[n])
 
@@ -92,7 +91,7 @@ def _around(n: int) -> range:
 
 def _crossing(reason: str, quantity: str, values: dict[int, Any]) -> Iterator[Step]:
     for n, value in values.items():
-        yield Calculation(reason, quantity.format(n), [value])
+        yield Calculation(reason, formula(quantity, n), [value])
         reason = ""
-    enough, *short = (quantity.format(n) for n in reversed(values))
-    yield Inference("Hence", [" <= ".join([f"{enough} < eps", *short])])
+    enough, *short = (formula(quantity, n) for n in reversed(values))
+    yield Inference("Hence", [formula("$1 < eps <= $2" if short else "$1 < eps", enough, *short)])

@@ -9,21 +9,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Entry,
-    Finding,
-    Formula,
-    Inference,
-    Listing,
-    Remark,
-    Section,
-    Step,
-    Verbatim,
-    entries_of,
-)
 from exactrisk.explain.derivations.writers import induction, walks
 from exactrisk.explain.derivations.writers.setting import (
     defining_law,
@@ -33,7 +18,26 @@ from exactrisk.explain.derivations.writers.setting import (
     stating,
     stating_loss,
 )
-from exactrisk.explain.derivations.writing import product, total, wants_decimals, written
+from exactrisk.explain.steps import (
+    Calculation,
+    Conclusion,
+    Definition,
+    Inference,
+    Listing,
+    Remark,
+    Section,
+    Step,
+    entries_of,
+)
+from exactrisk.explain.templates import (
+    call,
+    formula,
+    product,
+    sentence,
+    total,
+    wants_decimals,
+    written,
+)
 from exactrisk.laws.law import Law
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.sequential.operation import Operating, behaviour
@@ -75,33 +79,30 @@ def of_optimal_sequential(rule: OptimalRule) -> Iterator[Step]:
     yield from defining_rule(rule)
     yield from under_both_laws(rule)
     yield from _errors(rule)
-    yield Finding("The least average risk is", Entry("T.risk", rule.risk))
+    yield Conclusion("The least average risk is", "T.risk", rule.risk)
 
 
 def of_staged(rule: StagedRule) -> Iterator[Step]:
     yield Section("A rule in stages")
     yield from defining_rule(rule)
-    yield Section("Result")
-    yield Finding("The greatest number of observations is", Entry("T.horizon", rule.horizon))
+    yield Conclusion("The greatest number of observations is", "T.horizon", rule.horizon)
 
 
 def of_operating(result: Operating) -> Iterator[Step]:
     yield Section("The operating characteristics of a sequential rule")
     yield from defining_rule(result.rule)
     yield from under_a_law(result.rule, result.law)
-    yield Section("Result")
     for words, field in (
         ("The probability of deciding `F1` is", "accept"),
         ("That of deciding `F2` is", "reject"),
         ("The expected number of observations is", "mean_n"),
     ):
-        yield Finding(words, Entry(f"result.{field}", in_this_case(getattr(result, field))))
+        yield Conclusion(words, f"result.{field}", in_this_case(getattr(result, field)))
 
 
 def _errors(rule: SequentialRule) -> Iterator[Step]:
-    yield Section("Result")
-    yield Finding("The error of the first kind is", Entry("T.error1", rule.error1))
-    yield Finding("The error of the second kind is", Entry("T.error2", rule.error2))
+    yield Conclusion("The error of the first kind is", "T.error1", rule.error1)
+    yield Conclusion("The error of the second kind is", "T.error2", rule.error2)
 
 
 def defining_rule(rule: SequentialRule) -> Iterator[Step]:
@@ -121,13 +122,11 @@ def defining_rule(rule: SequentialRule) -> Iterator[Step]:
 
 def _stages(rule: StagedRule) -> Iterator[Step]:
     sizes, lows, highs = ([getattr(s, x) for s in rule.stages] for x in ("n", "accept", "reject"))
-    bounds = f"accept={written(lows)}, reject={written(highs)}"
-    yield Definition("T", f'staged({written(sizes)}, {bounds}, on="{rule.on}")')
+    yield Definition("T", call("staged", sizes, accept=lows, reject=highs, on=rule.on))
     reason = f"The rule looks at {_STATISTICS[rule.on]}, and stops when that reaches a bound."
     in_decimals = wants_decimals([lows, highs])
-
-    rows: list[Cells] = [
-        ["never" if isinstance(x, float) else Verbatim(written(x, in_decimals)) for x in row]
+    rows: list[list[Any]] = [
+        ["never" if isinstance(x, float) else written(x, in_decimals) for x in row]
         for row in list(zip(sizes, lows, highs, strict=True))[: 4 * LISTED_LOOKS]
     ]
     reason += " These are its first looks." * (len(rows) < len(sizes))
@@ -153,7 +152,7 @@ def under_a_law(rule: SequentialRule, law: Law) -> Iterator[Step]:
     yield Section("Under a given law")
     yield from defining_law("truth", law)
     yield Definition("result", "operating(T, truth)")
-    yield Remark(f"Let the law of the observations be {law_words(law)}.")
+    yield Remark(sentence("Let the law of the observations be $1.", law_words(law)))
     yield from _by_look(result, "truth")
     for action, name in (Action.ACCEPT, "P1"), (Action.REJECT, "P2"):
         reason = f"The probability of deciding `{action}` is"
@@ -170,23 +169,25 @@ def _undecided(result: Operating, law: str, name: str) -> Iterator[Step]:
 
 def _by_look(result: Operating, law: str, is_first: bool = True) -> Iterator[Step]:
     """The chances of stopping at each look, and the first time how they are found."""
-    rule, text = result.rule, "T"
+    rule, name = result.rule, formula("T")
     if is_first:
         yield Remark(_CARRYING if rule.horizon else f"{_CARRYING} {_WITHOUT_END}")
     if isinstance(rule, RatioTest) and not 0 < (rule.horizon or 0) <= _CHECKED_LOOKS * rule.group:
         reach = rule.first_look + (LISTED_LOOKS - 1) * rule.group
-        rule, text = rule.up_to(reach), f"T.up_to({written(reach)})"
+        rule, name = rule.up_to(reach), formula("T.up_to($1)", reach)
     if len(rule.looks) > _CHECKED_LOOKS:
         return
-    shown = behaviour(rule, result.law)
+    cut = behaviour(rule, result.law)
     columns = [
-        entries_of(f"operating({text}, {law}).{field}", in_this_case(getattr(shown, field)))
+        entries_of(
+            formula(f"operating($1, {law}).{field}", name), in_this_case(getattr(cut, field))
+        )
         for field in ("accept_by_look", "reject_by_look")
     ]
-    rows: list[Cells] = [
-        [Verbatim(written(n)), *cells]
-        for n, *cells in zip(shown.looks, *columns, strict=True)
-        if not all(is_exactly(cell.shown, 0) for cell in cells)
+    rows: list[list[Any]] = [
+        [n, *cells]
+        for n, *cells in zip(cut.looks, *columns, strict=True)
+        if not all(is_exactly(cell.value[cell.place], 0) for cell in cells)
     ]
     is_cut = rule is not result.rule or len(rows) > LISTED_LOOKS
     reason = f"{'The first' if is_cut else 'The'} looks at which it can stop have these chances."
@@ -197,7 +198,7 @@ def _by_look(result: Operating, law: str, is_first: bool = True) -> Iterator[Ste
 def _chance(result: Operating, law: str, action: Action, name: str, reason: str) -> Iterator[Step]:
     field = "accept" if action is Action.ACCEPT else "reject"
     yield Definition(name, f"operating(T, {law}).{field}")
-    working: list[Formula] = walks.over_paths(result, action)
+    working: list[Any] = walks.over_paths(result, action)
     if working:
         reason = f"{reason.removesuffix(' is')} counts the paths to each point of the boundary:"
     elif _has_few_looks(result):
@@ -209,7 +210,7 @@ def _chance(result: Operating, law: str, action: Action, name: str, reason: str)
 def _mean(result: Operating, law: str, name: str) -> Iterator[Step]:
     yield Definition(name, f"operating(T, {law}).mean_n")
     reason = "The expected number of observations weighs each look by its chance of being the last:"
-    working: list[Formula] = []
+    working: list[Any] = []
     if _has_few_looks(result):
         stops: list[Number] = in_this_case(result.stop_by_look)
         working = [total(map(product, result.looks, stops))]

@@ -2,36 +2,39 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactrisk.decisions.sequential import Action, CostComparison, Run
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Entry,
-    Finding,
-    Inference,
-    Label,
-    Listing,
-    Remark,
-    Section,
-    Step,
-    Verbatim,
-)
+from exactrisk.explain.derivations.writers.points import ratio_on
 from exactrisk.explain.derivations.writers.sequential import (
     LISTED_LOOKS,
     defining_rule,
     under_a_law,
     under_both_laws,
 )
-from exactrisk.explain.derivations.writers.setting import in_this_case, problem_text
-from exactrisk.explain.derivations.writing import (
+from exactrisk.explain.derivations.writers.setting import in_this_case, problem_call
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import (
+    Calculation,
+    Conclusion,
+    Definition,
+    Entry,
+    Inference,
+    Listing,
+    Remark,
+    Section,
+    Step,
+)
+from exactrisk.explain.templates import (
     applied,
+    call,
+    formula,
     outcome_set,
-    outcome_word,
+    power,
     product,
+    sentence,
     total,
     written,
 )
@@ -44,7 +47,9 @@ from exactrisk.solvers.laws import law_of
 from exactrisk.solvers.sequential.operation import behaviour
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.terms.term import Expr
 
+_STATISTICS = {"total": "sum($1)", "z": "sum($1)/sqrt($2)", "abs(z)": "abs(sum($1)/sqrt($2))"}
 _ENDINGS = {
     "continue": "The data end before a decision.",
     "undecided": "The rule leaves these data undecided.",
@@ -76,12 +81,11 @@ def of_average_risk(answer: Any, rule: SequentialRule, prior: Any, cost: Any) ->
         named = risk(("pi1", "pi2"), ("alpha", "beta"), "c", ("m1", "m2"))
         working[:0] = named, risk(masses, (rule.error1, rule.error2), price, means)
     reason = (
-        f"Under the prior `pi1 = {written(masses[0])}`, `pi2 = {written(masses[1])}`, and at a "
-        f"cost of `c = {written(price)}` for each observation, the average risk is"
+        "Under the prior `pi1 = ...`, `pi2 = ...`, and at a cost of `c = ...` for each "
+        "observation, the average risk is"
     )
     yield Calculation(reason, "r", working)
-    yield Section("Result")
-    yield Finding("The average risk is", Entry("r", answer))
+    yield Conclusion("The average risk is", "r", answer)
 
 
 def of_compare_cost(
@@ -94,10 +98,9 @@ def of_compare_cost(
     yield Section("The costs")
     yield from map(Definition, ("c1", "c2", "c3"), prices)
     yield Definition("result", "compare_cost(T, c1, c2, c3)")
-    c1, c2, c3 = map(written, prices)
     reason = (
-        f"An item costs `c1 = {c1}`, and to inspect `k` items at once costs `c2*k + c3`, with "
-        f"`c2 = {c2}` and `c3 = {c3}`. The rule is charged for one inspection an item, so "
+        "An item costs `c1 = ...`, and to inspect `k` items at once costs `c2*k + c3`, with "
+        "`c2 = ...` and `c3 = ...`. The rule is charged for one inspection an item, so "
         "under the two laws it costs"
     )
     for law, cost in enumerate(result.sequential, 1):
@@ -105,17 +108,16 @@ def of_compare_cost(
     if isinstance(n := result.fixed_n, float):
         yield Remark("No fixed sample errs so seldom.", ["result.fixed_n = inf"])
     else:
-        yield Definition("r(n)", f"minimax({problem_text(problem, n='n')}).risk")
-        bracket = f"r({n}) <= max(alpha, beta)" + f" < r({n - 1})" * (n > 1)
-        words = f"For its minimax error `r(n)` to be as small, a fixed sample needs `n = {n}`:"
-        yield Inference(words, [bracket])
-        yield Calculation("That costs", "C0", [f"(c1 + c2)*{n} + c3", result.fixed], True)
+        yield Definition("r(n)", formula("minimax($1).risk", problem_call(problem, n=symbol("n"))))
+        bracket = formula("r($1) <= max(alpha, beta)" + " < r($2)" * (n > 1), n, n - 1)
+        words = "For its minimax error `r(n)` to be as small, a fixed sample needs `n = $1`:"
+        yield Inference(sentence(words, n), [bracket])
+        yield Calculation("That costs", "C0", [formula("(c1 + c2)*$1 + c3", n), result.fixed], True)
         verdict = "cheaper under both laws" if result.advantageous else "no cheaper under some law"
         relation = "<" if result.advantageous else ">="
         yield Inference(f"So the sequential rule is {verdict}:", [f"max(C1, C2) {relation} C0"])
-    yield Section("Result")
-    yield Finding("The sequential rule costs", Entry("result.sequential", result.sequential))
-    yield Finding("The fixed sample costs", Entry("result.fixed", result.fixed))
+    yield Conclusion("The sequential rule costs", "result.sequential", result.sequential)
+    yield Conclusion("The fixed sample costs", "result.fixed", result.fixed)
 
 
 def of_quantile_n(answer: Any, rule: SequentialRule, law: Any, q: Any) -> Iterator[Step]:
@@ -125,52 +127,53 @@ def of_quantile_n(answer: Any, rule: SequentialRule, law: Any, q: Any) -> Iterat
     yield from under_a_law(rule, law)
     yield Definition("q", level)
     if isinstance(rule, RatioTest) and not isinstance(answer, float) and answer > 0:
-        yield from _reaching(rule, law, level, int(answer))
-    yield Section("Result")
-    words = f"The smallest `n` by which it stops with probability at least `{written(level)}` is"
-    yield Finding(words, Entry("quantile_n(T, truth, q)", answer))
+        yield from _reaching(rule, law, int(answer))
+    words = sentence("The smallest `n` by which it stops with probability at least `$1` is", level)
+    yield Conclusion(words, "quantile_n(T, truth, q)", answer)
 
 
-def _reaching(rule: RatioTest, law: Any, level: Number, n: int) -> Iterator[Step]:
+def _reaching(rule: RatioTest, law: Any, n: int) -> Iterator[Step]:
     yield Definition("G(n)", "1 - operating(T.up_to(n), truth).undecided")
     sizes = [size for size in (n - 1, n) if size >= rule.first_look]
     reason = "Let `G(n)` be the probability of a decision within `n` observations. Then"
     for size in sizes:
         stopped = 1 - behaviour(rule.up_to(size), law).undecided
-        yield Calculation(reason * (size == sizes[0]), f"G({size})", [stopped])
+        yield Calculation(reason * (size == sizes[0]), call("G", size), [stopped])
     if n != rule.horizon and sizes:
-        bracket = f"G({n - 1}) < " * (len(sizes) > 1) + f"q <= G({n})"
-        yield Inference(f"So for `q = {written(level)}`,", [bracket])
+        bracket = formula("G($1) < " * (len(sizes) > 1) + "q <= G($2)", n - 1, n)
+        yield Inference("So for `q = ...`,", [bracket])
 
 
 def of_decide(run: Run, rule: SequentialRule, data: Sequence[Any]) -> Iterator[Step]:
     seen = [_observation(value) for value in data]
     yield Section("A sequential rule on data")
     yield from defining_rule(rule)
-    yield Definition("result", f"decide(T, {_list_text(seen)})")
-    rows: list[Cells] = []
+    yield Definition("result", formula("decide(T, $1)", seen))
+    rows: list[list[Any]] = []
     backing = []
     for look in run.looks[-LISTED_LOOKS:]:
         action = run.decision if look.n == run.n else look.action
-        backing.append(f'decide(T, {_list_text(seen[: look.n])}).decision = "{action}"')
+        backing.append(formula("decide(T, $1).decision = $2", seen[: look.n], action))
         words = f"decide `{action}`" if action in (Action.ACCEPT, Action.REJECT) else str(action)
         quantity = _statistic(rule, seen[: look.n])
-        value: Label | Entry = ""
+        value: Any = ""
         if isinstance(look.statistic, float):
-            value = Verbatim(written(look.statistic))
+            value = look.statistic
         elif quantity and look.statistic is not None:
             value = Entry(quantity, from_term(simplified(term_of(look.statistic))))
-        rows.append([Verbatim(str(look.n)), Verbatim(outcome_word(seen[look.n - 1])), value, words])
+        rows.append([look.n, written(seen[look.n - 1], False), value, words])
     if rows:
-        reason = "The data lead to these looks" + ", of which the last are shown" * (
-            len(rows) < len(run.looks)
-        )
+        cut = ", of which the last are shown" * (len(rows) < len(run.looks))
         watched = "`L`" if rule.watched == "ratio" else f"`{rule.watched}`"
-        yield Listing(f"{reason}.", ["`n`", "`x_n`", watched, "action"], rows, backing)
-    yield Section("Result")
-    yield Finding("The number of observations taken is", Entry("result.n", run.n))
+        yield Listing(
+            f"The data lead to these looks{cut}.",
+            ["`n`", "`x_n`", watched, "action"],
+            rows,
+            backing,
+        )
+    yield Conclusion("The number of observations taken is", "result.n", run.n)
     ending = _ENDINGS.get(run.decision) or f"The decision is `{run.decision}`."
-    yield Remark(ending, [f'result.decision = "{run.decision}"'])
+    yield Remark(ending, [formula("result.decision = $1", run.decision)])
 
 
 def _observation(value: Any) -> Any:
@@ -179,17 +182,9 @@ def _observation(value: Any) -> Any:
     )
 
 
-def _list_text(values: Sequence[Any]) -> str:
-    return written([outcome_word(x) if isinstance(x, str) else x for x in values])
-
-
-def _statistic(rule: SequentialRule, seen: Sequence[Any]) -> str | None:
+def _statistic(rule: SequentialRule, seen: Sequence[Any]) -> Expr | None:
     if rule.watched != "ratio":
-        summed = f"sum({written(seen)})"
-        return {"total": summed}.get(rule.watched) or rule.watched.replace(
-            "z", f"{summed}/sqrt({len(seen)})"
-        )
+        return formula(_STATISTICS[rule.watched], seen, len(seen))
     if not (rule.problem and all(isinstance(law, FiniteLaw) for law in rule.problem.laws)):
         return None
-    points = {x: outcome_set([x]) for x in seen}
-    return "*".join(f"(F1({at})/F2({at}))^{seen.count(x)}" for x, at in points.items())
+    return product(*(power(ratio_on(outcome_set([x])), k) for x, k in Counter(seen).items()))

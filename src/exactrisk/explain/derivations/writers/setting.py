@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from exactrisk.decisions.problem import LossTable, Problem
+from exactrisk.decisions.problem import Problem
 from exactrisk.exact.printing import counted, listed
-from exactrisk.explain.derivations.steps import (
-    Cells,
-    Definition,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-    entries_of,
+from exactrisk.explain.notation.trees import parsed, symbol
+from exactrisk.explain.steps import Definition, Listing, Remark, Step, entries_of
+from exactrisk.explain.templates import (
+    Sentence,
+    Unwritable,
+    Words,
+    call,
+    compared,
+    formula,
+    in_turn,
+    outcome_set,
+    sentence,
+    shown,
+    with_parameters,
+    written,
 )
-from exactrisk.explain.derivations.writing import PARAMETER_MARK, Unwritable, outcome_word, written
 from exactrisk.laws.families import Density, Exponential, Family, Normal, Trials
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw
@@ -35,34 +39,32 @@ T = TypeVar("T")
 LISTED_OUTCOMES = 12
 NAMED_LAWS = 8  # so many get functions of their own, F1(S) and R1(d)
 LONGEST_NAME = 160
-_SHORTENED = re.compile(r"about|\.\.\.|;")
 
 
 def defining(problem: Problem) -> Iterator[Step]:
     """Defines law1, law2, ..., the problem P, and its probabilities F1(S) and risks R1(d)."""
     for number, law in enumerate(problem.laws, 1):
         yield from defining_law(f"law{number}", law)
-    yield Definition(
-        "P", problem_text(problem, None if problem.has_zero_one_loss else problem.loss)
-    )
+    loss = None if problem.has_zero_one_loss else problem.loss
+    yield Definition("P", problem_call(problem, loss))
     yield from _notation(problem)
 
 
-def stating(problem: Problem, opening: str = "") -> Iterator[Step]:
+def stating(problem: Problem, opening: Words = "") -> Iterator[Step]:
     """The problem in words, after its definitions. `opening` says what is observed."""
     yield from defining(problem)
     names = [f"`F{number}`" for number in range(1, len(problem.laws) + 1)]
     choice = listed(names, "or") if len(names) <= 4 else f"one of {names[0]}, ..., {names[-1]}"
-    opening = f"{opening or f'We observe {sample_words(problem)}'} whose law is {choice}"
+    opening = (opening or "We observe " + sample_words(problem)) + f" whose law is {choice}"
     if all(_is_tabulated(law) for law in problem.laws) and len(names) <= LISTED_OUTCOMES:
-        yield _masses(f"{opening}, with these masses.", problem.laws)
+        yield _masses(opening + ", with these masses.", problem.laws)
     elif len(names) <= NAMED_LAWS:
         parts = [
-            f"{name} is {law_words(law)}" for name, law in zip(names, problem.laws, strict=True)
+            f"{name} is " + law_words(law) for name, law in zip(names, problem.laws, strict=True)
         ]
-        yield Remark(f"{opening}. Here {', '.join(parts[:-1])}, and {parts[-1]}.")
+        yield Remark(opening + sentence(". Here $1.", in_turn(parts, ", and ")))
     else:
-        yield Remark(f"{opening}.")
+        yield Remark(opening + ".")
 
 
 def stating_loss(problem: Problem) -> Iterator[Step]:
@@ -76,14 +78,8 @@ def stating_loss(problem: Problem) -> Iterator[Step]:
     if max(len(problem.laws), problem.actions) > LISTED_OUTCOMES:
         yield Remark(f"{words}. There are {counted(problem.actions, 'action')}.")
         return
-    header: list[Label] = [
-        "law",
-        *(action_words(problem, action) for action in range(problem.actions)),
-    ]
-    rows: list[Cells] = [
-        [f"`F{number}`", *(Verbatim(written(loss)) for loss in row)]
-        for number, row in enumerate(problem.loss, 1)
-    ]
+    header = ["law", *(action_words(problem, action) for action in range(problem.actions))]
+    rows = [[f"`F{number}`", *map(written, row)] for number, row in enumerate(problem.loss, 1)]
     yield Listing(f"{words}, with these losses.", header, rows)
 
 
@@ -92,60 +88,59 @@ def action_words(problem: Problem, action: int) -> str:
     return f"decide `F{action + 1}`" if is_naming else f"take action {action + 1}"
 
 
-def problem_text(problem: Problem, loss: LossTable | None = None, n: Any = None) -> str:
-    parts = [f"law{number}" for number in range(1, len(problem.laws) + 1)]
-    parts += [f"n={written(n or problem.n)}"] * (n != 1 if n else not problem.is_single)
-    parts += [f"loss={written(loss)}"] if loss else []
-    return f"problem({', '.join(parts)})"
+def problem_call(problem: Problem, loss: Any = None, n: Any = None) -> Term:
+    """The problem of the laws law1, law2, ..., with this loss and perhaps another sample size."""
+    keywords = {"n": n or problem.n} if (n != 1 if n else not problem.is_single) else {}
+    laws = (symbol(f"law{number}") for number in range(1, len(problem.laws) + 1))
+    return call("problem", *laws, **keywords, **{"loss": loss} if loss else {})
 
 
 def _notation(problem: Problem) -> Iterator[Step]:
     """The language has no index, so one entry of `risks` is the sum under a loss on one law."""
     laws = range(len(problem.laws))
+
+    def summed(loss: Any, rule: str) -> Expr:
+        return formula(f"sum(risks($1, {rule}))", problem_call(problem, loss))
+
     for law in laws if len(laws) <= NAMED_LAWS else ():
-        for function, row in (f"F{law + 1}(S)", [1, 0]), (f"R{law + 1}(d)", problem.loss[law]):
-            loss: Any = [row if other == law else [0] * len(row) for other in laws]
-            yield Definition(function, f"sum(risks({problem_text(problem, loss)}, {function[-2]}))")
-    everywhere: Any = [[1, 0]] * len(laws)
-    differences = f"{problem_text(problem, everywhere)}, (A - B) or (B - A)"
-    yield Definition("apart(A, B)", f"sum(risks({differences}))")
+        for function, rule, row in ("F", "S", [1, 0]), ("R", "d", problem.loss[law]):
+            loss = [row if other == law else [0] * len(row) for other in laws]
+            yield Definition(f"{function}{law + 1}({rule})", summed(loss, rule))
+    yield Definition("apart(A, B)", summed([[1, 0]] * len(laws), "(A - B) or (B - A)"))
 
 
-def sample_words(problem: Problem, count: str = "n") -> str:
+def sample_words(problem: Problem, count: str = "n") -> Sentence:
     if problem.is_single:
-        return "one value `x`"
-    size = f"{count} = " * isinstance(problem.n, int) + written(problem.n)
+        return sentence("one value `x`")
+    size = compared(count, "=", problem.n) if isinstance(problem.n, int) else problem.n
     if any(isinstance(law, MarkovLaw) for law in problem.laws):
-        return f"the first `{size}` states of a chain"
-    return f"`{size}` independent values"
+        return sentence("the first `$1` states of a chain", size)
+    return sentence("`$1` independent values", size)
 
 
 def _is_tabulated(law: Law) -> bool:
     return isinstance(law, FiniteLaw) and not law.name and len(law.outcomes) <= LISTED_OUTCOMES
 
 
-def _masses(reason: str, laws: Sequence[Any]) -> Listing:
-    rows: list[Cells] = [
-        [f"`F{number}`", *entries_of(f"law{number}.masses", law.masses)]
-        for number, law in enumerate(laws, 1)
-    ]
-    header: list[Label] = ["`x`", *(Verbatim(outcome_word(x)) for x in laws[0].outcomes)]
-    return Listing(reason, header, rows)
+def _masses(reason: Words, laws: Sequence[Any]) -> Listing:
+    rows = [[f"`F{i}`", *entries_of(f"law{i}.masses", law.masses)] for i, law in enumerate(laws, 1)]
+    return Listing(reason, ["`x`", *outcome_set(laws[0].outcomes).args], rows)
 
 
-def law_words(law: Law) -> str:
+def law_words(law: Law) -> Sentence:
     if isinstance(law, Density):
-        ends = f"{written(law.low)} < x < {written(law.high)}"
-        return f"the law with density `{written(law.formula)}` on `{ends}`"
+        return sentence(
+            "the law with density `$1` on `$2 < x < $3`", law.formula, law.low, law.high
+        )
     if isinstance(law, Normal):  # some write the variance second
-        return f"normal with mean `{written(law.mean)}` and standard deviation `{written(law.sd)}`"
+        return sentence("normal with mean `$1` and standard deviation `$2`", law.mean, law.sd)
     if isinstance(law, Exponential):  # and some the mean
-        return f"exponential with rate `{written(law.rate)}`"
+        return sentence("exponential with rate `$1`", law.rate)
     is_long = isinstance(law, FiniteLaw) and not law.name and len(law.outcomes) > LISTED_OUTCOMES
-    if is_long or len(text := _law_text(law)) > LONGEST_NAME or "`" in text:
+    if is_long or len(str(named := _law_call(law))) > LONGEST_NAME:
         kind = "a Markov chain" if isinstance(law, MarkovLaw) else "a given law"
-        return f"{kind} on {counted(len(law.field('outcomes')), 'outcome')}"
-    return f"`{text}`"
+        return sentence(f"{kind} on {counted(len(law.field('outcomes')), 'outcome')}")
+    return shown(named)
 
 
 def defining_law(name: str, law: Law) -> Iterator[Step]:
@@ -153,34 +148,30 @@ def defining_law(name: str, law: Law) -> Iterator[Step]:
         if any(not x.is_pointwise for x in variables_of(law.formula)):
             raise Unwritable("a claims file cannot give a density a free parameter")
         yield Definition(f"{name}_density(x)", law.formula)
-        yield Definition(name, f"density({name}_density, {written(law.low)}, {written(law.high)})")
+        yield Definition(name, call("density", symbol(f"{name}_density"), law.low, law.high))
     else:
-        yield Definition(name, _law_text(law))
+        yield Definition(name, _law_call(law))
 
 
-def _law_text(law: Law) -> str:
+def _law_call(law: Law) -> Expr:
     match law:
         case Trials():
             raise Unwritable(f"a claims file has no name for {law}; use geom with loc=-1")
         case Family():
-            arguments = (written(law.field(field)) for field in law.fields)
-            return f"{type(law).__name__}({', '.join(arguments)})"
+            return call(type(law).__name__, *map(law.field, law.fields))
         case MarkovLaw():
-            return f"Markov({written(law.initial)}, {written(law.transitions)})"
-        case FiniteLaw(name=str(name)) if not _SHORTENED.search(name):
-            return _with_marks(name, law)
+            return call("Markov", law.initial, law.transitions)
+        case FiniteLaw(name=str(name)) if read := parsed(name):  # a shortened name does not parse
+            masses = () if law.is_rational else law.masses
+            return with_parameters(
+                read, {x for mass in masses for x in variables_of(term_of(mass))}
+            )
         case FiniteLaw():
-            named = f", outcomes=[{', '.join(map(outcome_word, law.outcomes))}]" * law.is_named
+            named = {"outcomes": written(list(law.outcomes), False)} if law.is_named else {}
             if law.is_rational and len(law.outcomes) > LISTED_OUTCOMES:
-                return f"counts({written(list(law.weights))}{named})"
-            return f"finite({written(law.masses)}{named})"
+                return call("counts", list(law.weights), **named)
+            return call("finite", law.masses, **named)
     raise Unwritable(f"a derivation is about definite laws, and {law} is {Space.ABSTRACT}")
-
-
-def _with_marks(name: str, law: FiniteLaw) -> str:
-    masses = () if law.is_rational else law.masses
-    parameters = {x.name for mass in masses for x in variables_of(term_of(mass))}
-    return re.sub(r"\w+", lambda word: word[0] + PARAMETER_MARK * (word[0] in parameters), name)
 
 
 def in_this_case(value: T) -> T:

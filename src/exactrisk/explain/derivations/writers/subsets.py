@@ -4,35 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.explain.derivations.steps import (
+from exactrisk.explain.derivations.writers.points import masses_of, ratio_on
+from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
+from exactrisk.explain.steps import (
     Calculation,
-    Cells,
     Definition,
     Entry,
     Inference,
     Listing,
     Step,
-    Verbatim,
     entries_of,
 )
-from exactrisk.explain.derivations.writers.points import masses_of
-from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
-from exactrisk.explain.derivations.writing import applied, outcome_set, written
+from exactrisk.explain.templates import applied, call, compared, formula, outcome_set
 from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, tidied
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.rules import FiniteRule
+from exactrisk.terms.term import Expr, Term
 
 LISTED_RULES = 32
 
 
 class Candidate(NamedTuple):
     actions: Sequence[int]
-    text: str
+    term: Expr
     risks: Sequence[Number]
 
     @property
@@ -55,23 +54,23 @@ def candidates(problem: Problem, most: int = LISTED_RULES) -> list[Candidate]:
     found = []
     for actions in product(range(problem.actions), repeat=space.size):
         inside = outcome_set(x for x, a in zip(space.outcomes, actions, strict=True) if a == 0)
-        text = inside if problem.actions == 2 else f"rule({written([a + 1 for a in actions])})"
-        found.append(Candidate(actions, text, FiniteRule.of_actions(problem, space, actions).risks))
+        term = inside if problem.actions == 2 else call("rule", [a + 1 for a in actions])
+        found.append(Candidate(actions, term, FiniteRule.of_actions(problem, space, actions).risks))
     return sorted(found, key=lambda each: len(each.inside)) if problem.actions == 2 else found
 
 
 def listing(problem: Problem, rules: Sequence[Candidate]) -> Listing:
     laws = range(1, len(problem.laws) + 1)
     header = ["`S`" if problem.actions == 2 else "rule", *(f"`R{law}`" for law in laws), "largest"]
-    rows: list[Cells] = [
+    rows: list[list[Any]] = [
         [
-            Verbatim(each.text),
-            *entries_of(f"risks(P, {each.text})", each.risks),
-            Entry(f"max(risks(P, {each.text}))", each.worst),
+            each.term,
+            *entries_of(formula("risks(P, $1)", each.term), each.risks),
+            Entry(formula("max(risks(P, $1))", each.term), each.worst),
         ]
         for each in rules
     ]
-    backing = [f"len(all_rules(P)) = {len(rules)}"]
+    backing = [formula("len(all_rules(P)) = $1", len(rules))]
     if problem.actions != 2:
         reason = f"There are {len(rules)} deterministic rules, each a list of actions by outcome."
         return Listing(reason, header, rows, backing)
@@ -112,7 +111,7 @@ def comparison(problem: Problem, rules: Sequence[Candidate]) -> Iterator[Step]:
         "A ratio rule must take the points by falling ratio, and ties together, "
         f"{why if l12 > l11 and l21 > l22 else 'whatever the losses are'}. The best set does "
         "better by leaving out a point whose ratio is no lower than that of a point inside:",
-        [str(_inversion(problem, best))],
+        [_inversion(problem, best)],
     )
 
 
@@ -122,8 +121,8 @@ def _has_ratio_rules(problem: Problem) -> bool:
     return problem.is_two_by_two and all(map(any, zip(*space.weights, strict=True)))
 
 
-def _inversion(problem: Problem, rule: Candidate) -> str | None:
-    """That some point outside the set has a ratio no lower than one inside; None if none has."""
+def _inversion(problem: Problem, rule: Candidate) -> Term | None:
+    """A statement that a point outside the set has a ratio no lower than one inside, if any has."""
     space = spaces.by_type(problem)
     classes = ratio_classes(*space.weights)
     if not rule.inside or rule.inside in map(sorted, accumulate(classes)):
@@ -134,14 +133,14 @@ def _inversion(problem: Problem, rule: Candidate) -> str | None:
     out, inside = (outcome_set([space.outcomes[t]]) for t in (left_out, taken))
     relation = "=" if any(left_out in tied and taken in tied for tied in classes) else ">"
     if space.weights[1][left_out] and space.weights[1][taken]:
-        return f"F1({out})/F2({out}) {relation} F1({inside})/F2({inside})"
-    return f"F1({out})*F2({inside}) {relation} F1({inside})*F2({out})"
+        return compared(ratio_on(out), relation, ratio_on(inside))
+    crossed = "F1($1)*F2($2)"
+    return compared(formula(crossed, out, inside), relation, formula(crossed, inside, out))
 
 
-def _ratio_identity(problem: Problem, rule: Candidate) -> list[str]:
+def _ratio_identity(problem: Problem, rule: Candidate) -> list[Expr]:
     space = spaces.by_type(problem)
     order = [t for tied in ratio_classes(*space.weights) for t in tied if t in rule.inside]
     if not order:
         return []
-    f1, f2 = map(written, masses_of(space, order[-1:]))
-    return [f"apart({rule.text}, {{{f2}*f1 >= {f1}*f2}}) = 0"]
+    return [formula("apart($1, {$3*f1 >= $2*f2}) = 0", rule.term, *masses_of(space, order[-1:]))]

@@ -12,19 +12,7 @@ from typing import Any
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import RuleClass
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Entry,
-    Formula,
-    Inference,
-    Listing,
-    Locus,
-    Remark,
-    Step,
-)
-from exactrisk.explain.derivations.writers.regions import Regions, Side, ratio_set
+from exactrisk.explain.derivations.writers.regions import RatioSet, Regions, ratio_set
 from exactrisk.explain.derivations.writers.rule_risks import (
     Naming,
     risk_name,
@@ -32,7 +20,18 @@ from exactrisk.explain.derivations.writers.rule_risks import (
     rule_steps,
 )
 from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
-from exactrisk.explain.derivations.writing import applied, formula, is_writable, product, total
+from exactrisk.explain.notation.trees import symbol
+from exactrisk.explain.steps import (
+    Calculation,
+    Definition,
+    Entry,
+    Inference,
+    Listing,
+    NamedSet,
+    Remark,
+    Step,
+)
+from exactrisk.explain.templates import applied, formula, is_writable, product, total
 from exactrisk.numbers.number import Number, term_of, tidied
 
 _SIDES = ("S0", "S1")
@@ -47,9 +46,10 @@ def of_minimax(result: Minimax, regions: Regions) -> Naming:
         sides = yield from _both_sides(regions, ratio, f"{growth}, so the best set ends beside")
         largest = [applied("max", *(risk_name(law, name) for law in (0, 1))) for name in _SIDES]
         values = applied("min", *(applied("max", *side.risks) for side in sides))
-        yield Definition("r", "result.risk")
         working = [applied("min", *largest), values, result.risk]
-        yield Calculation("The better of the two has the maximum risk", "r", working)
+        yield Calculation(
+            "The better of the two has the maximum risk", "r", working, means="result.risk"
+        )
         return "delta"
     if regions.chance is None:
         meet = term_of(result.risks[0]) == term_of(result.risks[1])
@@ -127,14 +127,14 @@ def _naming_ratio(ratio: Number | float | None, lead: str) -> Iterator[Step]:
 
 
 def _whole_set(result: Optimum, regions: Regions, ratio: Any, reason: str) -> Naming:
-    """A rule that draws no lots."""
+    """The steps to a rule that draws no lots."""
     sets = []
     if ratio is None:
         yield Remark(reason)
     else:
         yield from _naming_ratio(ratio, f"{reason} That is at")
         sets = [ratio_set(">=" if regions.takes_ties else ">", ratio)]
-        sets += regions.log_sets("k") if not isinstance(ratio, float) and ratio != 0 else []
+        sets += regions.log_sets(symbol("k")) if not isinstance(ratio, float) and ratio != 0 else []
     name = yield from rule_steps(regions, sets)
     yield from risk_steps(regions, name, result.risks)
     return name
@@ -146,13 +146,13 @@ def _both_sides(regions: Regions, ratio: Number | float | None, lead: str) -> An
     yield from regions.defining_cuts()
     reason = "Without the ties and with them, the set is"
     for name, relation, side in zip(_SIDES, (">", ">="), sides, strict=True):
-        sets = [ratio_set(relation, ratio) if ratio is not None else None, side.text]
+        sets = [ratio_set(relation, ratio) if ratio is not None else None, side.points]
         if any(sets):
-            yield Locus(reason, name, list(filter(None, sets)))
+            yield NamedSet(reason, name, list(filter(None, sets)))
         reason = ""
     yield from regions.cut_values()
     if not regions.has_ratio_table:
-        rows: list[Cells] = [
+        rows: list[list[Any]] = [
             [f"`{name}`", *(Entry(risk_name(law, name), x) for law, x in enumerate(side.risks))]
             for name, side in zip(_SIDES, sides, strict=True)
         ]
@@ -161,7 +161,7 @@ def _both_sides(regions: Regions, ratio: Number | float | None, lead: str) -> An
 
 
 def _mixture(
-    result: Optimum, regions: Regions, sides: list[Side], working: list[Formula], goal: str
+    result: Optimum, regions: Regions, sides: list[RatioSet], working: list[Any], goal: str
 ) -> Iterator[Step]:
     """The rule that draws lots between the two sides, with the chance that `working` gives."""
     reason = f"Let the rule `delta` use `S1` with probability `gamma`, and otherwise `S0`. {goal}"
@@ -176,11 +176,11 @@ def _mixture(
         reason = ""
 
 
-def _mixed(chance: Any, narrow: Any, wide: Any) -> Formula:
+def _mixed(chance: Any, narrow: Any, wide: Any) -> Any:
     return total([product(applied("sub", 1, chance), narrow), product(chance, wide)])
 
 
-def prior_formulas(result: Minimax, regions: Regions) -> list[Formula]:
+def prior_formulas(result: Minimax, regions: Regions) -> list[Any]:
     """The prior under which the two actions are equally good at the ratio k."""
     ratio = _threshold(result, regions) if regions.is_threshold else None
     if (

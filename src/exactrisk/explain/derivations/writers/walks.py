@@ -9,28 +9,18 @@ from itertools import islice
 from typing import Any
 
 from exactrisk.decisions.sequential import Action, Boundary
-from exactrisk.explain.derivations.steps import (
-    Calculation,
-    Cells,
-    Definition,
-    Digits,
-    Entry,
-    Formula,
-    Label,
-    Listing,
-    Remark,
-    Step,
-    Verbatim,
-)
+from exactrisk.exact.printing import exact_text
 from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
+from exactrisk.explain.derivations.writers.points import ratio_on
 from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
-from exactrisk.explain.derivations.writing import (
+from exactrisk.explain.steps import Calculation, Definition, Digits, Entry, Listing, Remark, Step
+from exactrisk.explain.templates import (
     applied,
     formula,
     outcome_set,
-    outcome_word,
     power,
     product,
+    sentence,
     total,
     written,
 )
@@ -55,28 +45,24 @@ _AT_THE_HORIZON = {
 
 def ratio_test(rule: RatioTest) -> Iterator[Step]:
     """Defines the thresholds A and B, and the test T."""
-    final = f'"{rule.final}"' if rule.final else "none"
-    looks = f"horizon={written(rule.horizon)}, group={written(rule.group)}"
-    yield Definition("A", rule.upper)
-    yield Definition("B", rule.lower)
-    yield Definition(
-        "T", f"sprt(P, lower=B, upper=A, {looks}, start={written(rule.start)}, final={final})"
-    )
+    yield from map(Definition, "AB", (rule.upper, rule.lower))
+    test = "sprt(P, lower=B, upper=A, horizon=$1, group=$2, start=$3, final=$4)"
+    yield Definition("T", formula(test, rule.horizon, rule.group, rule.start, rule.final))
     words = (
         "Let `L` be the likelihood of the first `n` values under `F1`, over that under `F2`. "
-        f"The test decides `F1` once `L >= A`, and `F2` once `L <= B`, where `A = "
-        f"{written(rule.upper)}` and `B = {written(rule.lower)}`."
+        "The test decides `F1` once `L >= A`, and `F2` once `L <= B`, where `A = ...` and "
+        "`B = ...`."
     )
     if written(rule.lower) == written(rule.upper):
         words += " Where both hold, it decides `F1`."
     if rule.horizon and 1 < rule.horizon <= rule.first_look:
         words += " It looks only once."
     elif rule.first_look > 1 and rule.horizon != 1:
-        every = f" and then after every {written(rule.group)} more" * (rule.group > 1)
-        words += f" It looks first at `n = {written(rule.first_look)}`{every}."
+        every = f" and then after every {exact_text(rule.group)} more" * (rule.group > 1)
+        words += f" It looks first at `n = $1`{every}."
     if rule.horizon:
-        words += f" At `n = {written(rule.horizon)}` {_AT_THE_HORIZON[rule.final]}."
-    yield Remark(words)
+        words += f" At `n = $2` {_AT_THE_HORIZON[rule.final]}."
+    yield Remark(sentence(words, rule.first_look, rule.horizon))
     if line := _line(rule):
         yield from _as_a_line(rule, *line)
         yield from _boundaries(rule, *map(_simplest, line))
@@ -112,13 +98,11 @@ def _as_a_line(rule: RatioTest, *coefficients: Expr) -> Iterator[Step]:
     law = rule.problem.laws[0]
     yield from map(Definition, "uv", coefficients)
     if isinstance(law, FiniteLaw):
-        first, second = (
-            f"log(F1({at})/F2({at}))" for at in (outcome_set([x]) for x in law.outcomes)
-        )
-        backing, over = [f"u = {first}", f"u + v = {second}"], []
+        first, second = (ratio_on(outcome_set([x])) for x in law.outcomes)
+        backing, over = [formula("u = log($1)", first), formula("u + v = log($1)", second)], []
     else:
         yield from log_ratio_steps(rule.problem)
-        backing, over = ["lambda(x) = u + v*x"], ["x"]
+        backing, over = [formula("lambda(x) = u + v*x")], ["x"]
     yield Remark(f"With `t` for {statistic_words(law)}, `log(L) = u*n + v*t`.", backing, over)
     for name, term in zip("uv", coefficients, strict=True):
         working = [written(term, in_decimals=True), _briefly(_simplest(term))]
@@ -134,7 +118,7 @@ def _simplest(term: Expr) -> Number:
     return from_term(simplified(term))
 
 
-def _briefly(value: Number) -> Formula:
+def _briefly(value: Number) -> Any:
     """The normal form of a logarithm says less than the formula and its digits."""
     return Digits(value) if isinstance(value, Real) else value
 
@@ -158,50 +142,51 @@ def _boundaries(rule: RatioTest, u: Number, v: Number) -> Iterator[Step]:
 def _whole_bounds(
     rule: RatioTest, sizes: list[int], slope: Any, starts: list[Number], relations: tuple[str, str]
 ) -> Listing:
-    rows: list[Cells] = []
+    rows: list[list[Any]] = []
     backing = []
     for law, (start, relation) in enumerate(zip(starts, relations, strict=True), 1):
         rounding = math.ceil if relation == ">=" else math.floor
-        row: Cells = [f"decide `F{law}` if `t` is at {'least' if relation == '>=' else 'most'}"]
+        row: list[Any] = [f"decide `F{law}` if `t` is at {'least' if relation == '>=' else 'most'}"]
         for n in sizes:
-            bound, quantity = rounding(start + slope * n), f"{rounding.__name__}(h{law} + s*{n})"
+            bound, quantity = (
+                rounding(start + slope * n),
+                formula(f"{rounding.__name__}(h{law} + s*$1)", n),
+            )
             is_finite = isinstance(rule.problem.laws[0], FiniteLaw)
             if bound < 0 if relation == "<=" else is_finite and bound > n:
-                backing.append(f"{quantity} < 0" if relation == "<=" else f"{quantity} > {n}")
+                backing.append(formula("$1 < 0" if relation == "<=" else "$1 > $2", quantity, n))
                 row.append("–")
             else:
                 row.append(Entry(quantity, bound))
         rows.append(row)
     reason = "As `t` is a whole number, the first looks have these bounds."
     reason += " A dash marks one that is out of reach." * bool(backing)
-    header: list[Label] = ["`n`", *(Verbatim(written(n)) for n in sizes)]
-    return Listing(reason, header, rows, backing)
+    return Listing(reason, ["`n`", *sizes], rows, backing)
 
 
 def _factors(rule: RatioTest) -> Iterator[Step]:
     match rule.problem.laws:
         case FiniteLaw() as f1, FiniteLaw() as f2 if len(f1.outcomes) <= LISTED_OUTCOMES:
-            row: Cells = ["`f1/f2`"]
+            row: list[Any] = ["`f1/f2`"]
             backing = []
             for outcome, x, y in zip(f1.outcomes, f1.masses, f2.masses, strict=True):
                 point = outcome_set([outcome])
                 if not is_exactly(y, 0):
-                    row.append(Entry(f"F1({point})/F2({point})", tidied(x / y)))
+                    row.append(Entry(ratio_on(point), tidied(x / y)))
                 elif is_exactly(x, 0):
                     row.append("never seen")
                 else:
                     row.append("`inf`")
-                    backing.append(f"F1({point}) > F2({point}) = 0")
-            header: list[Label] = ["`x`", *(Verbatim(outcome_word(x)) for x in f1.outcomes)]
+                    backing.append(formula("F1($1) > F2($1) = 0", point))
             reason = "`L` starts at 1, and each value multiplies it by its own ratio."
-            yield Listing(reason, header, [row], backing)
+            yield Listing(reason, ["`x`", *outcome_set(f1.outcomes).args], [row], backing)
         case _:
             is_chain = any(isinstance(law, MarkovLaw) for law in rule.problem.laws)
             given = ", given the value before" * is_chain
             yield Remark(f"`L` starts at 1, and each value multiplies it by its own ratio{given}.")
 
 
-def over_paths(result: Operating, action: Action) -> list[Formula]:
+def over_paths(result: Operating, action: Action) -> list[Any]:
     """The chance of a decision as a short sum of paths*p^t*q^(n - t), for the outcomes 0 and 1."""
     rule, law = result.rule, result.admitted
     if not (isinstance(law, FiniteLaw) and list(law.outcomes) == [0, 1]):
@@ -216,7 +201,7 @@ def over_paths(result: Operating, action: Action) -> list[Formula]:
         for n, t, paths, taken in _stops(rule.boundaries)
         if taken is action
     ]
-    return [total(map(formula, terms))] if 0 < len(terms) <= _WRITTEN_PATHS else []
+    return [total(terms)] if 0 < len(terms) <= _WRITTEN_PATHS else []
 
 
 def _stops(boundaries: list[Boundary]) -> Iterator[tuple[int, int, int, Action]]:

@@ -7,7 +7,7 @@ import pytest
 
 from exactrisk.exact.errors import Undefined
 from exactrisk.explain.document import Chain, Display, Link, Math, Paragraph, Prose
-from exactrisk.explain.notation.boxes import Atom, Fenced, Role, Scripts, Stack
+from exactrisk.explain.notation.boxes import Fenced, Glyph, Role, Scripts, Stack
 from exactrisk.explain.notation.formulas import formula_of, portable, with_sets
 from exactrisk.explain.notation.prose import split_prose
 from exactrisk.render import fitting
@@ -70,8 +70,8 @@ def test_a_long_rational_is_cut_and_its_equation_is_approximate():
 def read_back(boxes, tightly):
     """As a reader would. One reads a/bc as a/(bc), and another as (a/b)c."""
     words, factors = [], []
-    for box in [*boxes, Atom(Role.OPERATOR, "")]:
-        if not isinstance(box, Atom) or box.role in (Role.LETTER, Role.NUMBER):
+    for box in [*boxes, Glyph(Role.OPERATOR, "")]:
+        if not isinstance(box, Glyph) or box.role in (Role.LETTER, Role.NUMBER):
             assert not (factors and getattr(box, "role", None) is Role.NUMBER)
             factors.append(factor_of(box, tightly))
         elif box.role is not Role.SPACE:
@@ -86,7 +86,7 @@ def factor_of(box, tightly):
         case Stack(top, bottom):
             return f"(({read_back(top, tightly)})/({read_back(bottom, tightly)}))"
         case Scripts(base, (), above):
-            assert isinstance(base, Atom | Fenced)
+            assert isinstance(base, Glyph | Fenced)
             return f"{factor_of(base, tightly)}^({read_back(above, tightly)})"
         case Fenced("(", inner):
             return f"({read_back(inner, tightly)})"

@@ -19,6 +19,7 @@ from exactrisk.algebra.polynomials import (
     scaled,
 )
 from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.terms.building import product_of, sum_of
 from exactrisk.terms.term import Expr, Term, fold, node
 from exactrisk.terms.text import term_text
 
@@ -67,8 +68,7 @@ class Writer:
         if order and polynomial[order[0]] < 0:
             leader = leader or next((p for p in reversed(order) if polynomial[p] > 0), order[0])
             order.insert(0, order.pop(order.index(leader)))
-        terms = [self._product(powers, polynomial[powers]) for powers in order]
-        return Term("add", terms) if len(terms) > 1 else terms[0] if terms else Fraction(0)
+        return sum_of(self._product(powers, polynomial[powers]) for powers in order)
 
     def _product(self, powers: Monomial, coefficient: fmpq) -> Expr:
         if not powers:
@@ -93,9 +93,9 @@ class Writer:
         above += [_power(base, exponent) for base, exponent in factors if exponent > 0]
         above += self._exponentials(logarithm)
         below = [_power(base, -exponent) for base, exponent in factors if exponent < 0]
-        quotient = _times(int(abs(coefficient.p)), above)
+        quotient = product_of([Fraction(int(abs(coefficient.p))), *above])
         if below or coefficient.q > 1:
-            quotient = node("div", quotient, _times(int(coefficient.q), below))
+            quotient = node("div", quotient, product_of([Fraction(int(coefficient.q)), *below]))
         return -quotient if coefficient < 0 else quotient
 
     def _is_difference(self, atom: Atom) -> bool:
@@ -121,12 +121,6 @@ def _power(base: Expr, exponent: Exponent) -> Expr:
     if exponent == 1:
         return base
     return node("sqrt", base) if exponent == Fraction(1, 2) else node("pow", base, exponent)
-
-
-def _times(whole: int, factors: list[Expr]) -> Expr:
-    if whole > 1 or not factors:
-        factors = [Fraction(whole), *factors]
-    return Term("mul", factors) if len(factors) > 1 else factors[0]
 
 
 def length(expr: Expr) -> int:

@@ -62,7 +62,7 @@ def parts_of(phrase: Phrase) -> Sequence[Inline]:
 
 
 def joined(phrases: Sequence[Phrase]) -> list[Inline]:
-    """As in a sentence: a, b and c."""
+    """The phrases as a sentence lists them: a, b and c."""
     joints = [", "] * (len(phrases) - 2) + [" and "] * bool(phrases[1:]) + [""]
     pairs = zip(phrases, joints, strict=False)
     return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)]
@@ -122,7 +122,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """If it is too wide for the page, it is split, and each part repeats the first column."""
+    """A table that is too wide for the page is split, and each part repeats the first column."""
 
     header: Sequence[Phrase]
     rows: Iterable[Row]  # perhaps lazy, and longer than memory could hold

@@ -65,7 +65,7 @@ def _tone(claims: Iterable[Verdict]) -> Tone:
 
 
 def _sentence(detail: str) -> Prose:
-    """With a capital, unless it starts with a name, whose case matters."""
+    """The text with a capital, unless it starts with a name, whose case matters."""
     is_word = bool(_OPENING_WORDS.match(detail))
     return Prose(f"{detail[0].upper() if is_word else detail[0]}{detail[1:].rstrip('.')}.")
 

@@ -20,14 +20,14 @@ from exactrisk.terms.term import Expr, Term, Variable, term_for
 MOST_BOXES = 20_000
 MOST_HALVINGS = 40  # of each side
 
-Box = dict[Variable, tuple[Fraction, Fraction]]
+Rectangle = dict[Variable, tuple[Fraction, Fraction]]
 
 
 def bisected(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
     """A finding that the term has the wanted signs, unless the boxes run out first."""
     if not isinstance(expr, Term) or not expr.variables:
         return None
-    whole: Box = {}
+    whole: Rectangle = {}
     for variable in in_order(expr.variables):
         (low, _), (high, _) = region.intervals.get(term_for(variable), WHOLE)
         if isinstance(low, float) or isinstance(high, float):

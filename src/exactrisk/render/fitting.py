@@ -12,14 +12,14 @@ from exactrisk.explain.notation.boxes import (
     WIDE_SPACE,
     WORD_SPACE,
     Accent,
-    Atom,
-    Binomial,
+    BinomialBox,
     Box,
     Boxes,
     Cases,
     Fenced,
+    Glyph,
+    Radical,
     Role,
-    Root,
     Scripts,
     Stack,
     is_tall,
@@ -36,7 +36,7 @@ MOST_CASES = 12  # more would not fit on a page
 
 _ROOM_AROUND = {Role.OPERATOR: 1.24, Role.RELATION: 1.34, Role.PUNCTUATION: 0.56}
 _ROOM_AROUND |= {Role.OPENING: 0.8, Role.CLOSING: 0.8, Role.INTEGRAL: 1.2}
-_HALF = (Atom(Role.NUMBER, "1"), Atom(Role.SYMBOL, "/"), Atom(Role.NUMBER, "2"))
+_HALF = (Glyph(Role.NUMBER, "1"), Glyph(Role.SYMBOL, "/"), Glyph(Role.NUMBER, "2"))
 _SPACES = {"thin": 0.17, "word": 0.34, "wide": 1.0}
 # What a break before or after such an atom costs, in ems of a line left empty.
 _BREAK_BEFORE = {Role.CONNECTIVE: -10.0, Role.RELATION: 2.0, Role.OPERATOR: 9.0}
@@ -52,13 +52,13 @@ def width_of(boxes: Sequence[Box]) -> float:
 
 def _width(box: Box) -> float:
     match box:
-        case Atom():
+        case Glyph():
             return _atom_width(box)
         case Stack(top, bottom):
             return max(width_of(top), width_of(bottom)) + 0.25
-        case Binomial(top, bottom):
+        case BinomialBox(top, bottom):
             return max(width_of(top), width_of(bottom)) + 1.5
-        case Root(inner):
+        case Radical(inner):
             return width_of(inner) + 1.06
         case Scripts(base, below, above):
             return _width(base) + 0.85 * max(width_of(below), width_of(above)) + 0.06
@@ -70,7 +70,7 @@ def _width(box: Box) -> float:
             return sum(max(map(width_of, column)) for column in zip(*rows, strict=True)) + 2.4
 
 
-def _atom_width(atom: Atom) -> float:
+def _atom_width(atom: Glyph) -> float:
     match atom.role:
         case Role.SPACE:
             return _SPACES[atom.text]
@@ -105,7 +105,7 @@ def chunks(boxes: Boxes, limit: float) -> list[Chunk]:
 
 
 def _break_cost(previous: Box, box: Box) -> float | None:
-    if previous == WIDE_SPACE or previous == Atom(Role.PUNCTUATION, ":"):
+    if previous == WIDE_SPACE or previous == Glyph(Role.PUNCTUATION, ":"):
         return -8.0
     before, after = role_of(previous), role_of(box)
     if before in _BREAK_BEFORE:
@@ -118,7 +118,7 @@ def _opened(boxes: Boxes, limit: float, depth: float) -> Iterator[tuple[Box, flo
     for box in with_slashes(boxes, lambda stack: _width(stack) > room):
         if _width(box) <= room:
             yield box, depth
-        elif isinstance(box, Atom):
+        elif isinstance(box, Glyph):
             yield from (
                 (replace(box, text=part), depth) for part in cut(box.text, max(limit - 0.5, 1))
             )
@@ -131,21 +131,21 @@ def _in_a_row(box: Box) -> Boxes:
     match box:
         case Fenced(opening, inner, closing):
             tall = is_tall(inner)
-            return Atom(Role.OPENING, opening, tall), *inner, Atom(Role.CLOSING, closing, tall)
-        case Root(inner):
+            return Glyph(Role.OPENING, opening, tall), *inner, Glyph(Role.CLOSING, closing, tall)
+        case Radical(inner):
             return (Scripts(Fenced("(", inner, ")"), above=_HALF),)
-        case Binomial(top, bottom):
-            inner = (*top, Atom(Role.PUNCTUATION, ","), *bottom)
-            return Atom(Role.WORD, "choose"), Fenced("(", inner, ")")
+        case BinomialBox(top, bottom):
+            inner = (*top, Glyph(Role.PUNCTUATION, ","), *bottom)
+            return Glyph(Role.WORD, "choose"), Fenced("(", inner, ")")
         case Scripts(Fenced() as base, below, above) if width_of(below + above) < 4:
             *before, last = _in_a_row(base)
             return *before, Scripts(last, below, above)
         case Scripts(base, below, above):
             marked = [("_", below), ("^", above)]
-            scripts = ((Atom(Role.TEXT, mark), Fenced("(", at, ")")) for mark, at in marked if at)
+            scripts = ((Glyph(Role.TEXT, mark), Fenced("(", at, ")")) for mark, at in marked if at)
             return base, *(part for script in scripts for part in script)
         case Cases(rows):
-            ends = Atom(Role.PUNCTUATION, ";"), WIDE_SPACE
+            ends = Glyph(Role.PUNCTUATION, ";"), WIDE_SPACE
             listed = [part for value, when in rows for part in (*value, WIDE_SPACE, *when, *ends)]
             return (Fenced("(", tuple(listed[:-2]), ")"),)
     return (box.base,) if isinstance(box, Accent) else (box,)
@@ -194,8 +194,8 @@ def phrase_boxes(phrase: Phrase) -> Boxes:
             boxes += [*low(part.wrong), WIDE_SPACE, *low(part.right)]
         else:
             words = (part if isinstance(part, str) else part.text).split(" ")
-            boxes += [box for word in words for box in (WORD_SPACE, Atom(Role.TEXT, word))][1:]
-    return tuple(box for box in boxes if box != Atom(Role.TEXT, ""))
+            boxes += [box for word in words for box in (WORD_SPACE, Glyph(Role.TEXT, word))][1:]
+    return tuple(box for box in boxes if box != Glyph(Role.TEXT, ""))
 
 
 class DisplayLine(NamedTuple):

@@ -6,14 +6,14 @@ from html import escape
 
 from exactrisk.explain.notation.boxes import (
     Accent,
-    Atom,
-    Binomial,
+    BinomialBox,
     Box,
     Boxes,
     Cases,
     Fenced,
+    Glyph,
+    Radical,
     Role,
-    Root,
     Scripts,
     Stack,
     is_tall,
@@ -37,13 +37,13 @@ def _row(boxes: Boxes) -> str:
 
 def _box(box: Box) -> str:
     match box:
-        case Atom():
+        case Glyph():
             return _atom(box)
         case Stack(top, bottom):
             return f"<mfrac>{_row(top)}{_row(bottom)}</mfrac>"
-        case Binomial(top, bottom):
+        case BinomialBox(top, bottom):
             return _fenced("(", f'<mfrac linethickness="0">{_row(top)}{_row(bottom)}</mfrac>', ")")
-        case Root(inner):
+        case Radical(inner):
             return f"<msqrt>{_row(inner)}</msqrt>"
         case Scripts(base, below, above):
             tag = "msubsup" if below and above else "msub" if below else "msup"
@@ -67,7 +67,7 @@ def _fenced(opening: str, inner: str, closing: str, grows: bool = True) -> str:
     return f"<mrow>{tag}{opening}</mo>{inner}{tag}{closing}</mo></mrow>"
 
 
-def _atom(atom: Atom) -> str:
+def _atom(atom: Glyph) -> str:
     text = escape(shown(atom.text))
     match atom.role:
         case Role.LETTER if atom.text.isascii() or atom.text.islower():

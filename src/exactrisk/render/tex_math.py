@@ -10,14 +10,14 @@ from itertools import groupby
 from exactrisk.explain.notation.boxes import (
     WORD_SPACE,
     Accent,
-    Atom,
-    Binomial,
+    BinomialBox,
     Box,
     Boxes,
     Cases,
     Fenced,
+    Glyph,
+    Radical,
     Role,
-    Root,
     Scripts,
     Stack,
     is_tall,
@@ -81,13 +81,13 @@ class TexMath:
 
     def _box(self, box: Box) -> str:
         match box:
-            case Atom():
+            case Glyph():
                 return self._atom(box)
             case Stack(top, bottom):
                 return f"\\frac{{{self.written(top)}}}{{{self.written(bottom)}}}"
-            case Binomial(top, bottom):
+            case BinomialBox(top, bottom):
                 return f"\\binom{{{self.written(top)}}}{{{self.written(bottom)}}}"
-            case Root(inner):
+            case Radical(inner):
                 return f"\\sqrt{{{self.written(inner)}}}"
             case Scripts(base, below, above):
                 written = self.written((base,))
@@ -107,7 +107,7 @@ class TexMath:
         written = self.written(script)
         return written and (f"{mark}{written}" if len(written) == 1 else f"{mark}{{{written}}}")
 
-    def _atom(self, atom: Atom) -> str:
+    def _atom(self, atom: Glyph) -> str:
         sign = self._sign(atom.text)
         match atom.role:
             case Role.WORD if atom.text in _OPERATORS:
@@ -159,7 +159,7 @@ def _is_text(box: Box) -> bool:
 
 
 def _text_of(box: Box) -> str:
-    if box == WORD_SPACE or not isinstance(box, Atom):
+    if box == WORD_SPACE or not isinstance(box, Glyph):
         return " "
     return f" {box.text} " if box.role is Role.CONNECTIVE else box.text
 

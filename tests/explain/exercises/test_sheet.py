@@ -6,11 +6,12 @@ from functools import cache
 import pytest
 
 import exactrisk as er
+from exactrisk.explain.derivations.writers.setting import stating_with_loss
 from exactrisk.explain.document import Heading
 from exactrisk.explain.exercises import flawed_proofs, sheet
-from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution
+from exactrisk.explain.exercises.arguments import Assertion, Slip, flawed_solution
 from exactrisk.explain.exercises.dice import Dice
-from exactrisk.explain.exercises.exercise import Exercise, Part, stated
+from exactrisk.explain.exercises.exercise import Exercise, Part
 from exactrisk.explain.exercises.series import TOPICS, series
 from exactrisk.explain.steps import Calculation, Definition, Remark
 from exactrisk.render.published import Published
@@ -135,7 +136,7 @@ def test_bad_input(arguments, message):
 
 def with_answer(risk):
     steps = [Definition("r", "minimax(P).risk"), Calculation("It is", "r", [risk])]
-    return Exercise(stated(AKAIKE), [Part("Find the minimax risk.", steps)])
+    return Exercise(stating_with_loss(AKAIKE), [Part("Find the minimax risk.", steps)])
 
 
 @pytest.mark.parametrize("solutions", [False, True])
@@ -161,21 +162,23 @@ def test_a_fault_in_a_topic_writes_no_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "lines",
     [
-        [Line("", "1 = 1"), Slip("", "2 = 2")],
-        [Line("", "1 = 0"), Slip("", "2 = 3")],
-        [Line("", "F1({1}) >= 0"), Slip("", "F1({1}) <= 1")],
+        [Assertion("", "1 = 1"), Slip("", "2 = 2")],
+        [Assertion("", "1 = 0"), Slip("", "2 = 3")],
+        [Assertion("", "F1({1}) >= 0"), Slip("", "F1({1}) <= 1")],
     ],
 )
 def test_a_slip_must_be_the_first_false_line_of_a_solution(lines):
     with pytest.raises(er.Undecided, match="is false"):
-        sheet.exercise_blocks(flawed_solution(stated(AKAIKE), lines, "", [Remark("So.")]), False)
+        sheet.exercise_blocks(
+            flawed_solution(stating_with_loss(AKAIKE), lines, "", [Remark("So.")]), False
+        )
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        {"lines": [Line("", "F1(S) <= 1"), Slip("", "F1(S) <= F1(S0)")]},
-        {"lines": [Line("", "F1(S) <= 1/2"), Slip("", "F1(S) < F1(S0)")]},
+        {"lines": [Assertion("", "F1(S) <= 1"), Slip("", "F1(S) <= F1(S0)")]},
+        {"lines": [Assertion("", "F1(S) <= 1/2"), Slip("", "F1(S) < F1(S0)")]},
         {"mended": "F1(S) = F1(S0)"},
     ],
 )

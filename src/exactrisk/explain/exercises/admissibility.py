@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactrisk.decisions.problem import Problem
+from exactrisk.explain.derivations.writers.setting import stating_with_loss
 from exactrisk.explain.derivations.writers.subsets import Candidate, candidates, listing
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
@@ -16,7 +17,6 @@ from exactrisk.explain.exercises.exercise import (
     drawn_problem,
     has_ties,
     ratios_in,
-    stated,
 )
 from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
 from exactrisk.explain.templates import call, formula, product, sentence, total
@@ -89,7 +89,7 @@ def three_rules(dice: Dice) -> Exercise | None:
     named = dict(zip(_NAMES, chosen, strict=True))
     return Exercise(
         [
-            *stated(risk_set.setting),
+            *stating_with_loss(risk_set.setting),
             *(Definition(name, rule.term) for name, rule in named.items()),
             Remark(
                 "One rule beats another if it is no worse under either law, and better under one. "
@@ -147,7 +147,7 @@ def _among_all(risk_set: RiskSet, named: Mapping[str, Candidate]) -> Iterator[St
 
 
 def beating(risk_set: RiskSet, name: str, rule: Candidate) -> Iterator[Step]:
-    """Defines delta, a randomised rule that beats the named set."""
+    """The steps define delta, a randomised rule that beats the named set."""
     mixture = risk_set.mixture(rule)
     narrow, wide, chance = mixture
     on = [

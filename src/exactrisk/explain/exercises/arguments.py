@@ -29,7 +29,7 @@ def in_fractions(template: Any, *values: Any) -> Expr:
     return formula(template, *map(kept, values))
 
 
-class Line:
+class Assertion:
     """A reason and a statement, from two templates that share their values."""
 
     def __init__(self, reason: Words, statement: Any, *values: Any) -> None:
@@ -40,22 +40,22 @@ class Line:
         return self.reason + Sentence((" ", self.statement, "."))
 
 
-class Slip(Line):
+class Slip(Assertion):
     """The first false line. Those after it are true, or would be if it were."""
 
 
-def split_at_slip(lines: Sequence[Line]) -> tuple[Sequence[Line], Line]:
+def split_at_slip(lines: Sequence[Assertion]) -> tuple[Sequence[Assertion], Assertion]:
     """The sound lines, and the slip."""
     (place,) = (place for place, line in enumerate(lines) if isinstance(line, Slip))
     return lines[:place], lines[place]
 
 
-def diagnosis(lines: Sequence[Line], why: Words) -> Words:
+def diagnosis(lines: Sequence[Assertion], why: Words) -> Words:
     return f"Line {len(split_at_slip(lines)[0]) + 1} is the first that is false. " + why
 
 
 def flawed_solution(
-    statement: Sequence[Step], lines: Sequence[Line], why: str, put_right: Iterable[Step]
+    statement: Sequence[Step], lines: Sequence[Assertion], why: str, put_right: Iterable[Step]
 ) -> Exercise:
     """Lines about definite numbers. `put_right` shows what refutes the slip."""
     sound, slip = split_at_slip(lines)
@@ -77,7 +77,7 @@ def flawed_solution(
 class FlawedProof:
     """Lines about all laws. The last is the claim."""
 
-    lines: Sequence[Line]
+    lines: Sequence[Assertion]
     why: Words
     mended: Any  # what is true in place of the slip
     sets: Sequence[str] = ()

@@ -8,6 +8,7 @@ from typing import Any
 
 from exactrisk.decisions.results import Bayes
 from exactrisk.exact.printing import listed
+from exactrisk.explain.derivations.writers.setting import stating_with_loss
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -17,7 +18,6 @@ from exactrisk.explain.exercises.exercise import (
     has_ties,
     masses_in,
     ratios_in,
-    stated,
     working,
 )
 from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
@@ -142,12 +142,12 @@ def _uses_every_action(result: Bayes) -> bool:
 def _statement(result: Bayes, *remarks: Step) -> list[Step]:
     masses = [shown(p) + f" to `F{law}`" for law, p in enumerate(result.prior, 1)]
     prior = Remark(sentence("The prior gives probability $1.", in_turn(masses)))
-    return [*stated(result.problem), *remarks, prior]
+    return [*stating_with_loss(result.problem), *remarks, prior]
 
 
 def _rule_part(result: Bayes) -> Part:
     question = "Find a Bayes rule, its risk under each law, and the Bayes risk `r`."
-    return Part(question, working(result, stated(result.problem)))
+    return Part(question, working(result, stating_with_loss(result.problem)))
 
 
 def _excess(result: Bayes, other: Any, decides: str) -> Iterator[Step]:

@@ -13,13 +13,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.explain.derivations.writers.regions import described
 from exactrisk.explain.derivations.writers.setting import stating
 from exactrisk.explain.exercises.dice import Dice
-from exactrisk.explain.exercises.exercise import (
-    Exercise,
-    Part,
-    are_tidy,
-    has_ties,
-    masses_in,
-)
+from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, masses_in
 from exactrisk.explain.steps import Calculation, Definition, Entry, Inference, Listing, Remark, Step
 from exactrisk.explain.templates import (
     call,

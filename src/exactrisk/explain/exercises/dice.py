@@ -39,7 +39,7 @@ class Dice:
         return Fraction(self.between(1, denominator - 1), denominator)
 
     def parts(self, whole: int, count: int) -> list[int]:
-        """So many positive whole numbers that add up to `whole`."""
+        """Some positive whole numbers that add up to `whole`."""
         cuts = sorted(self.sample(range(1, whole), count - 1))
         return [right - left for left, right in pairwise([0, *cuts, whole])]
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.explain.derivations.writers import steps_to
-from exactrisk.explain.derivations.writers.setting import stating, stating_loss
 from exactrisk.explain.document import Block
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.steps import RESULT, Section, Step
@@ -62,10 +61,6 @@ def ratios_in(setting: Problem) -> list[Fraction]:
 def has_ties(setting: Problem) -> bool:
     ratios = ratios_in(setting)
     return len(set(ratios)) < len(ratios)
-
-
-def stated(setting: Problem) -> list[Step]:
-    return [*stating(setting), *stating_loss(setting)]
 
 
 def working(result: Optimum, known: Iterable[Step]) -> Iterator[Step]:

@@ -10,13 +10,13 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from exactrisk.explain.exercises.arguments import FlawedProof, Line, Slip, in_fractions
+from exactrisk.explain.exercises.arguments import Assertion, FlawedProof, Slip, in_fractions
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Maker
 from exactrisk.explain.templates import Words, sentence
 
 _OFF_THE_COMMON_PART = "Taking the common part of the two sets out of the assumption,"
-_BY_THE_ASSUMPTION = Line(_OFF_THE_COMMON_PART, "F2(S - S0) <= F2(S0 - S)")
+_BY_THE_ASSUMPTION = Assertion(_OFF_THE_COMMON_PART, "F2(S - S0) <= F2(S0 - S)")
 _PUTTING_IT_BACK = "Adding the common part of the two sets,"
 
 
@@ -29,14 +29,14 @@ def _small(dice: Dice) -> Fraction:
     return Fraction(dice.between(1, 4), dice.choice([10, 15, 20, 25, 40, 50, 100]))
 
 
-def _lemma(a: Fraction, lines: list[Line], why: Words, mended: Any) -> FlawedProof:
+def _lemma(a: Fraction, lines: list[Assertion], why: Words, mended: Any) -> FlawedProof:
     """The setting of the Neyman-Pearson lemma."""
     put = [in_fractions("S0 = {f1 >= $1*f2}", a)]
     return FlawedProof(lines, why, mended, ["S"], put=put, assumed=["F2(S) <= F2(S0)"])
 
 
-def _inside(a: Fraction) -> Line:
-    return Line("By the inequality that holds on `S0`,", "F1(S0 - S) >= $1*F2(S0 - S)", a)
+def _inside(a: Fraction) -> Assertion:
+    return Assertion("By the inequality that holds on `S0`,", "F1(S0 - S) >= $1*F2(S0 - S)", a)
 
 
 def threshold_for_its_reciprocal(dice: Dice) -> FlawedProof:
@@ -45,8 +45,8 @@ def threshold_for_its_reciprocal(dice: Dice) -> FlawedProof:
     slip = Slip("By the inequality that holds off `S0`,", "F2(S - S0) >= $1*F1(S - S0)", a)
     lines = [
         *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
-        Line("By the last three lines,", "F1(S - S0) <= F1(S0 - S)"),
-        Line(_PUTTING_IT_BACK, "F1(S) <= F1(S0)"),
+        Assertion("By the last three lines,", "F1(S - S0) <= F1(S0 - S)"),
+        Assertion(_PUTTING_IT_BACK, "F1(S) <= F1(S0)"),
     ]
     why = sentence(
         "Off `S0` we have `f1 < $1*f2`, so the factor beside `F1` is `$2`, not `$1`.", a, 1 / a
@@ -59,8 +59,8 @@ def strict_on_a_null_set(dice: Dice) -> FlawedProof:
     slip = Slip("By the inequality that holds off `S0`,", "F1(S - S0) < $1*F2(S - S0)", a)
     lines = [
         *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
-        Line("By the last three lines,", "F1(S - S0) < F1(S0 - S)"),
-        Line(_PUTTING_IT_BACK, "F1(S) < F1(S0)"),
+        Assertion("By the last three lines,", "F1(S - S0) < F1(S0 - S)"),
+        Assertion(_PUTTING_IT_BACK, "F1(S) < F1(S0)"),
     ]
     why = "A strict inequality between densities gives none on a set that is empty or has no mass."
     return _lemma(a, lines, why, in_fractions("F1(S - S0) <= $1*F2(S - S0)", a))
@@ -69,14 +69,14 @@ def strict_on_a_null_set(dice: Dice) -> FlawedProof:
 def less_mass_for_a_subset(dice: Dice) -> FlawedProof:
     a = _threshold(dice) ** dice.choice([1, -1])
     opening = [
-        Line("By the inequality that holds off `S0`,", "F1(S - S0) <= $1*F2(S - S0)", a),
+        Assertion("By the inequality that holds off `S0`,", "F1(S - S0) <= $1*F2(S - S0)", a),
         Slip("By the assumption, `S` is the smaller set, so", "F2(S - S0) = 0"),
     ]
     lines = [
         *dice.shuffled(opening),
-        Line("By the last two lines,", "F1(S - S0) = 0"),
-        Line("Hence", "F1(S) = F1(S and S0)"),
-        Line("A part has no more mass than the whole, so", "F1(S) <= F1(S0)"),
+        Assertion("By the last two lines,", "F1(S - S0) = 0"),
+        Assertion("Hence", "F1(S) = F1(S and S0)"),
+        Assertion("A part has no more mass than the whole, so", "F1(S) <= F1(S0)"),
     ]
     why = "A set of smaller mass need not be a subset."
     return _lemma(a, lines, why, "F2(S - S0) <= F2(S0 - S)")
@@ -84,15 +84,15 @@ def less_mass_for_a_subset(dice: Dice) -> FlawedProof:
 
 def cancelling_zero(dice: Dice) -> FlawedProof:
     sound = [
-        Line(_OFF_THE_COMMON_PART, "F1(S0 - S) <= F1(S - S0)"),
-        Line("By the inequality that holds on `S0`,", "a*F2(S0 - S) <= F1(S0 - S)"),
-        Line("By the inequality that holds off `S0`,", "F1(S - S0) <= a*F2(S - S0)"),
+        Assertion(_OFF_THE_COMMON_PART, "F1(S0 - S) <= F1(S - S0)"),
+        Assertion("By the inequality that holds on `S0`,", "a*F2(S0 - S) <= F1(S0 - S)"),
+        Assertion("By the inequality that holds off `S0`,", "F1(S - S0) <= a*F2(S - S0)"),
     ]
     lines = [
         *dice.shuffled(sound),
-        Line("By the last three lines,", "a*F2(S0 - S) <= a*F2(S - S0)"),
+        Assertion("By the last three lines,", "a*F2(S0 - S) <= a*F2(S - S0)"),
         Slip("Cancelling the common factor,", "F2(S0 - S) <= F2(S - S0)"),
-        Line(_PUTTING_IT_BACK, "F2(S0) <= F2(S)"),
+        Assertion(_PUTTING_IT_BACK, "F2(S0) <= F2(S)"),
     ]
     return FlawedProof(
         lines,
@@ -110,17 +110,19 @@ def prior_the_wrong_way_round(dice: Dice) -> FlawedProof:
     p = dice.share(3, 5, 7, 9, 11, 15)
     q = 1 - p
     is_too_wide = p < q
-    inside = (Slip if is_too_wide else Line)(
+    inside = (Slip if is_too_wide else Assertion)(
         "By the inequality that holds on `B`,", "$1*F1(B - S) >= $2*F2(B - S)", p, q
     )
-    outside = (Line if is_too_wide else Slip)(
+    outside = (Assertion if is_too_wide else Slip)(
         "By the inequality that holds off `B`,", "$1*F1(S - B) <= $2*F2(S - B)", p, q
     )
     gain = in_fractions("$1*F1(B - S) - $2*F2(B - S) + $2*F2(S - B) - $1*F1(S - B)", p, q)
-    difference = Line("The two risks differ only where the sets do, so", "r(S) - r(B) = $1", gain)
+    difference = Assertion(
+        "The two risks differ only where the sets do, so", "r(S) - r(B) = $1", gain
+    )
     lines = [
         *dice.shuffled([difference, inside, outside]),
-        Line("By the last three lines,", "r(B) <= r(S)"),
+        Assertion("By the last three lines,", "r(B) <= r(S)"),
     ]
     return FlawedProof(
         lines,
@@ -139,11 +141,11 @@ def prior_the_wrong_way_round(dice: Dice) -> FlawedProof:
 def equal_risks_for_minimax(dice: Dice) -> FlawedProof:
     risk = dice.share(4, 5, 6, 7, 8, 10) / 2
     opening = [
-        Line("A maximum is at least the mean, so", "max(F1(not T), F2(T)) >= r(T)"),
-        Line("By the assumption,", "r(S) >= $1", risk),
+        Assertion("A maximum is at least the mean, so", "max(F1(not T), F2(T)) >= r(T)"),
+        Assertion("By the assumption,", "r(S) >= $1", risk),
         Slip("Having equal risks, `S` is Bayes for the even prior, so", "r(T) >= r(S)"),
     ]
-    ending = Line("By the last three lines,", "max(F1(not T), F2(T)) >= $1", risk)
+    ending = Assertion("By the last three lines,", "max(F1(not T), F2(T)) >= $1", risk)
     return FlawedProof(
         [*dice.shuffled(opening), ending],
         "A converse was used. A Bayes rule with equal risks is minimax, but equal risks do not "
@@ -159,13 +161,17 @@ def maximum_of_a_mixture(dice: Dice) -> FlawedProof:
     w = dice.share(3, 4, 5, 6, 7, 8, 10, 12)
     mixed = in_fractions("$1*m(S) + $2*m(T)", w, 1 - w)
     opening = [
-        Line("Neither risk of a set exceeds its maximum, so", "R1 <= $1", mixed),
-        Line("A mean is at least the smaller of its terms, so", "$1 >= min(m(S), m(T))", mixed),
+        Assertion("Neither risk of a set exceeds its maximum, so", "R1 <= $1", mixed),
+        Assertion(
+            "A mean is at least the smaller of its terms, so", "$1 >= min(m(S), m(T))", mixed
+        ),
         Slip("Taking the larger risk of each set,", "max(R1, R2) = $1", mixed),
     ]
     lines = [
         *dice.shuffled(opening),
-        Line("So drawing lots between two sets never helps:", "max(R1, R2) >= min(m(S), m(T))"),
+        Assertion(
+            "So drawing lots between two sets never helps:", "max(R1, R2) >= min(m(S), m(T))"
+        ),
     ]
     return FlawedProof(
         lines,
@@ -184,16 +190,16 @@ def maximum_of_a_mixture(dice: Dice) -> FlawedProof:
 def adding_overlapping_sets(dice: Dice) -> FlawedProof:
     size, powers = _small(dice), [Fraction(dice.between(3, 9), 20) for _ in range(2)]
     of_size = [
-        Line("A test that rejects on both sets has the size", "F1(A or B) <= F1(A) + F1(B)"),
-        Line("By the assumptions,", "F1(A or B) <= $1", 2 * size),
+        Assertion("A test that rejects on both sets has the size", "F1(A or B) <= F1(A) + F1(B)"),
+        Assertion("By the assumptions,", "F1(A or B) <= $1", 2 * size),
     ]
     of_power = [
         Slip("A test that rejects on both sets has the power", "F2(A or B) >= F2(A) + F2(B)"),
-        Line("By the assumptions,", "F2(A or B) >= $1", sum(powers)),
+        Assertion("By the assumptions,", "F2(A or B) >= $1", sum(powers)),
     ]
     lines = [
         *chain.from_iterable(dice.shuffled([of_size, of_power])),
-        Line("Hence", "F1(A or B) <= $1 and F2(A or B) >= $2", 2 * size, sum(powers)),
+        Assertion("Hence", "F1(A or B) <= $1 and F2(A or B) >= $2", 2 * size, sum(powers)),
     ]
     return FlawedProof(
         lines,
@@ -212,11 +218,13 @@ def adding_overlapping_sets(dice: Dice) -> FlawedProof:
 def independence_for_granted(dice: Dice) -> FlawedProof:
     first, second = (Fraction(1, k) for k in dice.sample(range(2, 11), 2))
     opening = [
-        Line("Neither event occurs with the probability", "F1(not A and not B) = 1 - F1(A or B)"),
-        Line("By inclusion and exclusion,", "F1(A or B) = F1(A) + F1(B) - F1(A and B)"),
+        Assertion(
+            "Neither event occurs with the probability", "F1(not A and not B) = 1 - F1(A or B)"
+        ),
+        Assertion("By inclusion and exclusion,", "F1(A or B) = F1(A) + F1(B) - F1(A and B)"),
         Slip("Both events occur with the probability", "F1(A and B) = $1", first * second),
     ]
-    ending = Line(
+    ending = Assertion(
         "By the last three lines,", "F1(not A and not B) = $1", (1 - first) * (1 - second)
     )
     return FlawedProof(
@@ -233,9 +241,9 @@ def symmetry_for_granted(dice: Dice) -> FlawedProof:
     a = _threshold(dice) + 1
     opening = [
         Slip("By the inequality that holds off `S`,", "F1(not S) <= $1*F2(not S)", 1 / a),
-        Line("By the inequality that holds on `S`,", "F2(S) <= $1*F1(S)", 1 / a),
+        Assertion("By the inequality that holds on `S`,", "F2(S) <= $1*F1(S)", 1 / a),
     ]
-    ending = Line("No probability exceeds 1, so", "max(F1(not S), F2(S)) <= $1", 1 / a)
+    ending = Assertion("No probability exceeds 1, so", "max(F1(not S), F2(S)) <= $1", 1 / a)
     return FlawedProof(
         [*dice.shuffled(opening), ending],
         "A symmetry was taken for granted. A high threshold makes one error small, at the price "
@@ -248,13 +256,13 @@ def symmetry_for_granted(dice: Dice) -> FlawedProof:
 def overshoot_ignored(dice: Dice) -> FlawedProof:
     upper, lower = Fraction(dice.between(2, 9)), Fraction(1, dice.between(2, 9))
     opening = [
-        Line("The two sets are disjoint, so", "F1(A) + F1(B) <= 1"),
-        Line("By the inequality that holds on `B`,", "F1(B) <= $1*F2(B)", lower),
+        Assertion("The two sets are disjoint, so", "F1(A) + F1(B) <= 1"),
+        Assertion("By the inequality that holds on `B`,", "F1(B) <= $1*F2(B)", lower),
         Slip("On `A` the ratio has reached its threshold, so", "F1(A) = $1*F2(A)", upper),
     ]
     bounds = in_fractions("F2(A) <= (1 - F1(B))/$1 and F1(B) <= $2", upper, lower)
     return FlawedProof(
-        [*dice.shuffled(opening), Line("By the last three lines,", bounds)],
+        [*dice.shuffled(opening), Assertion("By the last three lines,", bounds)],
         "The ratio may overshoot its threshold, so that there is only an inequality.",
         in_fractions("F1(A) >= $1*F2(A)", upper),
         put=[in_fractions("A = {f1 >= $1*f2}", upper), in_fractions("B = {f1 < $1*f2}", lower)],
@@ -264,13 +272,15 @@ def overshoot_ignored(dice: Dice) -> FlawedProof:
 def inequality_not_reversed(dice: Dice) -> FlawedProof:
     distance = dice.share(5, 8, 10, 12, 20)
     sound = [
-        Line("The difference is greatest where `f1 >= f2`, so", "F1(S) - F2(S) <= F1(B) - F2(B)"),
-        Line("The errors of `S` add up to", "F1(not S) + F2(S) = 1 - (F1(S) - F2(S))"),
+        Assertion(
+            "The difference is greatest where `f1 >= f2`, so", "F1(S) - F2(S) <= F1(B) - F2(B)"
+        ),
+        Assertion("The errors of `S` add up to", "F1(not S) + F2(S) = 1 - (F1(S) - F2(S))"),
     ]
     lines = [
         *dice.shuffled(sound),
         Slip("By the last two lines,", "F1(not S) + F2(S) <= 1 - (F1(B) - F2(B))"),
-        Line("By the assumption,", "F1(not S) + F2(S) <= $1", 1 - distance),
+        Assertion("By the assumption,", "F1(not S) + F2(S) <= $1", 1 - distance),
     ]
     return FlawedProof(
         lines,

@@ -8,10 +8,10 @@ from operator import mul
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
-from exactrisk.explain.derivations.writers.setting import stating
+from exactrisk.explain.derivations.writers.setting import stating, stating_with_loss
 from exactrisk.explain.derivations.writers.subsets import Candidate
 from exactrisk.explain.exercises import admissibility, bayes, minimax, neyman_pearson, sprt
-from exactrisk.explain.exercises.arguments import Line, Slip, flawed_solution, in_fractions
+from exactrisk.explain.exercises.arguments import Assertion, Slip, flawed_solution, in_fractions
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import (
     Exercise,
@@ -21,7 +21,6 @@ from exactrisk.explain.exercises.exercise import (
     has_ties,
     masses_in,
     ratios_in,
-    stated,
     working,
 )
 from exactrisk.explain.notation.trees import symbol
@@ -47,13 +46,13 @@ _BAYES_MISTAKES = {
 }
 
 
-def _opening(dice: Dice, setting: Problem) -> list[Line]:
+def _opening(dice: Dice, setting: Problem) -> list[Assertion]:
     """Up to two true lines, so that the place of the slip tells nothing."""
     ratios, lines = ratios_in(setting), []
     extremes = [("greatest", max(ratios)), ("least", min(ratios))]
     for word, ratio in dice.sample(extremes, dice.below(3)):
         at = outcome_set([ratios.index(ratio) + 1])
-        lines.append(Line(f"The {word} likelihood ratio is", "F1($1)/F2($1) = $2", at, ratio))
+        lines.append(Assertion(f"The {word} likelihood ratio is", "F1($1)/F2($1) = $2", at, ratio))
     return lines
 
 
@@ -70,19 +69,19 @@ def ratio_rules_only(dice: Dice) -> Exercise | None:
     least = applied("min", *(rule.worst for rule in by_ratio))
     lines = [
         *_opening(dice, setting),
-        Line(
+        Assertion(
             "One of the sets `{f1 >= k*f2}` is `$1`, with",
             _WITH_RISKS,
             best.term,
             *map(written, best.risks),
         ),
-        Line("The least maximum risk of these sets is", "$1 = $2", least, best.worst),
+        Assertion("The least maximum risk of these sets is", "$1 = $2", least, best.worst),
         Slip("By the Neyman–Pearson lemma, no other set is better, so", "r_det = $1", best.worst),
-        Line("Drawing lots cannot hurt, so", "r <= r_det"),
-        Line("Hence", "r <= $1", best.worst),
+        Assertion("Drawing lots cannot hurt, so", "r <= r_det"),
+        Assertion("Hence", "r <= $1", best.worst),
     ]
     statement = [
-        *stated(setting),
+        *stating_with_loss(setting),
         Definition("r_det", 'minimax(P, rules="deterministic").risk'),
         Definition("r", "minimax(P).risk"),
         Remark(
@@ -104,14 +103,14 @@ def even_prior_for_least_favourable(dice: Dice) -> Exercise | None:
     even = fixed.bayes(setting, "1/2")
     opening = "The Bayes rule for the even prior decides `F1` on `$1`, with"
     lines = [
-        Line(opening, _WITH_RISKS, _likelier(setting), *map(written, even.risks)),
-        Line("So the Bayes risk of that prior is", "B(1/2) = $1", even.risk),
-        Line("No maximum risk is below a Bayes risk, so", "r >= $1", even.risk),
+        Assertion(opening, _WITH_RISKS, _likelier(setting), *map(written, even.risks)),
+        Assertion("So the Bayes risk of that prior is", "B(1/2) = $1", even.risk),
+        Assertion("No maximum risk is below a Bayes risk, so", "r >= $1", even.risk),
         Slip("The two errors cost the same, so the even prior is the worst:", "r = B(1/2)"),
-        Line("Hence", "r = $1", even.risk),
+        Assertion("Hence", "r = $1", even.risk),
     ]
     statement = [
-        *stated(setting),
+        *stating_with_loss(setting),
         Definition("B(p)", "bayes(P, p).risk"),
         Definition("r", "minimax(P).risk"),
         Remark(
@@ -130,7 +129,7 @@ def _bayes_by_hand(mistake: str) -> Maker:
         if (result := bayes.two_laws(dice)) is None:
             return None
         statement = [
-            *stated(result.problem),
+            *stating_with_loss(result.problem),
             Definition("r", formula("bayes(P, $1).risk", result.prior[0])),
             Definition("k", formula("(1 - $1)/$1", result.prior[0])),
             Definition("S", "{f1 >= k*f2}"),
@@ -154,7 +153,7 @@ def _bayes_by_hand(mistake: str) -> Maker:
     return make
 
 
-def _bayes_lines(result: Bayes, mistake: str) -> list[Line]:
+def _bayes_lines(result: Bayes, mistake: str) -> list[Assertion]:
     p, q = result.prior
     k = p / q if mistake == "threshold" else q / p
     ratios, (first, second) = ratios_in(result.problem), masses_in(result.problem)
@@ -170,11 +169,13 @@ def _bayes_lines(result: Bayes, mistake: str) -> list[Line]:
         return formula(f"R{law}(S) = F{law}($1) = $2", named, errors[law - 1])
 
     return [
-        Line("The threshold is the ratio of the prior masses:", "k = $1", k),
-        Line("Comparing each ratio `f1/f2` with it, the error under `F2` is", chance(2, inside)),
-        Line("The error under `F1` is", chance(1, missed)),
-        Line("Averaging over the prior,", "r = $1", average),
-        Line("Hence", "r = $1", written(sum(map(mul, weights, errors)))),
+        Assertion("The threshold is the ratio of the prior masses:", "k = $1", k),
+        Assertion(
+            "Comparing each ratio `f1/f2` with it, the error under `F2` is", chance(2, inside)
+        ),
+        Assertion("The error under `F1` is", chance(1, missed)),
+        Assertion("Averaging over the prior,", "r = $1", average),
+        Assertion("Hence", "r = $1", written(sum(map(mul, weights, errors)))),
     ]
 
 
@@ -189,17 +190,17 @@ def level_left_unused(dice: Dice) -> Exercise | None:
     rejected, more = neyman_pearson.rejected(wide), neyman_pearson.rejected(narrow)
     lines = [
         *_opening(dice, best.problem),
-        Line(
+        Assertion(
             "The ratio `f1/f2` is smallest on `$1`. Rejecting there has the size",
             "F1($1) = $2 <= alpha",
             rejected,
             plain.size,
         ),
-        Line(
+        Assertion(
             "With the next outcome the size would be", "F1($1) = $2 > alpha", more, narrow.risks[0]
         ),
         Slip("So the first test is the most powerful:", "b = F2($1)", rejected),
-        Line("Hence", "b = $1", plain.power),
+        Assertion("Hence", "b = $1", plain.power),
     ]
     statement = [
         *neyman_pearson.testing(best),
@@ -223,12 +224,12 @@ def size_for_a_posterior(dice: Dice) -> Exercise | None:
         return None
     joint = product(p, formula("F1($1)", rejected))
     marginal = total([joint, product(1 - p, formula("F2($1)", rejected))])
-    sound = [Line("The probability of a rejection is", "$1 = $2", marginal, chance)]
+    sound = [Assertion("The probability of a rejection is", "$1 = $2", marginal, chance)]
     lines = [
         *dice.sample(sound, dice.below(2)),
-        Line("The test has the size", "F1($1) = $2", rejected, size),
+        Assertion("The test has the size", "F1($1) = $2", rejected, size),
         Slip("That is the probability that a rejection is wrong, so", "w = $1", size),
-        Line("So a rejection is right with the probability", "1 - w = $1", 1 - size),
+        Assertion("So a rejection is right with the probability", "1 - w = $1", 1 - size),
     ]
     statement = [
         *stating(setting),
@@ -257,15 +258,17 @@ def sets_only(dice: Dice) -> Exercise | None:
     least = applied("min", *(each.risks[1] for each in rivals))
     lines = [
         *_opening(dice, risk_set.setting),
-        Line("The rule has", _WITH_RISKS, symbol("A"), *map(written, rule.risks)),
-        Line(
+        Assertion("The rule has", _WITH_RISKS, symbol("A"), *map(written, rule.risks)),
+        Assertion(
             "Of the sets with `R1 <= $1`, it has the least `R2`:", "$2 = $3", first, least, second
         ),
         Slip("A randomised rule only averages the risks of sets, so", "b = $1", second),
-        Line("So no rule can gain on `A` under `F2` without losing under `F1`:", "R2(A) - b = 0"),
+        Assertion(
+            "So no rule can gain on `A` under `F2` without losing under `F1`:", "R2(A) - b = 0"
+        ),
     ]
     statement = [
-        *stated(risk_set.setting),
+        *stating_with_loss(risk_set.setting),
         Definition("A", rule.term),
         Definition("b", "1 - neyman_pearson(P, R1(A)).power"),
         Remark(
@@ -288,8 +291,8 @@ def approximation_for_the_truth(dice: Dice) -> Exercise | None:
         return None
     lower, upper = walk.test.lower, walk.test.upper
     sound = [
-        Line("Summing over the paths that decide `F2`,", "e1 <= $1*(1 - e2)", lower),
-        Line("Summing over the paths that decide `F1`,", "1 - e1 >= $1*e2", upper),
+        Assertion("Summing over the paths that decide `F2`,", "e1 <= $1*(1 - e2)", lower),
+        Assertion("Summing over the paths that decide `F1`,", "1 - e1 >= $1*e2", upper),
     ]
     lines = [
         *dice.sample(sound, dice.between(0, 2)),
@@ -299,7 +302,7 @@ def approximation_for_the_truth(dice: Dice) -> Exercise | None:
             lower,
             upper,
         ),
-        Line("Solving these equations,", "e1 = $1 and e2 = $2", walk.alpha, walk.beta),
+        Assertion("Solving these equations,", "e1 = $1 and e2 = $2", walk.alpha, walk.beta),
     ]
     why = "The ratio moves in jumps, and passes a threshold without landing on it."
     return flawed_solution(walk.test.statement(), lines, why, sprt.exact_errors(walk))

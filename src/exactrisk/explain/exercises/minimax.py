@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from exactrisk.decisions.problem import Problem
+from exactrisk.explain.derivations.writers.setting import stating_with_loss
 from exactrisk.explain.exercises.dice import Dice
-from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, stated, working
+from exactrisk.explain.exercises.exercise import Exercise, Part, are_tidy, has_ties, working
 from exactrisk.explain.steps import Inference, Step
 from exactrisk.explain.templates import formula
 from exactrisk.solvers.fixed import minimax
@@ -54,7 +55,7 @@ def _divided(dice: Dice, one: tuple[int, int], other: tuple[int, int]) -> list[t
 def three_values(dice: Dice) -> Exercise | None:
     if (setting := separating(dice)) is None:
         return None
-    statement = stated(setting)
+    statement = stating_with_loss(setting)
     return Exercise(
         statement,
         [

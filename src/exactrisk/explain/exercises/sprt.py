@@ -75,7 +75,7 @@ class Test(NamedTuple):
         ]
 
 
-class Walk(NamedTuple):
+class GamblersRuin(NamedTuple):
     """A test whose L is factor^W, for a walk W that stops at `up` or at -`down`."""
 
     test: Test
@@ -86,7 +86,7 @@ class Walk(NamedTuple):
     beta: Fraction
 
 
-def overshooting(dice: Dice) -> Walk | None:
+def overshooting(dice: Dice) -> GamblersRuin | None:
     """Wald's thresholds, neither of which the likelihood ratio can hit exactly."""
     likely, unlikely = dice.choice([(2, 1), (3, 1), (3, 2), (4, 1), (4, 2), (6, 2), (6, 3)])
     idle = dice.between(0, 5)  # the weight of an outcome that tells nothing
@@ -103,7 +103,7 @@ def overshooting(dice: Dice) -> Walk | None:
         return None
     if whole not in _DENOMINATORS or not are_tidy([test.rule.error1, test.rule.error2], 130):
         return None
-    return Walk(test, factor, up, down, alpha, beta)
+    return GamblersRuin(test, factor, up, down, alpha, beta)
 
 
 def gamblers_ruin(dice: Dice) -> Exercise | None:
@@ -156,7 +156,7 @@ def _stops(data: Sequence[int], run: Any) -> Expr:
     )
 
 
-def exact_errors(walk: Walk) -> Iterator[Step]:
+def exact_errors(walk: GamblersRuin) -> Iterator[Step]:
     test, factor, up, down = walk[:4]
     top, bottom = factor**up, factor**-down
     ranges = (top / factor, test.upper, top), (bottom, test.lower, bottom * factor)
@@ -177,7 +177,7 @@ def exact_errors(walk: Walk) -> Iterator[Step]:
     yield Inference("Solving the two equations,", errors)
 
 
-def _errors_and_nominal_ones(walk: Walk) -> Iterator[Step]:
+def _errors_and_nominal_ones(walk: GamblersRuin) -> Iterator[Step]:
     yield from exact_errors(walk)
     rule = walk.test.rule
     pairs = (("e1", rule.error1, walk.alpha), ("e2", rule.error2, walk.beta))
@@ -189,7 +189,7 @@ def _errors_and_nominal_ones(walk: Walk) -> Iterator[Step]:
     )
 
 
-def _mean_by_walds_identity(walk: Walk) -> Iterator[Step]:
+def _mean_by_walds_identity(walk: GamblersRuin) -> Iterator[Step]:
     test, factor, up, down = walk[:4]
     ratios, first = ratios_in(test.setting), masses_in(test.setting)[0]
     rise, fall = ratios.index(factor), ratios.index(1 / factor)
@@ -246,7 +246,7 @@ def cut_short(dice: Dice) -> Exercise | None:
     )
 
 
-Paths: TypeAlias = Sequence[tuple[list[int], Any]]  # each with the run of the test on it
+StoppedPaths: TypeAlias = Sequence[tuple[list[int], Any]]  # each with the run of the test on it
 
 
 def _paths(rule: Any, outcomes: int, start: list[int]) -> Iterator[tuple[list[int], Any]]:
@@ -259,7 +259,7 @@ def _chances(test: Test, path: Sequence[int]) -> list[Fraction]:
     return [Fraction(prod(masses[x - 1] for x in path)) for masses in masses_in(test.setting)]
 
 
-def _table_of_paths(test: Test, paths: Paths) -> Iterator[Step]:
+def _table_of_paths(test: Test, paths: StoppedPaths) -> Iterator[Step]:
     rows: list[list[Any]] = []
     for path, run in paths:
         first, second = _chances(test, path)
@@ -274,7 +274,7 @@ def _table_of_paths(test: Test, paths: Paths) -> Iterator[Step]:
     )
 
 
-def _sums(test: Test, paths: Paths) -> Iterator[Step]:
+def _sums(test: Test, paths: StoppedPaths) -> Iterator[Step]:
     reason = "An error sums the probabilities of the rows with the wrong decision."
     for law, wrong in enumerate(("F2", "F1")):
         terms = [_chances(test, path)[law] for path, run in paths if run.decision == wrong]

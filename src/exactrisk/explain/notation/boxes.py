@@ -25,7 +25,9 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Atom:
+class Glyph:
+    """A sign, a letter, a number or a word, which is drawn as one."""
+
     role: Role
     text: str
     is_tall: bool = False  # a bracket around a fraction, whose partner is on another line
@@ -41,13 +43,13 @@ class Stack:
 
 
 @dataclass(frozen=True)
-class Binomial:
+class BinomialBox:
     top: Boxes
     bottom: Boxes
 
 
 @dataclass(frozen=True)
-class Root:
+class Radical:
     inner: Boxes
 
 
@@ -61,7 +63,7 @@ class Scripts:
 @dataclass(frozen=True)
 class Accent:
     name: str  # hat, bar or tilde
-    base: Atom
+    base: Glyph
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Cases:
     rows: Sequence[tuple[Boxes, Boxes]]  # a value, and when it is taken
 
 
-Box: TypeAlias = Atom | Stack | Binomial | Root | Scripts | Accent | Fenced | Cases
+Box: TypeAlias = Glyph | Stack | BinomialBox | Radical | Scripts | Accent | Fenced | Cases
 Boxes: TypeAlias = tuple[Box, ...]
 
 
@@ -86,25 +88,25 @@ class Formula(NamedTuple):
     is_shortened: bool = False  # whether a number in it has lost digits
 
 
-THIN_SPACE = Atom(Role.SPACE, "thin")
-WORD_SPACE = Atom(Role.SPACE, "word")
-WIDE_SPACE = Atom(Role.SPACE, "wide")
-MINUS_SIGN = Atom(Role.SYMBOL, "−")
-COMMA = Atom(Role.PUNCTUATION, ",")
-DOTS = Atom(Role.SYMBOL, "⋯")
+THIN_SPACE = Glyph(Role.SPACE, "thin")
+WORD_SPACE = Glyph(Role.SPACE, "word")
+WIDE_SPACE = Glyph(Role.SPACE, "wide")
+MINUS_SIGN = Glyph(Role.SYMBOL, "−")
+COMMA = Glyph(Role.PUNCTUATION, ",")
+DOTS = Glyph(Role.SYMBOL, "⋯")
 
 
 def role_of(box: Box) -> Role | None:
-    return box.role if isinstance(box, Atom) else None
+    return box.role if isinstance(box, Glyph) else None
 
 
 def is_tall(boxes: Boxes) -> bool:
     """Whether brackets around these must grow."""
     for box in boxes:
         match box:
-            case Stack() | Binomial() | Cases() | Atom(role=Role.INTEGRAL):
+            case Stack() | BinomialBox() | Cases() | Glyph(role=Role.INTEGRAL):
                 return True
-            case Fenced(inner=inner) | Root(inner=inner) if is_tall(inner):
+            case Fenced(inner=inner) | Radical(inner=inner) if is_tall(inner):
                 return True
             case Scripts(base=base) if is_tall((base,)):
                 return True

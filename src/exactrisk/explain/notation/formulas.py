@@ -3,29 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from itertools import zip_longest
+from typing import Any
 
 from exactrisk.exact.printing import brief_text, shortened
 from exactrisk.explain.document import (
     Block,
     Chain,
-    Corrected,
     Display,
-    Heading,
     Inline,
-    Items,
-    Link,
     Math,
     Paragraph,
-    Passage,
     Phrase,
     Prose,
-    Row,
-    Table,
     parts_of,
 )
-from exactrisk.explain.notation.boxes import Atom, Formula, Role
+from exactrisk.explain.notation.boxes import Formula, Glyph, Role
 from exactrisk.explain.notation.prose import split_prose
 from exactrisk.explain.notation.terms import LONGEST_TEXT, term_piece, text_piece
 from exactrisk.explain.notation.trees import Notation, parsed
@@ -84,7 +78,7 @@ def _carries_on(block: Block | None) -> bool:
 def _ended(block: Display | Chain, mark: str) -> Block:
     def marked(math: Math) -> Math:
         formula = formula_of(math)
-        return Math(formula._replace(boxes=(*formula.boxes, Atom(Role.PUNCTUATION, mark))))
+        return Math(formula._replace(boxes=(*formula.boxes, Glyph(Role.PUNCTUATION, mark))))
 
     if isinstance(block, Display):
         return Display(marked(block.math))
@@ -94,39 +88,14 @@ def _ended(block: Display | Chain, mark: str) -> Block:
 
 def portable(blocks: Iterable[Block]) -> list[Block]:
     """The same blocks with no term left in them, so that a worker process can send them."""
-    return [_portable(block) for block in blocks]
+    return list(map(_portable, blocks))
 
 
-def _portable(block: Block) -> Block:
-    match block:
-        case Heading():
-            return Heading(_phrase(block.text), block.level)
-        case Paragraph():
-            return Paragraph(_phrase(block.parts))
-        case Items():
-            return Items([_phrase(item) for item in block.items], block.numbered)
-        case Display():
-            return Display(_math(block.math))
-        case Chain():
-            links = [Link(at.relation, _math(at.math), _phrase(at.reason)) for at in block.links]
-            return Chain(_math(block.start), links)
-        case Table():
-            rows = [Row(list(map(_phrase, row.cells)), _phrase(row.note)) for row in block.rows]
-            return Table(list(map(_phrase, block.header)), rows, _phrase(block.footer))
-        case Passage():
-            return Passage(_phrase(block.lead), portable(block.blocks), block.tone)
-    return block
-
-
-def _math(math: Math) -> Math:
-    return Math(formula_of(math))
-
-
-def _phrase(phrase: Phrase) -> list[Inline]:
-    return [_part(part) for part in parts_of(phrase) if part]
-
-
-def _part(part: Inline) -> Inline:
-    if isinstance(part, Corrected):
-        return Corrected(_math(part.wrong), _math(part.right))
-    return _math(part) if isinstance(part, Math) else part
+def _portable(part: Any) -> Any:
+    if isinstance(part, Math):
+        return Math(formula_of(part))
+    if isinstance(part, Iterable) and not isinstance(part, str):
+        return list(map(_portable, part))
+    if is_dataclass(type(part)):
+        return type(part)(**{name: _portable(each) for name, each in vars(part).items()})
+    return part

@@ -12,14 +12,14 @@ from exactrisk.explain.notation.boxes import (
     MINUS_SIGN,
     THIN_SPACE,
     WORD_SPACE,
-    Atom,
-    Binomial,
+    BinomialBox,
     Box,
     Boxes,
     Cases,
     Fenced,
+    Glyph,
+    Radical,
     Role,
-    Root,
     Scripts,
     Stack,
     role_of,
@@ -36,7 +36,7 @@ _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _BETWEEN_TERMS = (Role.OPERATOR, Role.RELATION, Role.CONNECTIVE, Role.PUNCTUATION)
 
 
-class Piece(NamedTuple):
+class Subformula(NamedTuple):
     """A formula in the making."""
 
     boxes: Boxes
@@ -49,36 +49,36 @@ class Piece(NamedTuple):
     def is_negative(self) -> bool:
         return self.boxes[:1] == (MINUS_SIGN,)
 
-    def within(self, binding: int) -> Piece:
+    def within(self, binding: int) -> Subformula:
         return self if self.binding >= binding else fenced("(", self, ")")
 
-    def after_operator(self, binding: int) -> Piece:
+    def after_operator(self, binding: int) -> Subformula:
         return fenced("(", self, ")") if self.is_negative else self.within(binding)
 
 
-def atom(role: Role, text: str) -> Piece:
-    return Piece((Atom(role, text),), size=1 + len(text) // 3)
+def atom(role: Role, text: str) -> Subformula:
+    return Subformula((Glyph(role, text),), size=1 + len(text) // 3)
 
 
-def _made_of(parts: Sequence[Piece], box: Box, binding: Binding = Binding.ATOM) -> Piece:
+def _made_of(parts: Sequence[Subformula], box: Box, binding: Binding = Binding.ATOM) -> Subformula:
     """One box that holds some pieces."""
     depth = 1 + max((part.depth for part in parts), default=0)
     size = 1 + sum(part.size for part in parts)
     is_shortened = any(part.is_shortened for part in parts)
     if depth > DEEPEST or size > 2 * MOST_ATOMS:
-        return Piece((DOTS,), is_shortened=is_shortened)
-    return Piece((box,), binding, size, depth, is_shortened)
+        return Subformula((DOTS,), is_shortened=is_shortened)
+    return Subformula((box,), binding, size, depth, is_shortened)
 
 
-def run(parts: Iterable[Piece | Box], binding: Binding = Binding.ATOM) -> Piece:
-    """Pieces side by side."""
-    pieces = [part if isinstance(part, Piece) else Piece((part,)) for part in parts]
+def run(parts: Iterable[Subformula | Box], binding: Binding = Binding.ATOM) -> Subformula:
+    """Subformulas side by side."""
+    pieces = [part if isinstance(part, Subformula) else Subformula((part,)) for part in parts]
     boxes = tuple(box for piece in pieces for box in piece.boxes)
     size = sum(piece.size for piece in pieces)
     if size > MOST_ATOMS:
         boxes, size = _without_middle(boxes, size)
     depth = max((piece.depth for piece in pieces), default=0)
-    return Piece(boxes, binding, size, depth, any(piece.is_shortened for piece in pieces))
+    return Subformula(boxes, binding, size, depth, any(piece.is_shortened for piece in pieces))
 
 
 def _without_middle(boxes: Boxes, size: int) -> tuple[Boxes, int]:
@@ -91,15 +91,15 @@ def _without_middle(boxes: Boxes, size: int) -> tuple[Boxes, int]:
     return shorter, size * (kept + 2) // (len(joints) + 1)
 
 
-def _joined(parts: Iterable[Piece], joint: Box, binding: Binding) -> Piece:
+def _joined(parts: Iterable[Subformula], joint: Box, binding: Binding) -> Subformula:
     return run([each for part in parts for each in (joint, part)][1:], binding)
 
 
-def fenced(opening: str, inner: Piece, closing: str) -> Piece:
+def fenced(opening: str, inner: Subformula, closing: str) -> Subformula:
     return _made_of([inner], Fenced(opening, inner.boxes, closing))
 
 
-def listing(opening: str, items: Sequence[Piece], closing: str) -> Piece:
+def listing(opening: str, items: Sequence[Subformula], closing: str) -> Subformula:
     """A list, a set or some arguments. Small fractions take a slash there."""
     if len(items) > LONGEST_LIST:
         items = [*items[: LONGEST_LIST // 3], atom(Role.SYMBOL, "…"), *items[-2:]]
@@ -108,7 +108,7 @@ def listing(opening: str, items: Sequence[Piece], closing: str) -> Piece:
 
 
 def _is_small(stack: Stack, most: int) -> bool:
-    """With a slash, a fraction that has brackets within brackets is hard to read."""
+    """Whether a fraction reads well with a slash, as it does not with brackets in brackets."""
     inner = (part for box in stack.slashed if isinstance(box, Fenced) for part in box.inner)
     return len(stack.slashed) <= most and not any(isinstance(part, Fenced) for part in inner)
 
@@ -121,7 +121,7 @@ def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
             inner = with_slashes(box.slashed, chosen)
             is_last = role_of(following) in _BETWEEN_TERMS and following != _TIMES
             written += inner if is_last else [Fenced("(", inner, ")")]
-        elif isinstance(box, Fenced | Root):
+        elif isinstance(box, Fenced | Radical):
             written.append(replace(box, inner=with_slashes(box.inner, chosen)))
         elif isinstance(box, Scripts) and isinstance(box.base, Fenced):
             written.append(replace(box, base=with_slashes((box.base,), chosen)[0]))
@@ -130,16 +130,16 @@ def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
     return tuple(written)
 
 
-def _slashed(piece: Piece, chosen: Callable[[Stack], bool] = lambda _: True) -> Piece:
+def _slashed(piece: Subformula, chosen: Callable[[Stack], bool] = lambda _: True) -> Subformula:
     return piece._replace(boxes=with_slashes(piece.boxes, chosen))
 
 
-_PLUS, _MINUS, _TIMES = (Atom(Role.OPERATOR, sign) for sign in "+−·")
+_PLUS, _MINUS, _TIMES = (Glyph(Role.OPERATOR, sign) for sign in "+−·")
 
 
-def sum_of(first: Piece, rest: Iterable[tuple[str, Piece]]) -> Piece:
-    """Each of the rest comes with "add" or "sub"."""
-    parts: list[Piece | Box] = [first.within(Binding.SUM)]
+def sum_of(first: Subformula, rest: Iterable[tuple[str, Subformula]]) -> Subformula:
+    """A sum, in which each term after the first comes with "add" or "sub"."""
+    parts: list[Subformula | Box] = [first.within(Binding.SUM)]
     for op, piece in rest:
         if op == "sub":
             parts += [_MINUS, piece.after_operator(Binding.PRODUCT)]
@@ -150,16 +150,16 @@ def sum_of(first: Piece, rest: Iterable[tuple[str, Piece]]) -> Piece:
     return run(parts, Binding.SUM) if parts[1:] else first
 
 
-def negative(operand: Piece) -> Piece:
+def negative(operand: Subformula) -> Subformula:
     return run([MINUS_SIGN, operand.after_operator(Binding.PRODUCT)], Binding.PRODUCT)
 
 
-def product(factors: Sequence[Piece]) -> Piece:
+def product(factors: Sequence[Subformula]) -> Subformula:
     if len(factors) == 1:
         return factors[0]
     parts = [factors[0].within(Binding.PRODUCT)]
     for factor in (each.after_operator(Binding.PRODUCT) for each in factors[1:]):
-        parts += [Piece(_between(parts[-1].boxes[-1], factor.boxes[0]), size=0), factor]
+        parts += [Subformula(_between(parts[-1].boxes[-1], factor.boxes[0]), size=0), factor]
     return run(parts, Binding.PRODUCT)
 
 
@@ -171,21 +171,21 @@ def _between(left: Box, right: Box) -> Boxes:
     if isinstance(after, Stack):
         is_mixed = isinstance(before, Stack) or role_of(before) in (Role.NUMBER, Role.SYMBOL)
         return (_TIMES,) if is_mixed or role_of(after.slashed[0]) is Role.NUMBER else (THIN_SPACE,)
-    is_letter = role_of(after) is Role.LETTER and not isinstance(before, Root)
-    is_tight = is_letter or isinstance(after, Fenced | Root)
+    is_letter = role_of(after) is Role.LETTER and not isinstance(before, Radical)
+    is_tight = is_letter or isinstance(after, Fenced | Radical)
     return () if is_tight else (THIN_SPACE,)
 
 
-def quotient(top: Piece, bottom: Piece) -> Piece:
+def quotient(top: Subformula, bottom: Subformula) -> Subformula:
     if top.is_negative and top.binding >= Binding.PRODUCT:
         return negative(quotient(top._replace(boxes=top.boxes[1:]), bottom))
-    slash = Atom(Role.SYMBOL, "/")
+    slash = Glyph(Role.SYMBOL, "/")
     slashed = (*top.within(Binding.PRODUCT).boxes, slash, *bottom.within(Binding.POWER).boxes)
     upper, lower = (_slashed(side, lambda stack: _is_small(stack, 3)) for side in (top, bottom))
     return _made_of([top, bottom], Stack(upper.boxes, lower.boxes, slashed), Binding.PRODUCT)
 
 
-def power(base: Piece, exponent: Piece) -> Piece:
+def power(base: Subformula, exponent: Subformula) -> Subformula:
     base, above = base.within(Binding.ATOM), _slashed(exponent).boxes
     *before, last = base.boxes
     raised = Scripts(last, above=above)
@@ -195,48 +195,55 @@ def power(base: Piece, exponent: Piece) -> Piece:
     return whole if whole.boxes == (DOTS,) else whole._replace(boxes=(*before, raised))
 
 
-def call(function: Piece, args: Sequence[Piece]) -> Piece:
+def call(function: Subformula, args: Sequence[Subformula]) -> Subformula:
     return run([function, listing("(", args, ")")])
 
 
-def built_in(name: str, args: Sequence[Piece]) -> Piece | None:
+def built_in(name: str, args: Sequence[Subformula]) -> Subformula | None:
     """A function that has a notation of its own."""
     match name, args:
         case "sqrt", [x]:
-            return _made_of([x], Root(x.boxes), Binding.POWER)
+            return _made_of([x], Radical(x.boxes), Binding.POWER)
         case "abs" | "floor" | "ceil", [x]:
             return fenced(_FENCES[name][0], x, _FENCES[name][1])
         case "choose", [n, k] if n.size + k.size <= LONGEST_SCRIPT // 2:
-            return _made_of(args, Binomial(n.boxes, k.boxes))
+            return _made_of(args, BinomialBox(n.boxes, k.boxes))
         case "factorial", [n]:
-            return run([n.within(Binding.ATOM), Atom(Role.SYMBOL, "!")], Binding.POWER)
+            return run([n.within(Binding.ATOM), Glyph(Role.SYMBOL, "!")], Binding.POWER)
         case "atan" | "atanh" | "sign", [_]:
             word = {"atan": "arctan", "atanh": "artanh", "sign": "sgn"}[name]
             return call(atom(Role.WORD, word), args)
     return None
 
 
-def integral(integrand: Piece, measure: Piece, limits: Sequence[Piece] = ()) -> Piece:
+def integral(
+    integrand: Subformula, measure: Subformula, limits: Sequence[Subformula] = ()
+) -> Subformula:
     """The limits are none, a set, or the two ends of an interval."""
     if any(limit.size > LONGEST_SCRIPT for limit in limits):
         return call(atom(Role.WORD, "integral"), [integrand, *limits])
-    sign = Atom(Role.INTEGRAL, "∫")
+    sign = Glyph(Role.INTEGRAL, "∫")
     scripts = Scripts(sign, *(_slashed(limit).boxes for limit in limits))
-    parts = (integrand.after_operator(Binding.PRODUCT), THIN_SPACE, Atom(Role.LETTER, "d"), measure)
+    parts = (
+        integrand.after_operator(Binding.PRODUCT),
+        THIN_SPACE,
+        Glyph(Role.LETTER, "d"),
+        measure,
+    )
     return run([_made_of(limits, scripts if limits else sign), *parts], Binding.PRODUCT)
 
 
-def derivative(function: Piece, variable: Piece, order: Piece | None) -> Piece:
+def derivative(function: Subformula, variable: Subformula, order: Subformula | None) -> Subformula:
     d = atom(Role.LETTER, "d")
     top, bottom = (power(d, order), power(variable, order)) if order else (d, variable)
     operator = quotient(top, run([d, bottom]))
     return run([operator, THIN_SPACE, function.within(Binding.ATOM)], Binding.SUM)
 
 
-def cases(rows: Sequence[tuple[Piece, Piece | None]]) -> Piece:
+def cases(rows: Sequence[tuple[Subformula, Subformula | None]]) -> Subformula:
     """Values, each with its condition, or with None for "otherwise"."""
     whens = [
-        run([Atom(Role.TEXT, "if"), WORD_SPACE, when]) if when else atom(Role.TEXT, "otherwise")
+        run([Glyph(Role.TEXT, "if"), WORD_SPACE, when]) if when else atom(Role.TEXT, "otherwise")
         for _, when in rows
     ]
     values = [value for value, _ in rows]
@@ -244,42 +251,42 @@ def cases(rows: Sequence[tuple[Piece, Piece | None]]) -> Piece:
     return _made_of([*values, *whens], box, Binding.OR)
 
 
-def relation_sign(relation: str, is_shortened: bool = False) -> Atom:
+def relation_sign(relation: str, is_shortened: bool = False) -> Glyph:
     shown = "~" if relation == "=" and is_shortened else relation
-    return Atom(Role.RELATION, RELATION_SIGNS.get(shown, shown))
+    return Glyph(Role.RELATION, RELATION_SIGNS.get(shown, shown))
 
 
-def comparison(operands: Sequence[Piece], relations: Sequence[str]) -> Piece:
+def comparison(operands: Sequence[Subformula], relations: Sequence[str]) -> Subformula:
     sides = [side if _is_cases(side) else side.within(Binding.SUM) for side in operands]
-    parts: list[Piece | Box] = [operands[0].within(Binding.SUM)]
+    parts: list[Subformula | Box] = [operands[0].within(Binding.SUM)]
     for relation, left, right in zip(relations, sides, sides[1:], strict=False):
         parts += [relation_sign(relation, left.is_shortened or right.is_shortened), right]
     return run(parts, Binding.RELATION)
 
 
-def _is_cases(piece: Piece) -> bool:
+def _is_cases(piece: Subformula) -> bool:
     return len(piece.boxes) == 1 and isinstance(piece.boxes[0], Cases)
 
 
-def logic(op: str, operands: Sequence[Piece]) -> Piece:
+def logic(op: str, operands: Sequence[Subformula]) -> Subformula:
     """`and`, `or` or `not` of statements. An `and` inside an `or` is bracketed, for the reader."""
     if op == "not":
-        parts = (Atom(Role.TEXT, "not"), WORD_SPACE, operands[0].within(Binding.ATOM))
+        parts = (Glyph(Role.TEXT, "not"), WORD_SPACE, operands[0].within(Binding.ATOM))
         return run(parts, Binding.NOT)
     binding = Binding.AND if op == "and" else Binding.OR
     least = Binding.AND if op == "and" else Binding.NOT
-    return _joined((each.within(least) for each in operands), Atom(Role.CONNECTIVE, op), binding)
+    return _joined((each.within(least) for each in operands), Glyph(Role.CONNECTIVE, op), binding)
 
 
-def set_operation(op: str, operands: Sequence[Piece]) -> Piece:
+def set_operation(op: str, operands: Sequence[Subformula]) -> Subformula:
     """`and`, `or`, `not` or `sub` of sets. None of these binds more tightly than another."""
     if op == "not":
         return power(operands[0], atom(Role.LETTER, "c"))
-    sign = Atom(Role.OPERATOR, {"and": "∩", "or": "∪", "sub": "∖"}[op])
+    sign = Glyph(Role.OPERATOR, {"and": "∩", "or": "∪", "sub": "∖"}[op])
     return _joined((each.within(Binding.POWER) for each in operands), sign, Binding.SUM)
 
 
-def sentence(opening: str, *parts: Piece | Box | str) -> Piece:
+def sentence(opening: str, *parts: Subformula | Box | str) -> Subformula:
     """Formulas among words, as in a `for all`."""
-    spelt = (Atom(Role.CONNECTIVE, part) if isinstance(part, str) else part for part in parts)
-    return run([Atom(Role.TEXT, opening), WORD_SPACE, *spelt], Binding.OR)
+    spelt = (Glyph(Role.CONNECTIVE, part) if isinstance(part, str) else part for part in parts)
+    return run([Glyph(Role.TEXT, opening), WORD_SPACE, *spelt], Binding.OR)

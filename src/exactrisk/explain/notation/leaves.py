@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from exactrisk.exact.printing import decimal_text, exact_text, is_short
 from exactrisk.explain.notation import layout
-from exactrisk.explain.notation.boxes import Accent, Atom, Box, Role, Scripts
-from exactrisk.explain.notation.layout import Piece, atom
+from exactrisk.explain.notation.boxes import Accent, Box, Glyph, Role, Scripts
+from exactrisk.explain.notation.layout import Subformula, atom
 from exactrisk.syntax.names import plain_name
 from exactrisk.terms.text import Binding
 
@@ -21,7 +21,7 @@ _LETTERS = GREEK | {"eps": "ε", "epsilon": "ϵ"}
 _NAME = re.compile(r"([A-Za-z]+)(?:_(hat|bar|tilde))?(?:([0-9]+)|_([A-Za-z0-9]+))??(_star)?")
 
 
-def name(text: str) -> Piece:
+def name(text: str) -> Subformula:
     """F1 gets a subscript, rho its Greek letter, and p_hat its hat. Longer names are upright."""
     if text == "inf":
         return atom(Role.SYMBOL, "∞")
@@ -35,19 +35,19 @@ def name(text: str) -> Piece:
     box: Box = Accent(accent, letter) if accent else letter
     below = (_letter(number or index),) if number or index else ()
     if below or star:
-        box = Scripts(box, below, (Atom(Role.SYMBOL, "∗"),) if star else ())
+        box = Scripts(box, below, (Glyph(Role.SYMBOL, "∗"),) if star else ())
     size = 1 + len(letter.text + (number or index or "")) // 3
-    return Piece((box,), Binding.POWER if star else Binding.ATOM, size)
+    return Subformula((box,), Binding.POWER if star else Binding.ATOM, size)
 
 
-def _letter(word: str) -> Atom:
+def _letter(word: str) -> Glyph:
     if word.isdigit():
-        return Atom(Role.NUMBER, word)
+        return Glyph(Role.NUMBER, word)
     letter = _LETTERS.get(word, word)
-    return Atom(Role.LETTER if len(letter) == 1 else Role.WORD, letter)
+    return Glyph(Role.LETTER if len(letter) == 1 else Role.WORD, letter)
 
 
-def rational(value: Fraction | int) -> Piece:
+def rational(value: Fraction | int) -> Subformula:
     """A fraction; or if that is long, its first digits and dots, which no rounding has touched."""
     if value < 0:
         return layout.negative(rational(-value))
@@ -58,7 +58,7 @@ def rational(value: Fraction | int) -> Piece:
     return top if value.denominator == 1 else layout.quotient(top, bottom)
 
 
-def decimal(text: str, goes_on: bool = False) -> Piece:
+def decimal(text: str, goes_on: bool = False) -> Subformula:
     """Digits such as "-1.50e-7"."""
     if text.startswith("-"):
         return layout.negative(decimal(text[1:], goes_on))
@@ -73,13 +73,13 @@ def decimal(text: str, goes_on: bool = False) -> Piece:
     if not exponent:
         return digits
     scale = layout.power(atom(Role.NUMBER, "10"), decimal(exponent))
-    times = Atom(Role.OPERATOR, "×")
+    times = Glyph(Role.OPERATOR, "×")
     return scale if figures == "1" else layout.run([digits, times, scale], Binding.PRODUCT)
 
 
-def quoted(text: str) -> Piece:
+def quoted(text: str) -> Subformula:
     return atom(Role.TEXT, f"“{unicodedata.normalize('NFC', text)}”")
 
 
-def outcome_set(outcomes: list[Piece]) -> Piece:
+def outcome_set(outcomes: list[Subformula]) -> Subformula:
     return layout.listing("{", outcomes, "}") if outcomes else atom(Role.SYMBOL, "∅")

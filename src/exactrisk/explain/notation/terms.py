@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from exactrisk.exact.printing import shortened
 from exactrisk.explain.notation import layout, leaves
-from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Atom, Role
-from exactrisk.explain.notation.layout import Piece, atom
+from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Glyph, Role
+from exactrisk.explain.notation.layout import Subformula, atom
 from exactrisk.explain.notation.trees import Notation, parsed
 from exactrisk.syntax.tree import Name
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Kind, Term, fold
@@ -20,21 +20,21 @@ LONGEST_TEXT = 2_000
 
 
 class _Laid(NamedTuple):
-    piece: Piece
-    points: Piece | None = None  # for a condition that names sets: where it holds, as a set
-    outside: Piece | None = None  # for a complement: the set that it leaves out
+    piece: Subformula
+    points: Subformula | None = None  # for a condition that names sets: where it holds, as a set
+    outside: Subformula | None = None  # for a complement: the set that it leaves out
 
-    def as_set(self) -> Piece:
+    def as_set(self) -> Subformula:
         return self.points or layout.listing("{", [self.piece], "}")
 
 
-def term_piece(expr: Expr) -> Piece:
+def term_piece(expr: Expr) -> Subformula:
     """A condition that names a set is shown as a set, such as the complement of S."""
     laid = fold(expr, lambda constant: _Laid(leaves.rational(constant)), _laid)
     return laid.points if laid.points and _names_a_set(expr) else laid.piece
 
 
-def text_piece(text: str) -> Piece:
+def text_piece(text: str) -> Subformula:
     """Text in the claims language is laid out, and any other stays text."""
     match parsed(text):
         case None:
@@ -65,7 +65,7 @@ def _laid(term: Term, args: list[_Laid]) -> _Laid:
     return _Laid(piece, layout.set_operation(term.op, sets), sets[0] if term.op == "not" else None)
 
 
-def _piece(term: Term, args: list[Piece]) -> Piece:
+def _piece(term: Term, args: list[Subformula]) -> Subformula:
     if term is TRUE or term is FALSE:
         return atom(Role.TEXT, "true" if term is TRUE else "false")
     if term.op in RELATIONS:
@@ -98,11 +98,11 @@ def _piece(term: Term, args: list[Piece]) -> Piece:
     return _as_typed(term, args) or _applied(term.op, args)
 
 
-def _applied(function: str, args: list[Piece]) -> Piece:
+def _applied(function: str, args: list[Subformula]) -> Subformula:
     return layout.built_in(function, args) or layout.call(leaves.name(function), args)
 
 
-def _as_typed(term: Term, args: list[Piece]) -> Piece | None:
+def _as_typed(term: Term, args: list[Subformula]) -> Subformula | None:
     """The layout of an operation that only the claims language has."""
     match term.op:
         case "digits":
@@ -118,25 +118,25 @@ def _as_typed(term: Term, args: list[Piece]) -> Piece | None:
         case "call":
             return _built_in(term, args[1:]) if term.data else layout.call(args[0], args[1:])
         case "keyword":
-            return layout.run([leaves.name(term.data), Atom(Role.SYMBOL, "="), *args])
+            return layout.run([leaves.name(term.data), Glyph(Role.SYMBOL, "="), *args])
         case "field":
             owner = args[0].within(Binding.ATOM)
-            return layout.run([owner, Atom(Role.SYMBOL, "."), leaves.name(term.data)])
+            return layout.run([owner, Glyph(Role.SYMBOL, "."), leaves.name(term.data)])
         case "chain":
             return layout.comparison(args, term.data)
         case "of sets":
             return layout.set_operation(term.data, args)
         case "for all":
             ranges = [each for bound in args[:-1] for each in (COMMA, THIN_SPACE, bound)]
-            return layout.sentence("for all", *ranges[2:], Atom(Role.PUNCTUATION, ":"), args[-1])
+            return layout.sentence("for all", *ranges[2:], Glyph(Role.PUNCTUATION, ":"), args[-1])
         case "integer":
-            return layout.run([Atom(Role.TEXT, "integers"), WORD_SPACE, *args])
+            return layout.run([Glyph(Role.TEXT, "integers"), WORD_SPACE, *args])
         case "smallest":
             return layout.sentence("the smallest", args[0], "with", args[1], "is", args[2])
     return None
 
 
-def _built_in(call: Term, args: list[Piece]) -> Piece:
+def _built_in(call: Term, args: list[Subformula]) -> Subformula:
     function, *operands = call.args
     if any(isinstance(x, Term) and x.op == "keyword" and x.data != "order" for x in operands):
         return layout.call(term_piece(function), args)
@@ -153,16 +153,16 @@ def _built_in(call: Term, args: list[Piece]) -> Piece:
     return _applied(str(function), args)
 
 
-def _outcomes(among: Term) -> Piece:
+def _outcomes(among: Term) -> Subformula:
     ordered = sorted(among.data, key=lambda outcome: (isinstance(outcome, str), outcome))
     return leaves.outcome_set([outcome_piece(outcome) for outcome in ordered])
 
 
-def outcome_piece(outcome: int | Fraction | str) -> Piece:
+def outcome_piece(outcome: int | Fraction | str) -> Subformula:
     return leaves.quoted(outcome) if isinstance(outcome, str) else leaves.rational(outcome)
 
 
-def _integral(term: Term, integrand: _Laid, region: _Laid) -> Piece:
+def _integral(term: Term, integrand: _Laid, region: _Laid) -> Subformula:
     """The integral of f1 over S is F1(S)."""
     function, condition = term.args
     if condition is TRUE:

@@ -11,15 +11,16 @@ from typing import Self
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Inline
 from exactrisk.explain.proofs.ledger import Ledger
-from exactrisk.explain.proofs.merging import Merger, minus, signed_sum, times
+from exactrisk.explain.proofs.merging import Merger, minus, signed_sum
 from exactrisk.explain.proofs.names import Names
 from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.check import CheckedStep
 from exactrisk.kernel.facts import Fact, Reason
 from exactrisk.kernel.polynomial import Clause, Clauses, Constraint, Either, Polynomial, constant
+from exactrisk.terms.building import product_of
 from exactrisk.terms.term import NEGATED, RELATIONS, Expr, Term, node, subterms
 
-Words = Sequence[Inline]
+Wording = Sequence[Inline]
 
 _DEFINED = {"sqrt": "square root", "pow": "power"}
 
@@ -30,8 +31,8 @@ class Factor:
 
     expr: Expr
     relation: str
-    statement: Words  # what makes it so, such as a > 0; nothing for a probability
-    reason: Words  # such as "by assumption"
+    statement: Wording  # what makes it so, such as a > 0; nothing for a probability
+    reason: Wording  # such as "by assumption"
     scale: Fraction = Fraction(1)  # what the certificate has is this multiple of it
 
 
@@ -42,7 +43,7 @@ class Grounds:
         self.merger = Merger(self.ledger, names.sets)
         self.facts = {c: f for c, f in step.cited.items() if f.reason is not Reason.DENIAL}
         self._labels = labels
-        self._local: dict[Clause, Words] = {}
+        self._local: dict[Clause, Wording] = {}
         self._spelt: dict[Polynomial, tuple[Expr, Expr]] = {}
         self._stated: dict[Constraint, Term] = {}
         for source in (step.step.claim, *(fact.source for fact in self.facts.values())):
@@ -58,7 +59,7 @@ class Grounds:
         system = self.ledger.system
         signs = [-1 if all(c < 0 for _, c in weight.terms) else 1 for weight in weights]
         terms = [
-            (sign, times([self.merger.written(constant(sign) * weight), node("sqrt", f)]))
+            (sign, product_of([self.merger.written(constant(sign) * weight), node("sqrt", f)]))
             for sign, weight, f in zip(signs, weights, system.rooted, strict=True)
             if weight.terms
         ]
@@ -97,7 +98,7 @@ class Grounds:
         expr = minus(*self.sides(constraint.polynomial))
         return Factor(expr, constraint.relation, [statement], reason, scale)
 
-    def reason(self, clause: Clause) -> Words:
+    def reason(self, clause: Clause) -> Wording:
         """Raises Inconsistent if the clause is not known here."""
         if clause not in self.facts:
             if clause not in self._local:
@@ -148,7 +149,7 @@ class Grounds:
             if not part.cells <= on_cell.keys():
                 raise Inconsistent("a set takes in a cell on which its inequality is not known")
             self.ledger.require_equal(scale * integral, (on_cell[c].polynomial for c in part.cells))
-            statement: Words = []
+            statement: Wording = []
             if fact.reason is Reason.SIDE:
                 holds = self.names.math(node(">=", high, low))
                 statement = [holds, " on ", self.names.set_math(part.region)]
@@ -158,7 +159,7 @@ class Grounds:
         sides = self.ledger.system.cells[fact.cells[0]].sides
         return next(side for side in sides if side.condition is fact.source)
 
-    def _holds_on(self, fact: Fact) -> Words:
+    def _holds_on(self, fact: Fact) -> Wording:
         side = self._side(fact)
         relation = ">" if fact.reason is Reason.STRICT else ">="
         holds = self.names.math(node(relation, *self.merger.comparison(side)[:2]))

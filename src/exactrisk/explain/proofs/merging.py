@@ -14,6 +14,7 @@ from exactrisk.explain.proofs.ledger import Ledger
 from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.polynomial import ZERO, Monomial, Polynomial, constant
+from exactrisk.terms.building import product_of, raised, sum_of
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
 from exactrisk.terms.text import term_text
 
@@ -22,7 +23,7 @@ Cells = frozenset[int]
 MOST_SETS_IN_A_MEET = 3
 
 
-class Literal(NamedTuple):
+class SignedSet(NamedTuple):
     """A set or its complement; or else the weight t or 1 - t of a test."""
 
     term: Term
@@ -31,11 +32,11 @@ class Literal(NamedTuple):
     possibly: Cells  # those that meet it
 
 
-class Part(NamedTuple):
+class Intersection(NamedTuple):
     """Some cells that make up one intersection."""
 
     cells: Cells
-    literals: Sequence[Literal]
+    literals: Sequence[SignedSet]
 
     @property
     def region(self) -> Term:
@@ -50,7 +51,7 @@ class Part(NamedTuple):
     def integral(self, integrand: Expr) -> Term:
         tests = [each for each in self.literals if is_variable(each.term, Kind.TEST)]
         weights = [test.term if test.is_positive else 1 - test.term for test in tests]
-        return node("integral", times([*weights, integrand]), self.region)
+        return node("integral", product_of([*weights, integrand]), self.region)
 
 
 class Merger:
@@ -58,7 +59,7 @@ class Merger:
         self._ledger, self._system, self._named = ledger, ledger.system, list(named)
         self._everywhere = frozenset(range(len(self._system.cells)))
 
-    def parts(self, cells: Iterable[int]) -> Iterator[Part]:
+    def parts(self, cells: Iterable[int]) -> Iterator[Intersection]:
         """Disjoint intersections of few sets that together are these cells."""
         rest = frozenset(cells)
         while rest:
@@ -81,7 +82,7 @@ class Merger:
     def sides(self, polynomial: Polynomial) -> tuple[Expr, Expr]:
         """Its positive terms and its negative ones, of which it is the difference."""
         terms = list(self._terms(polynomial))
-        return plus([t for sign, t in terms if sign > 0]), plus(
+        return sum_of([t for sign, t in terms if sign > 0]), sum_of(
             [t for sign, t in terms if sign < 0]
         )
 
@@ -99,13 +100,15 @@ class Merger:
         for (coefficient, monomial, integrand), cells in groups.items():
             sign = 1 if coefficient.terms[0][1] > 0 else -1
             parts = [(sign * c, list(self._powers(m))) for m, c in coefficient.terms]
-            factor = signed_sum((1 if c > 0 else -1, times([abs(c), *rest])) for c, rest in parts)
+            factor = signed_sum(
+                (1 if c > 0 else -1, product_of([abs(c), *rest])) for c, rest in parts
+            )
             factors = [factor, *self._powers(monomial)]
             if integrand is None:
-                yield sign, times(factors)
+                yield sign, product_of(factors)
             else:
                 yield from (
-                    (sign, times([*factors, p.integral(integrand)])) for p in self.parts(cells)
+                    (sign, product_of([*factors, p.integral(integrand)])) for p in self.parts(cells)
                 )
 
     def _collected(self, polynomial: Polynomial) -> Iterator[tuple[Monomial, Polynomial]]:
@@ -132,7 +135,7 @@ class Merger:
             if x in self._masses:
                 integrand, cell = self._masses[x]
                 base = next(self.parts([cell])).integral(integrand)
-            yield base if exponent == 1 else base**exponent
+            yield raised(base, Fraction(exponent))
         if roots:
             yield roots[0] if roots[0] is roots[1] else node("sqrt", Term("mul", roots))
 
@@ -142,7 +145,7 @@ class Merger:
 
     @cached_property
     def _masses(self) -> dict[int, tuple[Expr, int]]:
-        """For each unknown that is a mass, its integrand and its cell."""
+        """The integrand and the cell of each unknown that is a mass."""
         system = self._system
         pairs = [*((f, f) for f in system.densities), *combinations(system.rooted, 2)]
         return {
@@ -151,7 +154,7 @@ class Merger:
             for f, g in pairs
         }
 
-    def _largest_part(self, cell: int, within: Cells) -> Part:
+    def _largest_part(self, cell: int, within: Cells) -> Intersection:
         around = [literal for literal in self._literals if cell in literal.surely]
         sizes = range(MOST_SETS_IN_A_MEET + 1)
         choices = (chosen for size in sizes for chosen in combinations(around, size))
@@ -161,21 +164,21 @@ class Merger:
         for literal in reversed(around.copy()):
             if self._part(fewer := [other for other in around if other is not literal], within):
                 around = fewer
-        return self._part(around, within) or Part(frozenset([cell]), around)
+        return self._part(around, within) or Intersection(frozenset([cell]), around)
 
-    def _part(self, literals: Sequence[Literal], within: Cells) -> Part | None:
+    def _part(self, literals: Sequence[SignedSet], within: Cells) -> Intersection | None:
         surely = self._everywhere.intersection(*(each.surely for each in literals))
         possibly = self._everywhere.intersection(*(each.possibly for each in literals))
-        return Part(surely, literals) if surely == possibly and surely <= within else None
+        return Intersection(surely, literals) if surely == possibly and surely <= within else None
 
     @cached_property
-    def _literals(self) -> list[Literal]:
+    def _literals(self) -> list[SignedSet]:
         """The user's sets first, so that of two ways to name a set, theirs is taken."""
-        found: dict[tuple[Cells, Cells], Literal] = {}
+        found: dict[tuple[Cells, Cells], SignedSet] = {}
         for term, surely, possibly in self._sets():
             opposite = self._everywhere - possibly, self._everywhere - surely
-            found.setdefault((surely, possibly), Literal(term, True, surely, possibly))
-            found.setdefault(opposite, Literal(term, False, *opposite))
+            found.setdefault((surely, possibly), SignedSet(term, True, surely, possibly))
+            found.setdefault(opposite, SignedSet(term, False, *opposite))
         return list(found.values())
 
     def _sets(self) -> Iterator[tuple[Term, Cells, Cells]]:
@@ -198,15 +201,6 @@ class Merger:
             yield test, passed, passed
 
 
-def times(factors: Sequence[Expr]) -> Expr:
-    kept = [factor for factor in factors if factor != 1]
-    return _joined("mul", kept) if kept else Fraction(1)
-
-
-def plus(terms: Sequence[Expr]) -> Expr:
-    return _joined("add", terms) if terms else Fraction(0)
-
-
 def minus(x: Expr, y: Expr) -> Expr:
     return x if y == 0 else node("neg", y) if x == 0 else node("sub", x, y)
 
@@ -214,7 +208,7 @@ def minus(x: Expr, y: Expr) -> Expr:
 def signed_sum(terms: Iterable[tuple[int, Expr]]) -> Expr:
     result: Expr = Fraction(0)
     for sign, term in terms:
-        result = minus(result, term) if sign < 0 else term if result == 0 else plus([result, term])
+        result = minus(result, term) if sign < 0 else sum_of([result, term])
     return result
 
 

@@ -21,10 +21,10 @@ from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import counted
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
-from exactrisk.explain.proofs.merging import times
 from exactrisk.inequalities.decision import FULL_STEPS, regions_of
 from exactrisk.inequalities.findings import Finding
 from exactrisk.inequalities.line import Line, LineCell, SignTable, relaxed
+from exactrisk.terms.building import product_of
 from exactrisk.terms.term import (
     MIRRORED,
     Expr,
@@ -106,7 +106,9 @@ def factorised(step: Finding, named: Mapping[Term, Expr]) -> list[Inline]:
 def _product(sign: int, factors: Sequence[tuple[Expr, Exponent]]) -> Expr:
     """Each factor as it stands in the table of signs, which a simplifier would not keep."""
     above, below = (
-        times([x if way * e == 1 else node("pow", x, way * e) for x, e in factors if way * e > 0])
+        product_of(
+            [x if way * e == 1 else node("pow", x, way * e) for x, e in factors if way * e > 0]
+        )
         for way in (1, -1)
     )
     size = above if below == 1 else node("div", above, below)

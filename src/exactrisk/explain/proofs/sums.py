@@ -6,6 +6,7 @@ denial moved to the other side, that is m*(x - y) = a sum of terms that are not 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -14,11 +15,12 @@ from math import prod
 
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Block, Chain, Items, Link, Paragraph, joined
-from exactrisk.explain.proofs.grounds import Factor, Grounds, Words
-from exactrisk.explain.proofs.merging import minus, plus, times
+from exactrisk.explain.proofs.grounds import Factor, Grounds, Wording
+from exactrisk.explain.proofs.merging import minus
 from exactrisk.kernel.certificate import FactProduct, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import ONE, Clause, Constraint, Polynomial, constant, total
+from exactrisk.terms.building import product_of, raised, sum_of
 from exactrisk.terms.term import Expr, node
 
 MOST_REPEATED_TERMS = 4
@@ -45,18 +47,16 @@ class Summand:
 
     @property
     def expr(self) -> Expr:
-        powers = {factor.expr: 0 for factor in self.factors}
-        for factor in self.factors:
-            powers[factor.expr] += 1
-        factors = [base if n == 1 else node("pow", base, n) for base, n in powers.items()]
+        powers = Counter(factor.expr for factor in self.factors)
+        factors = [raised(base, Fraction(n)) for base, n in powers.items()]
         if self.relation == "=":
-            return times([self.weight, self.free, *factors])
-        return times([self.weight, *factors, *[node("pow", self.free, 2)] * (self.free != 1)])
+            return product_of([self.weight, self.free, *factors])
+        return product_of([self.weight, *factors, *[node("pow", self.free, 2)] * (self.free != 1)])
 
     @property
-    def reason(self) -> Words:
-        """Such as "a > 0 and b > 0 by assumption, and f1 >= a*f2 on S"."""
-        groups: list[tuple[Words, list[Words]]] = []
+    def reason(self) -> Wording:
+        """The reason for its sign, such as "a > 0 by assumption, and f1 >= a*f2 on S"."""
+        groups: list[tuple[Wording, list[Wording]]] = []
         for factor in (each for each in self.factors if each.statement):
             alike = next((said for reason, said in groups if reason == factor.reason), None)
             if alike is None:
@@ -74,7 +74,7 @@ class Summand:
         return len(self.factors) == 1 and bool(self.factors[0].reason) and self.free == 1
 
 
-class Calculation:
+class Identity:
     """The identity of a sum, checked. With no `denial`, it is a contradiction: 0 = ... > 0.
 
     If the sum has the square of the denial, the identity is x^2 - y^2 = ..., where x >= 0.
@@ -106,7 +106,7 @@ class Calculation:
 
     @property
     def relation(self) -> str:
-        """That of the sum of the terms to 0."""
+        """The relation of the sum of the terms to 0."""
         return _relation(self._terms)
 
     @property
@@ -115,7 +115,7 @@ class Calculation:
         return self.relation == "=" and not self._by_squares and _relation(self._multiplier) == ">"
 
     @property
-    def citation(self) -> Words | None:
+    def citation(self) -> Wording | None:
         """The whole reason, where the goal is a known fact or needs no calculation."""
         if not self.goal or self._by_squares or self._multiplier_expr != 1:
             return None
@@ -149,7 +149,7 @@ class Calculation:
             return
         names, start, terms = self._grounds.names, self._start, [term.expr for term in self._terms]
         links = self._unfolding(start)
-        if self._text(plus(terms)) != self._text(start):
+        if self._text(sum_of(terms)) != self._text(start):
             links.append(Link("=", names.sum_math(terms, self._unfolds), self._why_equal()))
         is_cited = len(terms) == 1 and self._terms[0].is_a_fact and not links
         if terms:
@@ -163,13 +163,13 @@ class Calculation:
 
     @property
     def _multiplier_expr(self) -> Expr:
-        return plus([each.expr for each in self._multiplier])
+        return sum_of([each.expr for each in self._multiplier])
 
     @property
     def _start(self) -> Expr:
         if self._by_squares:
             return minus(*(x if x == 0 else node("pow", x, 2) for x in self._roots))
-        return times([self._multiplier_expr, minus(*self.goal)]) if self.goal else Fraction(0)
+        return product_of([self._multiplier_expr, minus(*self.goal)]) if self.goal else Fraction(0)
 
     @cached_property
     def _roots(self) -> tuple[Expr, Expr]:
@@ -185,7 +185,7 @@ class Calculation:
         for _, equation in self._substituted:
             self._grounds.reason(equation)
         zeros = [m * equation.polynomial for m, equation in self._substituted]
-        whole = plus([term.expr for term in self._terms])
+        whole = sum_of([term.expr for term in self._terms])
         self._grounds.ledger.require_equal(minus(self._start, whole), zeros)
         cancels = self._by_squares or _relation(self._multiplier) == ">"
         may_be_equal = denial and denial.relation == ">" and cancels
@@ -228,7 +228,7 @@ class Calculation:
         return Summand(factor.scale, [factor], self._grounds.merger.written(multiplier))
 
     def _identity(self, left: Expr, right: Expr) -> Chain:
-        """From one side to the other, through the parts of the integrals."""
+        """The chain from one side to the other, through the parts of the integrals."""
         ledger = self._grounds.ledger
         middle = self._grounds.merger.written(parts := ledger.on_cells(ledger.polynomial(left)))
         ledger.require_equal(middle, [parts])
@@ -243,18 +243,18 @@ class Calculation:
     def _text(self, expr: Expr) -> str:
         return self._grounds.names.text(expr, self._unfolds)
 
-    def _link(self, relation: str, expr: Expr, reason: Words) -> Link:
+    def _link(self, relation: str, expr: Expr, reason: Wording) -> Link:
         return Link(relation, self._grounds.names.math(expr, self._unfolds), reason)
 
     def _unfolding(self, expr: Expr) -> list[Link]:
         differs = self._text(expr) != self._grounds.names.text(expr)
         return [self._link("=", expr, ["by definition"])] if differs else []
 
-    def _why_equal(self) -> Words:
+    def _why_equal(self) -> Wording:
         grounds = self._grounds
         equations = dict.fromkeys(equation for _, equation in self._substituted)
         kinds = {grounds.kind(equation) for equation in equations}
-        used: list[Words] = [["total mass 1"]] * (Reason.TOTAL in kinds)
+        used: list[Wording] = [["total mass 1"]] * (Reason.TOTAL in kinds)
         used += [
             [grounds.names.math(grounds.condition((e,)))] for e in equations if not grounds.kind(e)
         ]
@@ -279,7 +279,7 @@ class Calculation:
                 [[*(term.reason or ["no factor is negative"]), "."] for term in terms], True
             )
 
-    def _signed(self, term: Summand) -> Words:
+    def _signed(self, term: Summand) -> Wording:
         if term.is_a_fact:
             return [*term.reason, "."]
         sign = self._grounds.names.math(node(term.relation, term.expr, 0), self._unfolds)
@@ -292,7 +292,7 @@ class Calculation:
         every = Summand(
             Fraction(1), [factor for each in self._multiplier for factor in each.factors]
         )
-        why: Words = [sign, *([", since ", *every.reason] if every.reason else [])]
+        why: Wording = [sign, *([", since ", *every.reason] if every.reason else [])]
         if self._multiplier == first and first and first[0].is_a_fact and first[0].weight == 1:
             why = first[0].reason
         if self._by_squares and not first:
@@ -320,7 +320,7 @@ def _divided(terms: Iterable[Summand], unit: Fraction) -> list[Summand]:
 
 
 def _without(product: FactProduct, factor: Constraint | None) -> FactProduct:
-    """With one copy of the factor taken out."""
+    """The product with one copy of the factor taken out."""
     factors = list(product.factors)
     if factor:
         factors.remove(factor)

@@ -13,8 +13,8 @@ from exactrisk.solvers.sequential.sampling import Context, Sampling
 from exactrisk.solvers.sequential.walks import Walk
 
 # The masses of a row are the coefficients of a polynomial, the first at the given position.
-Row: TypeAlias = tuple[int, Any]
-Rows: TypeAlias = dict[Context, dict[int, Row]]  # by context, and then by key
+StateRow: TypeAlias = tuple[int, Any]
+Rows: TypeAlias = dict[Context, dict[int, StateRow]]  # by context, and then by key
 Stopped: TypeAlias = dict[Action, Any]
 
 ROW_BITS = 3_000  # what Python spends on a row beside its key and its masses
@@ -71,9 +71,11 @@ class DiscreteRecursion:
                     del rows[key]
         return dropped
 
-    def _sift_rows(self, rows: dict[int, Row], mode: Any, stopped: Stopped) -> dict[int, Row]:
+    def _sift_rows(
+        self, rows: dict[int, StateRow], mode: Any, stopped: Stopped
+    ) -> dict[int, StateRow]:
         """What goes on of these rows. The mass of the rest is added to `stopped`."""
-        kept: dict[int, Row] = {}
+        kept: dict[int, StateRow] = {}
         n, runs, go_on, zero = self._n, self.walk.runs, Action.CONTINUE, self.ring.one * 0
         for key, (offset, masses) in rows.items():
             at, length, first = 0, masses.length(), None
@@ -92,9 +94,11 @@ class DiscreteRecursion:
                 )
         return kept
 
-    def _sift_states(self, rows: dict[int, Row], mode: Any, stopped: Stopped) -> dict[int, Row]:
+    def _sift_states(
+        self, rows: dict[int, StateRow], mode: Any, stopped: Stopped
+    ) -> dict[int, StateRow]:
         """The same, where each row is the one state at position 0."""
-        kept: dict[int, Row] = {}
+        kept: dict[int, StateRow] = {}
         for key, row in rows.items():
             action = next(action for end, action in self.walk.runs(self._n, mode, key) if end > 0)
             if action is Action.CONTINUE:
@@ -129,7 +133,7 @@ class DiscreteRecursion:
         self._rows = reached
 
 
-def _added(row: Row, offset: int, masses: Any) -> Row:
+def _added(row: StateRow, offset: int, masses: Any) -> StateRow:
     start, others = row
     if start == offset:
         return start, others + masses

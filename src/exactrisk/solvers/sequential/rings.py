@@ -14,6 +14,7 @@ from exactrisk.algebra.balls import ball
 from exactrisk.exact.rationals import from_flint, quotient, to_flint
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import Number, apply, from_term, term_of
+from exactrisk.terms.building import product_of, raised
 from exactrisk.terms.term import Expr, Term, subterms
 
 
@@ -107,9 +108,7 @@ def _operated(term: Term, args: list[Any]) -> Any:
 def _as_number(polynomial: Any, atoms: Sequence[Term]) -> Number:
     def monomial(powers: Sequence[int], coefficient: Fraction) -> Expr:
         pairs = zip(atoms, map(int, powers), strict=True)
-        factors = [atom if power == 1 else atom**power for atom, power in pairs if power]
-        parts = [coefficient] * (coefficient != 1 or not factors) + factors
-        return Term("mul", parts) if parts[1:] else parts[0]
+        return product_of([coefficient, *(raised(atom, Fraction(k)) for atom, k in pairs if k)])
 
     terms = [from_term(monomial(powers, from_flint(c))) for powers, c in polynomial.terms()]
     return apply("add", *reversed(terms)) if terms[1:] else next(iter(terms), Fraction(0))

@@ -16,8 +16,7 @@ from exactrisk.explain.derivations.writers.setting import (
     in_this_case,
     is_exactly,
     sample_words,
-    stating,
-    stating_loss,
+    stating_with_loss,
 )
 from exactrisk.explain.notation.trees import symbol
 from exactrisk.explain.steps import (
@@ -245,9 +244,8 @@ def _over_strata(
     yield Conclusion("The risk is", "R", answer)
 
 
-def _component(problem: Problem) -> Iterator[Step]:
-    yield from stating(problem, "In each component we observe " + sample_words(problem, "m"))
-    yield from stating_loss(problem)
+def _component(problem: Problem) -> list[Step]:
+    return stating_with_loss(problem, "In each component we observe " + sample_words(problem, "m"))
 
 
 def _how_many(size: int | None) -> Sentence:

@@ -9,7 +9,8 @@ from typing import Any
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.explain.derivations.writers import overlaps
 from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
-from exactrisk.explain.derivations.writers.rule_risks import regions_of, rule_steps
+from exactrisk.explain.derivations.writers.optima import regions_of
+from exactrisk.explain.derivations.writers.regions import rule_steps
 from exactrisk.explain.derivations.writers.setting import in_this_case, problem_call, stating
 from exactrisk.explain.steps import (
     Calculation,
@@ -44,7 +45,7 @@ def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
 
 
 def single_affinity(problem: Problem, rho: Number) -> Iterator[Step]:
-    """Defines rho, the affinity of one observation."""
+    """The steps define rho, the affinity of one observation."""
     yield Definition("rho", call("affinity", problem_call(problem, n=1)))
     reason = f"The affinity of one observation is the {overlaps.summing(problem)} of `sqrt(f1*f2)`"
     yield from overlaps.worked(problem, "affinity", reason, "rho", rho)

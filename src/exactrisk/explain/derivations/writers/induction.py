@@ -21,7 +21,7 @@ LISTED_LOOKS = 30
 
 
 def backward_induction(rule: OptimalRule) -> Iterator[Step]:
-    """Defines the rule T."""
+    """The steps define the rule T."""
     third, counted = "", sentence("")
     if rule.cost_under is not None:
         yield from defining_law("third", rule.cost_under)

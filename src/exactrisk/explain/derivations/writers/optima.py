@@ -13,9 +13,10 @@ from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import Rule, RuleClass
 from exactrisk.evaluation.sets import is_set
 from exactrisk.explain.derivations.writers import subsets, thresholds
-from exactrisk.explain.derivations.writers.regions import Regions, described
-from exactrisk.explain.derivations.writers.rule_risks import (
-    regions_of,
+from exactrisk.explain.derivations.writers.points import PointRegions
+from exactrisk.explain.derivations.writers.regions import (
+    Regions,
+    described,
     risk_name,
     risk_steps,
     rule_steps,
@@ -26,7 +27,7 @@ from exactrisk.explain.derivations.writers.setting import (
     action_words,
     in_this_case,
     stating,
-    stating_loss,
+    stating_with_loss,
 )
 from exactrisk.explain.notation.trees import symbol
 from exactrisk.explain.steps import (
@@ -52,6 +53,7 @@ from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, term_of, tidied
 from exactrisk.readers.rules import read_rule
 from exactrisk.solvers import fixed
+from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.terms.term import Expr
 
 _COMPARED_RULES = 8  # with so few sets, a randomised optimum is set beside them all
@@ -60,14 +62,13 @@ _ADJECTIVES = {RuleClass.RATIO: "ratio ", RuleClass.DETERMINISTIC: "deterministi
 
 def of_bayes(merged: Bayes) -> Iterator[Step]:
     yield Section("The Bayes rule")
-    yield from stating(merged.problem)
-    yield from stating_loss(merged.problem)
+    yield from stating_with_loss(merged.problem)
     yield from bayes_steps(merged)
     yield from _conclusions(in_this_case(merged), "The Bayes risk is", "risk")
 
 
 def bayes_steps(merged: Bayes) -> Iterator[Step]:
-    """Defines `result`, and the prior as pi1, pi2, ..."""
+    """The steps to a Bayes rule, which define `result` and the prior as pi1, pi2, ..."""
     problem, prior = merged.problem, merged.prior
     names = [f"pi{law}" for law in range(1, len(prior) + 1)]
     yield from map(Definition, names, prior)
@@ -87,9 +88,8 @@ def bayes_steps(merged: Bayes) -> Iterator[Step]:
     working: list[Any] = [total(map(product, prior, result.risks)), result.risk]
     if len(prior) <= NAMED_LAWS:
         working.insert(0, total(product(p, risk_name(i, name)) for i, p in enumerate(names)))
-    yield Calculation(
-        "The Bayes risk is their average over the prior.", "r", working, means="result.risk"
-    )
+    reason = "The Bayes risk is their average over the prior."
+    yield Calculation(reason, "r", working, means="result.risk")
 
 
 def _bayes_sets(regions: Regions, prior: Sequence[Number]) -> list[Expr]:
@@ -113,8 +113,7 @@ def of_minimax(merged: Minimax) -> Iterator[Step]:
     problem, rules = merged.problem, merged.rules
     kind = _ADJECTIVES.get(rules, "")
     yield Section(f"The minimax {kind}rule")
-    yield from stating(problem)
-    yield from stating_loss(problem)
+    yield from stating_with_loss(problem)
     yield from minimax_steps(merged)
     result = in_this_case(merged)
     most = subsets.LISTED_RULES if rules is RuleClass.RATIO else _COMPARED_RULES
@@ -125,7 +124,7 @@ def of_minimax(merged: Minimax) -> Iterator[Step]:
 
 
 def minimax_steps(merged: Minimax) -> Iterator[Step]:
-    """Defines `result`."""
+    """The steps to a minimax rule, which define `result`."""
     problem, rules = merged.problem, merged.rules
     yield Definition("result", formula("minimax(P, rules=$1)", rules))
     yield Remark(f"We seek the least maximum risk {_among(problem, rules)}.")
@@ -153,7 +152,6 @@ def minimax_steps(merged: Minimax) -> Iterator[Step]:
 def _deterministic_minimax(result: Minimax, regions: Regions) -> Iterator[Step]:
     problem = result.problem
     if every := subsets.candidates(problem):
-        yield from _all_sets(problem, every)
         yield from subsets.comparison(problem, every)
         return
     name = yield from rule_steps(regions, reason=_found_by_search(problem))
@@ -177,15 +175,8 @@ def _found_by_search(problem: Problem) -> str:
     return f"An exact search finds it best to {action_words(problem, 0)} on"
 
 
-def _all_sets(problem: Problem, every: Sequence[subsets.Candidate]) -> Iterator[Step]:
-    yield subsets.listing(problem, every)
-    yield Definition("r_det", 'minimax(P, rules="deterministic").risk')
-    yield subsets.least_of("The least of their largest risks is", "r_det", every)
-
-
 def _beside_all_sets(result: Minimax, every: Sequence[subsets.Candidate]) -> Iterator[Step]:
     yield Section("All deterministic rules")
-    yield from _all_sets(result.problem, every)
     yield from subsets.comparison(result.problem, every)
     if result.prior and result.risk < min(each.worst for each in every):
         yield Inference("And drawing lots does better than any of them:", ["r < r_det"])
@@ -203,13 +194,11 @@ def _maximum(quantity: str, result: Minimax, name: str) -> Iterator[Step]:
 def _duality(result: Minimax, regions: Regions, prior: Sequence[Number]) -> Iterator[Step]:
     yield Definition("pi_star", "result.prior")
     yield Definition("B(prior)", "bayes(P, prior).risk")
+    forms = thresholds.prior_formulas(result, regions) if is_writable(prior) else []
+    yield Calculation("The rule is Bayes for the prior", "pi_star", [*forms, prior])
     if is_writable(prior):
-        forms = thresholds.prior_formulas(result, regions)
-        yield Calculation("The rule is Bayes for the prior", "pi_star", [*forms, list(prior)])
         working = [*regions.bayes_formula(prior), result.risk]
         yield Calculation("The Bayes risk of that prior is", "B(pi_star)", working)
-    else:
-        yield Calculation("The rule is Bayes for the prior", "pi_star", [list(prior)])
     logic = "No rule's largest risk is below a Bayes risk"
     if is_writable([*prior, result.risk]):
         reason = f"{logic}. So the rule is minimax, and the prior is least favourable, because"
@@ -251,8 +240,7 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
 
 def of_risks(answer: Sequence[Number], problem: Problem, rule: Any) -> Iterator[Step]:
     yield Section("The risks of a rule")
-    yield from stating(problem)
-    yield from stating_loss(problem)
+    yield from stating_with_loss(problem)
     given = in_this_case(read_rule(rule))
     regions = regions_of(problem, _placed(problem, given))
     if is_set(given):
@@ -266,6 +254,17 @@ def of_risks(answer: Sequence[Number], problem: Problem, rule: Any) -> Iterator[
     yield from (*regions.defining_cuts(), *regions.cut_values()) if regions.has_closed_risks else ()
     yield from risk_steps(regions, name, risks)
     yield Conclusion("The risks are", f"risks(P, {name})", risks)
+
+
+def regions_of(problem: Problem, rule: object) -> Regions:
+    if isinstance(rule, FiniteRule):
+        return PointRegions(problem, rule)
+    # Finite problems need none of the calculus that these load.
+    from exactrisk.explain.derivations.writers.intervals import IntervalRegions
+    from exactrisk.solvers.line.rules import IntervalRule
+
+    assert isinstance(rule, IntervalRule)
+    return IntervalRegions(problem, rule)
 
 
 def _placed(problem: Problem, rule: Any) -> Rule:

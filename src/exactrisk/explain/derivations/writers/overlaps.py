@@ -96,7 +96,7 @@ def overlap(problem: Problem) -> Expr | None:
 
 
 def near_least(function: Expr, information: Any) -> Iterator[Step]:
-    """Where the convex I(s) is least. Floats propose a place, and its neighbours prove it."""
+    """The steps find where the convex I(s) is least. Floats propose, and neighbours prove."""
 
     def exponent(place: int) -> Any:
         there = substitute(function, {S.data: Fraction(place, _GRID)})

@@ -100,7 +100,7 @@ def _finite_decisions(components: FiniteComponents) -> Iterator[Step]:
 
 
 def others(problem: Problem, stratum: Stratum) -> Iterator[Step]:
-    """For normal components, the names that the integrals use."""
+    """The names that the integrals of normal components use."""
     if not _is_integral(problem, stratum):
         return
     yield Definition("n", stratum.size)

@@ -1,18 +1,30 @@
-"""What the steps of an optimum ask of its rule, whatever the kind of law."""
+"""A rule as sets, whatever the kind of law, and the steps that name it and work out its risks."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
+from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
 from exactrisk.explain.document import Prose
-from exactrisk.explain.steps import Remark, Step
-from exactrisk.explain.templates import Words, applied, compared, formula, sentence
+from exactrisk.explain.steps import Calculation, Definition, Digits, NamedSet, Remark, Step
+from exactrisk.explain.templates import (
+    Words,
+    applied,
+    compared,
+    formula,
+    is_writable,
+    product,
+    sentence,
+    total,
+)
 from exactrisk.numbers.number import Number
 from exactrisk.terms.term import Expr
+
+Naming: TypeAlias = Generator[Step, None, str]  # steps that end in the name of a rule
 
 
 class RatioSet(NamedTuple):
@@ -77,7 +89,7 @@ class Regions(ABC):
 
     @abstractmethod
     def side(self, with_ties: bool) -> RatioSet:
-        """For a threshold rule, the set above the threshold, without the ties or with them."""
+        """The set above the threshold of a threshold rule, without the ties or with them."""
 
     @abstractmethod
     def first_set(self) -> Expr | None:
@@ -133,3 +145,46 @@ def ratio_set(relation: str, ratio: Number | float, name: Any = "k") -> Expr:
     if isinstance(ratio, float):
         return formula("{}" if relation == ">" else "{f2 = 0}")
     return formula("{$1}", compared("f1", relation, applied("mul", name, "f2")))
+
+
+def risk_name(law: int, rule: str) -> str:
+    return f"R{law + 1}({rule})"
+
+
+def rule_steps(regions: Regions, sets: Sequence[Any] = (), reason: str = "") -> Naming:
+    """The steps name the rule: as the set S, of which some forms are given, or else as delta."""
+    points = regions.first_set()
+    reason = reason or f"The rule is to {action_words(regions.problem, 0)} on"
+    yield from regions.defining_cuts()
+    if sets and points and not regions.has_closed_risks:
+        # Roots that are found apart cannot be proved equal, so this stays a description.
+        yield Remark(sentence(f"{reason} `$1`.", formula(sets[0])))
+        sets, reason = [], "On the line, that is"
+    sets = [*sets, *filter(None, [points])]
+    if sets:
+        yield NamedSet(reason, "S", sets)
+        if not points and regions.has_named_cuts:
+            yield regions.describing("That is to")
+            if regions.has_closed_risks:
+                return "S"
+    else:
+        yield Definition("delta", "result.rule")
+        yield regions.describing("The rule, `delta`, is to")
+    yield from regions.cut_values()
+    return "S" if sets else "delta"
+
+
+def risk_steps(regions: Regions, name: str, risks: Sequence[Number]) -> Iterator[Step]:
+    if len(risks) > NAMED_LAWS:
+        yield Calculation("Its risks are", f"risks(P, {name})", [list(risks)])
+        return
+    reason = "Its risks are"
+    for law, (losses, risk) in enumerate(zip(regions.problem.loss, risks, strict=True)):
+        working: list[Any] = [*filter(is_writable, regions.risk_formulas(law)), risk]
+        if name != "delta":
+            parts = (f"F{law + 1}({name})", f"F{law + 1}(not {name})")
+            working.insert(0, total(map(product, losses, parts)))
+        if not regions.has_closed_risks:
+            working[-1] = Digits(risk)
+        yield Calculation(reason, risk_name(law, name), working)
+        reason = ""

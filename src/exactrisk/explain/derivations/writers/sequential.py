@@ -134,7 +134,7 @@ def _stages(rule: StagedRule) -> Iterator[Step]:
 
 
 def under_both_laws(rule: SequentialRule) -> Iterator[Step]:
-    """Defines the errors alpha and beta, and the mean sample sizes m1 and m2."""
+    """The steps define the errors alpha and beta, and the mean sample sizes m1 and m2."""
     assert rule.problem
     for number, law in enumerate(rule.problem.laws, 1):
         result = behaviour(rule, law)
@@ -147,7 +147,7 @@ def under_both_laws(rule: SequentialRule) -> Iterator[Step]:
 
 
 def under_a_law(rule: SequentialRule, law: Law) -> Iterator[Step]:
-    """Defines the `result`, of the rule under the law `truth`."""
+    """The steps define the `result`, of the rule under the law `truth`."""
     result = behaviour(rule, law)
     yield Section("Under a given law")
     yield from defining_law("truth", law)

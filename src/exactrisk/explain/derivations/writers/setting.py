@@ -42,7 +42,7 @@ LONGEST_NAME = 160
 
 
 def defining(problem: Problem) -> Iterator[Step]:
-    """Defines law1, law2, ..., the problem P, and its probabilities F1(S) and risks R1(d)."""
+    """The definitions of law1, law2, ..., the problem P, its chances F1(S) and its risks R1(d)."""
     for number, law in enumerate(problem.laws, 1):
         yield from defining_law(f"law{number}", law)
     loss = None if problem.has_zero_one_loss else problem.loss
@@ -65,6 +65,10 @@ def stating(problem: Problem, opening: Words = "") -> Iterator[Step]:
         yield Remark(opening + sentence(". Here $1.", in_turn(parts, ", and ")))
     else:
         yield Remark(opening + ".")
+
+
+def stating_with_loss(problem: Problem, opening: Words = "") -> list[Step]:
+    return [*stating(problem, opening), *stating_loss(problem)]
 
 
 def stating_loss(problem: Problem) -> Iterator[Step]:
@@ -190,7 +194,7 @@ def in_this_case(value: T) -> T:
 
 
 def _branch_taken(expr: Expr) -> Expr:
-    """From the outside in, since an inner condition may be defined only within its branch."""
+    """The branch at hand. Outer ones go first, as an inner condition may be undefined outside."""
     while piecewise := [term for term in subterms(expr) if term.op == "cases"]:
         rows = branches(piecewise[-1])
         taken = next(value for when, value in rows if when is TRUE or is_true(when))
@@ -199,5 +203,5 @@ def _branch_taken(expr: Expr) -> Expr:
 
 
 def is_exactly(value: Any, number: int) -> bool:
-    """By form, so that asking does not split the parameters into cases."""
+    """Whether it has the form of this number, which is told without a split into cases."""
     return not isinstance(value, Quantity | Term) and value == Fraction(number)

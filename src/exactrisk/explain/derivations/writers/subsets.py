@@ -9,15 +9,7 @@ from typing import Any, NamedTuple
 from exactrisk.decisions.problem import Problem
 from exactrisk.explain.derivations.writers.points import masses_of, ratio_on
 from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
-from exactrisk.explain.steps import (
-    Calculation,
-    Definition,
-    Entry,
-    Inference,
-    Listing,
-    Step,
-    entries_of,
-)
+from exactrisk.explain.steps import Calculation, Entry, Inference, Listing, Step, entries_of
 from exactrisk.explain.templates import applied, call, compared, formula, outcome_set
 from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, tidied
@@ -88,18 +80,19 @@ def listing(problem: Problem, rules: Sequence[Candidate]) -> Listing:
     return Listing(reason, header, rows, backing)
 
 
-def least_of(reason: str, name: str, rules: Sequence[Candidate]) -> Calculation:
-    worst = [each.worst for each in rules]
-    return Calculation(reason, name, [applied("min", *worst), min(worst)])
+def _least(reason: str, name: str, rules: Sequence[Candidate], kind: str) -> Calculation:
+    worst, risk = [each.worst for each in rules], formula("minimax(P, rules=$1).risk", kind)
+    return Calculation(reason, name, [applied("min", *worst), min(worst)], means=risk)
 
 
 def comparison(problem: Problem, rules: Sequence[Candidate]) -> Iterator[Step]:
-    """The best ratio rule beside the best set, whose risk is called r_det."""
+    """The table of all rules, and the best of them beside the best ratio rule."""
+    yield listing(problem, rules)
+    yield _least("The least of their largest risks is", "r_det", rules, "deterministic")
     if not _has_ratio_rules(problem):
         return
     by_ratio = [each for each in rules if not _inversion(problem, each)]
-    yield Definition("r_ratio", 'minimax(P, rules="ratio").risk')
-    yield least_of("Among the ratio rules alone, the least maximum is", "r_ratio", by_ratio)
+    yield _least("Among the ratio rules alone, the least maximum is", "r_ratio", by_ratio, "ratio")
     best = min(rules, key=lambda each: each.worst)
     if best.worst == min(each.worst for each in by_ratio):
         yield Inference("So a ratio rule is as good as any set:", ["r_ratio = r_det"])

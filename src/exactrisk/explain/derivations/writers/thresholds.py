@@ -12,9 +12,11 @@ from typing import Any
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import RuleClass
-from exactrisk.explain.derivations.writers.regions import RatioSet, Regions, ratio_set
-from exactrisk.explain.derivations.writers.rule_risks import (
+from exactrisk.explain.derivations.writers.regions import (
     Naming,
+    RatioSet,
+    Regions,
+    ratio_set,
     risk_name,
     risk_steps,
     rule_steps,
@@ -44,26 +46,20 @@ def of_minimax(result: Minimax, regions: Regions) -> Naming:
     growth = "As the set grows, `R1` falls and `R2` rises"
     if result.rules is RuleClass.RATIO and regions.threshold is not None:
         sides = yield from _both_sides(regions, ratio, f"{growth}, so the best set ends beside")
-        largest = [applied("max", *(risk_name(law, name) for law in (0, 1))) for name in _SIDES]
         values = applied("min", *(applied("max", *side.risks) for side in sides))
-        working = [applied("min", *largest), values, result.risk]
-        yield Calculation(
-            "The better of the two has the maximum risk", "r", working, means="result.risk"
-        )
+        working = ["min(max(R1(S0), R2(S0)), max(R1(S1), R2(S1)))", values, result.risk]
+        reason = "The better of the two has the maximum risk"
+        yield Calculation(reason, "r", working, means="result.risk")
         return "delta"
     if regions.chance is None:
-        meet = term_of(result.risks[0]) == term_of(result.risks[1])
-        goal = (
-            "so the larger is least where they meet"
-            if meet
-            else "and we stop where the larger is least"
-        )
-        reason = f"{growth}, {goal}."
+        reason = f"{growth}, and we stop where the larger is least."
+        if term_of(result.risks[0]) == term_of(result.risks[1]):
+            reason = f"{growth}, so the larger is least where they meet."
         return (yield from _whole_set(result, regions, ratio, reason))
     sides = yield from _both_sides(regions, ratio, f"{growth}, and they cross at")
-    (a, b), (c, d) = ([formula(risk_name(law, name)) for law in (0, 1)] for name in _SIDES)
     (w, x), (y, z) = (map(formula, side.risks) for side in sides)
-    working = [(a - b) / (a - b + d - c), applied("sub", w, x) / (applied("sub", w, x) + z - y)]
+    gap = applied("sub", w, x)
+    working = ["(R1(S0) - R2(S0))/(R1(S0) - R2(S0) + R2(S1) - R1(S1))", gap / (gap + z - y)]
     yield from _mixture(result, regions, sides, working, "Its two risks are equal when")
     return "delta"
 
@@ -80,13 +76,10 @@ def of_test(result: NeymanPearson, regions: Regions) -> Naming:
             yield Inference("It keeps within the size:", [f"{risk_name(0, name)} <= alpha"])
         return name
     sides = yield from _both_sides(regions, ratio, f"{growth}. It comes within the size at")
-    before, after = (formula(risk_name(0, name)) for name in _SIDES)
     yield Inference("The size lies between those of the two sets:", ["R1(S1) < alpha < R1(S0)"])
     x, y = (side.risks[0] for side in sides)
-    working = [
-        (before - formula("alpha")) / (before - after),
-        applied("sub", x, result.level) / applied("sub", x, y),
-    ]
+    values = applied("sub", x, result.level) / applied("sub", x, y)
+    working = ["(R1(S0) - alpha)/(R1(S0) - R1(S1))", values]
     yield from _mixture(result, regions, sides, working, "It uses up the size exactly when")
     return "delta"
 
@@ -183,11 +176,7 @@ def _mixed(chance: Any, narrow: Any, wide: Any) -> Any:
 def prior_formulas(result: Minimax, regions: Regions) -> list[Any]:
     """The prior under which the two actions are equally good at the ratio k."""
     ratio = _threshold(result, regions) if regions.is_threshold else None
-    if (
-        ratio is None
-        or isinstance(ratio, float)
-        or any(is_exactly(p, 0) for p in result.prior or ())
-    ):
+    if isinstance(ratio, float | None) or any(is_exactly(p, 0) for p in result.prior or ()):
         return []
     first, second = _stakes(result.problem)
     weights = [formula(second), product(first, "k")]

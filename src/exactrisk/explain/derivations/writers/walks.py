@@ -44,7 +44,7 @@ _AT_THE_HORIZON = {
 
 
 def ratio_test(rule: RatioTest) -> Iterator[Step]:
-    """Defines the thresholds A and B, and the test T."""
+    """The steps define the thresholds A and B, and the test T."""
     yield from map(Definition, "AB", (rule.upper, rule.lower))
     test = "sprt(P, lower=B, upper=A, horizon=$1, group=$2, start=$3, final=$4)"
     yield Definition("T", formula(test, rule.horizon, rule.group, rule.start, rule.final))
@@ -94,7 +94,7 @@ def _log_of(top: Number, bottom: Number) -> Expr:
 
 
 def _as_a_line(rule: RatioTest, *coefficients: Expr) -> Iterator[Step]:
-    """Defines u and v, and holds them to the log ratio of one value."""
+    """The steps define u and v, and holds them to the log ratio of one value."""
     law = rule.problem.laws[0]
     yield from map(Definition, "uv", coefficients)
     if isinstance(law, FiniteLaw):

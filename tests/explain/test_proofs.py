@@ -98,7 +98,7 @@ def test_a_lemma_is_named_and_stated():
     ("owner", "name", "wrong"),
     [
         (
-            merging.Part,
+            merging.Intersection,
             "region",
             lambda right: property(lambda part: node("not", right.fget(part))),
         ),

@@ -21,7 +21,7 @@ from exactrisk.algebra.polynomials import (
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.signs import ANY, Signs, of_ball
 from exactrisk.algebra.writing import length
-from exactrisk.exact.balls import precision
+from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 
@@ -34,7 +34,7 @@ def closed_signs(expr: Expr) -> Signs:
     if variables_of(expr):
         return ANY
     for bits in (64, 512):
-        with precision(bits):
+        with trial_precision(bits):
             signs = of_ball(ball(expr))
         if len(signs) == 1:
             break

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from flint import arb
 
 from exactrisk.algebra.balls import ball
-from exactrisk.exact.balls import precision
+from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import deadline
 from exactrisk.terms.term import Expr, Term, fold, subterms
 
@@ -41,7 +41,7 @@ def algebraic_sign(expr: Expr) -> int | None:
     bits, end = 128, deadline()
     while bits <= 8 * (gap_bits + height.top + 128):
         end.check()
-        with precision(bits):
+        with trial_precision(bits):
             enclosure = ball(expr)
             if enclosure > 0 or enclosure < 0:
                 return 1 if enclosure > 0 else -1

@@ -17,7 +17,7 @@ from exactrisk.algebra.balls import ball
 from exactrisk.algebra.bounded import bounded
 from exactrisk.algebra.normal_form import normal_form
 from exactrisk.algebra.separation import algebraic_sign
-from exactrisk.exact.balls import precision
+from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import Deadline, deadline
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
@@ -37,7 +37,7 @@ def tightening(expr: Expr, bits: int = FIRST_BITS) -> Iterator[arb]:
         end.check()
         if bits > RISKY_BITS:
             _check_pace(expr, bits, end)
-        with precision(bits):
+        with trial_precision(bits):
             enclosure = ball(expr)
         yield enclosure
         most = most or 2 * bits + _affordable_bits(expr)
@@ -49,7 +49,7 @@ def _check_pace(expr: Expr, bits: int, end: Deadline) -> None:
     before = math.inf
     for quarterings in range((bits // RISKY_BITS).bit_length() // 2 + 1, 0, -1):
         start = process_time()
-        with precision(bits >> 2 * quarterings):
+        with trial_precision(bits >> 2 * quarterings):
             ball(expr)
         took = process_time() - start
         growth = min(16, max(4, took / max(before, 1e-3)))

@@ -59,7 +59,9 @@ def evaluator_for(program: Program) -> Evaluator:
 @cache
 def built_in(name: str) -> Any:
     if name == "is_optimal":
-        return _once_finished(look_up(name))
+        from exactrisk.solvers.fixed import optimality
+
+        return _once_finished(optimality)
     return _with_bounds(look_up(name)) if name in _SEARCHES else look_up(name)
 
 

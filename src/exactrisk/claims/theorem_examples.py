@@ -15,8 +15,8 @@ from exactrisk.algebra.sign import truth_of
 from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import Given, Question
-from exactrisk.evaluation.evaluator import Evaluator, Scope
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.evaluator import Evaluator
+from exactrisk.evaluation.values import Region, Scope
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Choice
 from exactrisk.exact.truth import Truth

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from exactrisk.evaluation.comparisons import condition_of
-from exactrisk.evaluation.evaluator import Evaluator, Scope
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.evaluator import Evaluator
+from exactrisk.evaluation.values import Region, Scope
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import THEOREM_SETS
 from exactrisk.kernel.certificate import Line, Statement

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import partial
 from typing import Any, ClassVar
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, RuleClass
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Choice, notes
+from exactrisk.exact.memory import Memory, remembered_property
 from exactrisk.exact.records import Record
 from exactrisk.numbers.number import Number, brief_number
 
@@ -29,10 +30,13 @@ class Optimum(Record):
     # Whether all optima are known to share the named field. It is asked only if a claim fails.
     is_unique: Callable[[str], bool] = lambda field: False
 
-    @cached_property
+    @remembered_property
     def _choices(self) -> dict[str, Choice]:
         fields = self.chosen_fields
-        return {name: Choice(name, cache(partial(self.is_unique, name))) for name in fields}
+        return {
+            name: Choice(name, partial(Memory().recall, name, partial(self.is_unique, name)))
+            for name in fields
+        }
 
     def field(self, name: str) -> Any:
         if name in self.chosen_fields:

@@ -6,13 +6,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from flint import arb
 
 from exactrisk.algebra.balls import ball
 from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
 from exactrisk.numbers.number import Number, Real, brief_number, is_infinite, number_text, term_of
@@ -66,7 +66,7 @@ class Zones:
                 rests_on(Basis.ENCLOSURE)
         return self.actions[passed]
 
-    @cached_property
+    @remembered_property
     def _rough_cuts(self) -> list[arb]:
         return [arb(at) if isinstance(at, float) else ball(term_of(at)) for at, _ in self.cuts]
 

@@ -3,63 +3,70 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-from exactrisk.exact.errors import InputError, OutOfTime, Undecided, suggestion
-from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.errors import InputError, Undecided, suggestion
+from exactrisk.exact.evidence import Basis, Evidence
+from exactrisk.exact.memory import Memory
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.rationals import quotient
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
+from exactrisk.laws.outcomes import density_of
+from exactrisk.numbers.assumptions import (
+    assuming_nothing,
+    collecting_side_conditions,
+    is_collecting,
+    require,
+)
+from exactrisk.numbers.number import Parametric
+from exactrisk.terms.domains import SideCondition
+from exactrisk.terms.variables import SamplePoint, UsedAsParameter, sample_point
 
 REMEMBERED_CALLS = 64
 
 
-class _Remembered(NamedTuple):
-    value: Any
-    evidence: Evidence
-    failure: InputError | Undecided | None
+class ClosedValues:
+    """Values that depend on no variable, each computed once and apart from all assumptions.
 
+    A theorem proves side conditions by itself, so it has its own copy of a term, with what that
+    needs. A truth, or a solver's result, it takes as it is.
+    """
 
-@dataclass
-class Memory:
-    """Values that are computed once. Each use brings back what the value rests on."""
+    def __init__(self, capacity: int | None = None) -> None:
+        self._plain, self._for_theorems = Memory(capacity), Memory(capacity)
 
-    capacity: int | None = None
-    _kept: dict[Any, _Remembered] = field(default_factory=dict)
+    def recall(self, key: Hashable, compute: Callable[[], Any]) -> Any:
+        def plainly() -> Any:
+            with assuming_nothing():
+                return compute()
 
-    def recall(self, key: Any, compute: Callable[[], Any]) -> Any:
-        if (known := self._kept.get(key)) is None:
-            value = failure = None
-            with Evidence() as evidence:
-                try:
-                    value = compute()
-                except OutOfTime:
-                    raise
-                except (InputError, Undecided) as error:
-                    failure = error
-            known = _Remembered(value, evidence, failure)
-            if not evidence.cut_short:  # more time may give more than bounds
-                self._keep(key, known)
-        known.evidence.pass_on()
-        if known.failure:
-            raise known.failure.with_traceback(None)
-        return known.value
+        def with_needs() -> tuple[Any, list[SideCondition]]:
+            with Evidence(private=True) as evidence:
+                value = self._plain.recall(key, plainly)
+            if isinstance(value, Truth) or Basis.EXACT in evidence.bases:
+                evidence.pass_on()
+                return value, []
+            with assuming_nothing(), collecting_side_conditions() as needs:
+                return compute(), needs
 
-    def __contains__(self, key: Any) -> bool:
-        return key in self._kept
+        if not is_collecting():
+            return self._plain.recall(key, plainly)
+        value, needs = self._for_theorems.recall(key, with_needs)
+        for need in needs:
+            require(need.condition, need.failure)
+        return value
 
-    def _keep(self, key: Any, known: _Remembered) -> None:
-        if len(self._kept) == self.capacity:
-            del self._kept[next(iter(self._kept))]
-        self._kept[key] = known
+    def __contains__(self, key: Hashable) -> bool:
+        return key in (self._for_theorems if is_collecting() else self._plain)
 
 
 @dataclass(eq=False)
-class Function:
+class DefinedFunction:
     """A function that a `let` defines."""
 
     noun: ClassVar[str] = "a function"
@@ -68,13 +75,32 @@ class Function:
     parameters: Sequence[str]
     body: Callable[[Sequence[Any]], Any]
     # Only where the arguments alone decide the value: a function in a theorem has none.
-    memory: Memory | None = None
+    memory: ClosedValues | None = None
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         values = [language_value(arg) for arg in self._arguments(args, keywords)]
         if self.memory and all(isinstance(value, Fraction | str) for value in values):
             return self.memory.recall(tuple(values), lambda: self.body(values))
         return self.body(values)
+
+    def check_pointwise(self, args: Sequence[Any], keywords: dict[str, Any]) -> None:
+        """Refuse a theorem's density as an argument that goes into a set or an integral.
+
+        In an expression that is pointwise itself, it might be the density or its value at a point.
+        """
+        values = self._arguments(args, keywords)
+        point = Parametric(sample_point(density_of(1)))
+        marked = [point if _is_of_given_density(value) else value for value in values]
+        if not any(value is point for value in marked):
+            return
+        try:
+            with suppress(InputError, Undecided), collecting_side_conditions():
+                self.body(marked)
+        except UsedAsParameter:
+            raise Undecided(
+                f"{self.name} puts its argument into a set or an integral, so inside another it "
+                "cannot take a density; if the whole density is meant, name the result with let"
+            ) from None
 
     def _arguments(self, args: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
         rest = self.parameters[len(args) :]
@@ -86,11 +112,17 @@ class Function:
         return f"the function {self.name}({', '.join(self.parameters)})"
 
 
+def _is_of_given_density(value: Any) -> bool:
+    if not (isinstance(value, Parametric) and value.term.is_pointwise):
+        return False
+    return not any(isinstance(x, SamplePoint) for x in value.term.variables)
+
+
 def call(function: Any, name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
     if not callable(function):
         hint = f"; multiplication is always written: {name}*(...)" if len(args) == 1 else ""
         raise InputError(f"{name} is {kind_of(function)}, not a function{hint}")
-    if not isinstance(function, Function):
+    if not isinstance(function, DefinedFunction):
         keywords = {_KEYWORDS.get(keyword, keyword): value for keyword, value in keywords.items()}
     try:
         return language_value(function(*args, **keywords))

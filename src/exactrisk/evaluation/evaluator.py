@@ -2,28 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import groupby, pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from exactrisk.evaluation import functions, quantifiers, sets
-from exactrisk.evaluation.calls import REMEMBERED_CALLS, Function, Memory, call, language_value
+from exactrisk.evaluation.calls import (
+    REMEMBERED_CALLS,
+    ClosedValues,
+    DefinedFunction,
+    call,
+    language_value,
+)
 from exactrisk.evaluation.comparisons import Side, compared, is_number, joined, negated
-from exactrisk.evaluation.values import Condition, Statement
+from exactrisk.evaluation.values import Condition, Scope, Statement
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Choice, Evidence
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.records import Record
 from exactrisk.exact.truth import Truth
 from exactrisk.laws.outcomes import OBSERVATION, TOTAL, density_of
+from exactrisk.numbers.assumptions import is_collecting, is_true
 from exactrisk.numbers.number import Parametric
 from exactrisk.syntax import tree
 from exactrisk.syntax.scopes import POINTWISE_NAME
 from exactrisk.syntax.tree import BUILT_IN, Node, Program
-
-Scope: TypeAlias = Mapping[int, Any]  # the values of local names, by slot
+from exactrisk.terms.variables import UsedAsParameter
 
 DEEPEST_LETS = 20
 
@@ -34,8 +40,9 @@ class Evaluator:
     def __init__(self, program: Program, built_in: Callable[[str], Any]) -> None:
         self.program = program
         self._built_in = built_in
-        self._lets = Memory()
+        self._lets = ClosedValues()
         self._open_lets = 0
+        self._braces: sets.Braces | None = None  # the innermost that are open
 
     def value(self, node: Node, scope: Scope) -> Any:
         try:
@@ -82,7 +89,7 @@ class Evaluator:
         cause = f"expected a statement, such as a comparison, but this is {kind_of(value)}"
         raise self.program.source.error(node.start, cause)
 
-    def _defined(self, let: tree.Let, scope: Scope, memory: Memory | None) -> Any:
+    def _defined(self, let: tree.Let, scope: Scope, memory: ClosedValues | None) -> Any:
         if let.parameters is None:
             return self.value(let.body, scope)
         slots = [parameter.slot for parameter in let.parameters]
@@ -90,7 +97,7 @@ class Evaluator:
         def body(values: Sequence[Any]) -> Any:
             return self.value(let.body, {**scope, **dict(zip(slots, values, strict=True))})
 
-        return Function(let.name.name, [each.name for each in let.parameters], body, memory)
+        return DefinedFunction(let.name.name, [each.name for each in let.parameters], body, memory)
 
     def _name(self, node: tree.Name, scope: Scope) -> Any:
         if node.slot in scope:
@@ -99,7 +106,8 @@ class Evaluator:
             return self._let(node.slot)
         if POINTWISE_NAME.fullmatch(node.name):
             named = {"x": OBSERVATION, "total": TOTAL}
-            return Parametric(named.get(node.name) or density_of(int(node.name[1:])))
+            standard = named.get(node.name) or density_of(int(node.name[1:]))
+            return Parametric(self._braces.variable(standard) if self._braces else standard)
         return self._built_in(node.name)
 
     def _let(self, slot: int) -> Any:
@@ -108,7 +116,7 @@ class Evaluator:
             try:
                 if self._open_lets == DEEPEST_LETS:
                     self._work_up_to(slot)
-                return self._defined(self.program.lets[slot], {}, Memory(REMEMBERED_CALLS))
+                return self._defined(self.program.lets[slot], {}, ClosedValues(REMEMBERED_CALLS))
             finally:
                 self._open_lets -= 1
 
@@ -135,14 +143,48 @@ class Evaluator:
         return [self.value(item, scope) for item in node.items]
 
     def _set(self, node: tree.SetOf, scope: Scope) -> sets.AnySet:
-        return sets.set_of([self.value(item, scope) for item in node.items])
+        """A solver that is called between braces needs their names as real parameters."""
+        with self._between(sets.Braces()) as braces:
+            try:
+                return sets.set_of([self.value(item, scope) for item in node.items], braces)
+            except UsedAsParameter as use:
+                if not braces.binds_any(use.points):
+                    raise
+        with self._between(sets.Braces(as_parameters=True)) as braces:
+            condition, *others = node.items
+            if others:
+                raise InputError("a set is one condition, or a list of definite outcomes")
+            return braces.closed(sets.condition_by_cases(lambda: self._holds(condition, scope)))
+
+    @contextmanager
+    def _between(self, braces: sets.Braces) -> Iterator[sets.Braces]:
+        outer, self._braces = self._braces, braces
+        try:
+            yield braces
+        finally:
+            self._braces = outer
+
+    def _holds(self, condition: Node, scope: Scope) -> bool:
+        """The truth in the case at hand. Each part is read only if those before leave it open."""
+        if isinstance(logic := tree.ungrouped(condition), tree.Logic):
+            parts = (self._holds(operand, scope) for operand in logic.operands)
+            return all(parts) if logic.op == "and" else any(parts) == (logic.op == "or")
+        statement = self.statement(condition, scope)
+        return is_true(statement.term) if isinstance(statement, Condition) else bool(statement)
 
     def _call(self, node: tree.Call, scope: Scope) -> Any:
         function = self.value(node.function, scope)
         if function is functions.diff and len(node.args) >= 2:
             return self._derivative(node, scope)
-        args = [self.value(arg, scope) for arg in node.args]
+        if getattr(function, "__name__", None) == "integral" and node.args:
+            with self._between(self._braces or sets.Braces()):  # an integrand is pointwise too
+                args = [self.value(node.args[0], scope)]
+            args += [self.value(arg, scope) for arg in node.args[1:]]
+        else:
+            args = [self.value(arg, scope) for arg in node.args]
         keywords = {keyword.name: self.value(keyword.value, scope) for keyword in node.keywords}
+        if self._braces and isinstance(function, DefinedFunction) and is_collecting():
+            function.check_pointwise(args, keywords)
         return call(function, self.program.source.text_of(node.function), args, keywords)
 
     def _derivative(self, node: tree.Call, scope: Scope) -> Any:

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import count, pairwise
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from exactrisk.evaluation.comparisons import condition_of, joined
-from exactrisk.evaluation.values import Condition, Statement
+from exactrisk.evaluation.values import Condition, Evaluating, Scope, Statement
 from exactrisk.exact.budget import deadline, progress, time_limit
 from exactrisk.exact.errors import EmptyRange, InputError, Undecided
 from exactrisk.exact.evidence import Choice, Evidence
@@ -23,34 +22,31 @@ from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Bound, Node
 from exactrisk.terms.term import MIRRORED, node
 
-if TYPE_CHECKING:
-    from exactrisk.evaluation.evaluator import Evaluator, Scope
-
 LONG_RANGE = 20_000  # past this, an argument for all values is tried before each value is
 SECONDS_TO_LOOK_FURTHER = 1.0
 
 Point = tuple[tuple[str, int], ...]
 
 
-def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Statement:
+def for_all(evaluator: Evaluating, statement: tree.ForAll, scope: Scope) -> Statement:
     bounds, body = list(statement.bounds), statement.body
     while isinstance(inner := tree.ungrouped(body), tree.ForAll):
         bounds, body = bounds + inner.bounds, inner.body
-    tally = _Tally()
+    unrefuted = _Unrefuted()
     end = deadline()
     for point, instance in _instances(
         evaluator, replace(statement, bounds=bounds, body=body), scope
     ):
         if isinstance(instance, Truth) and instance.holds is False:
             return _at(point, instance)
-        tally.add(point, instance)
+        unrefuted.add(point, instance)
         if point and end.passed():
-            return Truth(None, f"the time limit passed at {_point_text(point)}{tally.so_far()}")
-    return tally.whole()
+            return Truth(None, f"the time limit passed at {_point_text(point)}{unrefuted.so_far()}")
+    return unrefuted.whole()
 
 
 @dataclass
-class _Tally:
+class _Unrefuted:
     """The instances that were not refuted."""
 
     cases: int = 0
@@ -89,7 +85,7 @@ class _Tally:
 
 
 def _instances(
-    evaluator: Evaluator, statement: tree.ForAll, scope: Scope, point: Point = ()
+    evaluator: Evaluating, statement: tree.ForAll, scope: Scope, point: Point = ()
 ) -> Iterator[tuple[Point, Statement]]:
     """The statement at each point of its finite ranges; other ranges are left to analysis."""
     if not statement.bounds:
@@ -131,7 +127,7 @@ def _closed(statement: Statement) -> Truth:
     return statement
 
 
-def _by_analysis(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Truth:
+def _by_analysis(evaluator: Evaluating, statement: tree.ForAll, scope: Scope) -> Truth:
     from exactrisk.evaluation import ranges
 
     with Evidence() as evidence:
@@ -142,7 +138,7 @@ def _by_analysis(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> 
     return truth.given(evidence.choices)
 
 
-def _placed(evaluator: Evaluator, statement: Node, scope: Scope, point: Point) -> Statement:
+def _placed(evaluator: Evaluating, statement: Node, scope: Scope, point: Point) -> Statement:
     try:
         return evaluator.statement(statement, scope)
     except InputError as error:
@@ -172,7 +168,7 @@ def _mentions(expression: Node, bounds: Sequence[Bound]) -> bool:
 
 
 def _finite_range(
-    evaluator: Evaluator, bound: Bound, unbound: Sequence[Bound], scope: Scope
+    evaluator: Evaluating, bound: Bound, unbound: Sequence[Bound], scope: Scope
 ) -> range | None:
     """The integers between the bound's limits, if both are definite numbers."""
     if not bound.is_integer or not bound.condition or _mentions(bound.condition, unbound):
@@ -207,7 +203,7 @@ def _point_text(point: Point) -> str:
     return ", ".join(f"{name} = {value}" for name, value in point)
 
 
-def smallest(evaluator: Evaluator, statement: tree.Smallest, scope: Scope) -> Statement:
+def smallest(evaluator: Evaluating, statement: tree.Smallest, scope: Scope) -> Statement:
     """`smallest n with C is k`: C holds at k, and fails for each n from 1 to k - 1."""
     name, span = statement.name, (statement.start, statement.end)
     answer = integer(evaluator.value(statement.answer, scope), f"the smallest {name.name}", 1)

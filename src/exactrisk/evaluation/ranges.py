@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from exactrisk.evaluation.comparisons import condition_of
-from exactrisk.evaluation.values import Condition, Statement
+from exactrisk.evaluation.values import Condition, Evaluating, Scope, Statement
 from exactrisk.exact.budget import deadline, setting
 from exactrisk.exact.errors import EmptyRange, InputError, LimitError, OutOfTime, Undecided
 from exactrisk.exact.printing import counted
@@ -21,13 +20,10 @@ from exactrisk.syntax import tree
 from exactrisk.terms.term import FALSE, Kind, Term, node
 from exactrisk.terms.variables import fresh_variable
 
-if TYPE_CHECKING:
-    from exactrisk.evaluation.evaluator import Evaluator, Scope
-
 TRIED_POINTS = 24
 
 
-def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Truth:
+def for_all(evaluator: Evaluating, statement: tree.ForAll, scope: Scope) -> Truth:
     """The truth of the statement. Raises InputError if it is undefined at an admitted point.
 
     If it holds, the witness is an Argument; if it fails, the values of its variables by name.
@@ -36,7 +32,7 @@ def for_all(evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> Truth
 
 
 class _Quantified:
-    def __init__(self, evaluator: Evaluator, statement: tree.ForAll, scope: Scope) -> None:
+    def __init__(self, evaluator: Evaluating, statement: tree.ForAll, scope: Scope) -> None:
         self._evaluator, self._statement, self._outer_scope = evaluator, statement, scope
         self._names = {
             bound.name.slot: fresh_variable(

@@ -5,14 +5,16 @@ A set of listed outcomes is a frozenset, as in Python.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from exactrisk.exact.printing import SHOWN_DIGITS, shortened
 from exactrisk.exact.truth import Truth
 from exactrisk.laws.outcomes import OBSERVATION, Outcome
 from exactrisk.numbers.number import Parametric, Real, brief_number, number_text, tidied
+from exactrisk.syntax.tree import Node
 from exactrisk.terms.term import FALSE, Term
 from exactrisk.terms.text import set_text, term_text
 
@@ -29,6 +31,15 @@ class Condition:
 
 
 Statement: TypeAlias = Truth | Condition
+Scope: TypeAlias = Mapping[int, Any]  # the values of local names, by slot
+
+
+class Evaluating(Protocol):
+    """What a quantifier asks of the evaluator."""
+
+    def value(self, node: Node, scope: Scope) -> Any: ...
+
+    def statement(self, node: Node, scope: Scope) -> Statement: ...
 
 
 @dataclass(frozen=True, repr=False)

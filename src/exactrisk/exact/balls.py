@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from threading import RLock
 from typing import Any
@@ -11,17 +11,41 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from exactrisk.exact.budget import deadline
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.limits import check_bits
 from exactrisk.exact.rationals import from_flint, to_flint
 
+SERIES_TERMS = 10  # flint's own default
 _precision_lock = RLock()
 
 
 @contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Work at this precision. flint keeps one for the whole process, hence the lock."""
-    with _precision_lock, ctx.workprec(bits):
-        yield
+def trial_precision(bits: int) -> Iterator[None]:
+    """Work at this precision, and note no basis.
+
+    It is for a caller who notes one if it uses the balls, or who only speeds up exact comparisons.
+    flint keeps its settings for the whole process, hence the lock, and they are the user's again
+    afterwards. It cuts each series short at `cap`, and its own threads must not call Python.
+    """
+    with _precision_lock:
+        before = ctx.prec, ctx.cap, ctx.threads
+        try:
+            _configure(bits, SERIES_TERMS, 1)
+            yield
+        finally:
+            _configure(*before)
+
+
+def precision(bits: int) -> AbstractContextManager[None]:
+    """Work with balls at this precision. Whatever comes of it rests on an enclosure."""
+    rests_on(Basis.ENCLOSURE)
+    return trial_precision(bits)
+
+
+def _configure(bits: int, cap: int, threads: int) -> None:
+    ctx.prec, ctx.cap = bits, cap
+    if ctx.threads != threads:
+        ctx.threads = threads
 
 
 def rational_ball(value: Fraction | int) -> arb:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
+
+from exactrisk.exact.evidence import notes
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +85,10 @@ class Undecided(Exception):
 
 class OutOfTime(Undecided):
     """The time limit passed; more time might settle the question."""
+
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        notes().ran_out_of_time = True  # noted here, since whoever catches it may not tell
 
 
 class Inconsistent(Undecided):

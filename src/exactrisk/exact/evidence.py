@@ -39,6 +39,7 @@ class Evidence:
     choices: set[Choice] = field(default_factory=set)
     rule_classes: set[str] = field(default_factory=set)  # those that `minimax` ran over
     cut_short: bool = False  # a search gave bounds in place of its optimum
+    ran_out_of_time: bool = False  # with more time, something might have gone otherwise
     private: bool = False  # for work on the side, whose notes must not pass on
     _outer: Evidence | None = None
 
@@ -53,6 +54,7 @@ class Evidence:
             outer.choices |= self.choices
             outer.rule_classes |= self.rule_classes
             outer.cut_short |= self.cut_short
+            outer.ran_out_of_time |= self.ran_out_of_time
 
     def __enter__(self) -> Evidence:
         self._outer = _open.get()
@@ -61,6 +63,8 @@ class Evidence:
 
     def __exit__(self, *_: object) -> None:
         _open.set(self._outer)
+        if self._outer and self.ran_out_of_time:  # work on the side may have decided the course
+            self._outer.ran_out_of_time = True
         self._outer = None
         if not self.private:
             self.pass_on()

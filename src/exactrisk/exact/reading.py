@@ -90,8 +90,8 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
     A float is its shortest decimal. One that needs over 15 digits was probably computed and
     rounded, so it is refused, unless `any_float` says that it is a weight or a measurement.
     """
-    if isinstance(value, float):
-        return _read_float(value, any_float)
+    if isinstance(value, float):  # numpy's own would be printed by the user's options
+        return _read_float(float(value), any_float)
     if isinstance(value, Fraction):
         return value
     if isinstance(value, bool):

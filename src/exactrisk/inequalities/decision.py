@@ -31,14 +31,12 @@ FULL_STEPS = 2_500
 CERTIFICATE_SECONDS = 3
 MANY_POINTS = 60
 
-_BASES = {
-    Method.ROLLE: Basis.ALGEBRA,
-    Method.MONOTONE: Basis.ALGEBRA,
-    Method.CONCAVE: Basis.ALGEBRA,
-    Method.LOGARITHM: Basis.ALGEBRA,
-    Method.BISECTION: Basis.ENCLOSURE,
-    Method.CERTIFICATE: Basis.CERTIFICATE,
-}
+_BASES = {Method.BISECTION: Basis.ENCLOSURE, Method.CERTIFICATE: Basis.CERTIFICATE}
+# These need no more than arithmetic. A method that is in neither list gets the weakest basis.
+_ARITHMETIC = (
+    *(Method.VALUE, Method.READING, Method.IDENTITY, Method.FACTORS),
+    *(Method.CASES, Method.ROOTS, Method.SQUARE, Method.EMPTY),
+)
 _ROUTINE = (Method.VALUE, Method.READING, Method.EMPTY, Method.FACTORS)
 
 
@@ -56,8 +54,8 @@ class Argument:
     @property
     def bases(self) -> set[Basis]:
         def basis(step: Finding) -> Basis:
-            plain = Basis.ALGEBRA if is_transcendental(step.expr) else Basis.EXACT
-            return _BASES.get(step.method, plain)
+            is_exact = step.method in _ARITHMETIC and not is_transcendental(step.expr)
+            return _BASES.get(step.method, Basis.EXACT if is_exact else Basis.ALGEBRA)
 
         found = {basis(step) for step in self.steps}
         return found - {Basis.EXACT} if Basis.CERTIFICATE in found else found

@@ -61,6 +61,13 @@ def assuming(*facts: Term) -> AbstractContextManager[object]:
     return setting(_facts, (*_facts.get(), *facts))
 
 
+@contextmanager
+def assuming_nothing() -> Iterator[None]:
+    """Set aside the facts, the case and the theorem at hand, for a value that will outlive them."""
+    with setting(_facts, ()), setting(current_path, None), setting(_collected, None):
+        yield
+
+
 def facts_in_force(*terms: Term) -> tuple[Term, ...]:
     """What is assumed now, with the declared bounds of its parameters and of these terms."""
     path = current_path.get()

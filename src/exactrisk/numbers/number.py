@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.algebra.digits import decimal_of, enclose, floor
 from exactrisk.algebra.operations import at_infinity, operate
+from exactrisk.algebra.rounding import formatted, nearest_float
 from exactrisk.algebra.writing import length
 from exactrisk.exact.errors import InputError, Undecided, Undefined, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
@@ -24,8 +25,7 @@ from exactrisk.numbers.assumptions import (
 )
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, Variable, node, subterms
 from exactrisk.terms.text import term_text
-
-FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
+from exactrisk.terms.variables import refuse_sample_points
 
 
 def _arithmetic(op: str, reflected: bool = False) -> Callable[[Quantity, Any], Number]:
@@ -98,10 +98,7 @@ class Real(Quantity):
         return enclose(self.term, integer(digits, "digits", least=1))
 
     def __float__(self) -> float:
-        try:
-            return float(decimal_of(self.term, 20))
-        except ValueError:  # the digits are in doubt, as when the value cannot be told from 0
-            return float(sum(self.enclose(20)) / 2)
+        return nearest_float(self.term)
 
     def __floor__(self) -> int:
         return floor(self.term)
@@ -116,22 +113,13 @@ class Real(Quantity):
 
     def __round__(self, decimals: int | None = None) -> int | Fraction:
         scale = Fraction(10) ** (decimals or 0)
-        nearest = floor(self.term * scale + Fraction(1, 2))
+        nearest = floor(shifted := self.term * scale + Fraction(1, 2))
+        if nearest % 2 and is_true(node("=", shifted, nearest)):
+            nearest -= 1  # a tie goes to the even side, as for a Fraction
         return nearest if decimals is None else nearest / scale
 
     def __format__(self, spec: str) -> str:
-        from decimal import Decimal, InvalidOperation
-
-        if not spec:
-            return str(self)
-        digits = int("".join(filter(str.isdigit, spec.partition(".")[2])) or 0) + FORMAT_MARGIN
-        try:
-            value = Decimal(decimal_of(self.term, digits))
-            if spec[-1] in "fF%" and value.adjusted() > 0:  # these count places after the point
-                value = Decimal(decimal_of(self.term, digits + value.adjusted()))
-        except InvalidOperation:
-            raise Undecided(f"the digits of this value are in doubt: it is {self}") from None
-        return format(value, spec)
+        return formatted(self.term, spec) if spec else str(self)
 
     def __repr__(self) -> str:
         return number_text(self, 15)
@@ -225,7 +213,10 @@ def is_infinite(value: object) -> bool:
 
 def number(value: Any, name: str, *, any_float: bool = False) -> Number:
     """Read an argument as a finite number. `name` is what a message calls it."""
-    if isinstance(value, Fraction | Real | Parametric):
+    if isinstance(value, Fraction | Real):
+        return value
+    if isinstance(value, Parametric):
+        refuse_sample_points(value.term)
         return value
     try:
         return from_term(term_of(value, any_float=any_float))

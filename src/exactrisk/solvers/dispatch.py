@@ -7,7 +7,6 @@ from typing import Any
 
 from exactrisk.decisions.problem import OpenProblem, Problem
 from exactrisk.exact.errors import Undecided
-from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.laws.law import Space
 from exactrisk.numbers.cases import by_cases, resolved
 
@@ -29,8 +28,6 @@ def solved(function: str, problem: Problem, *args: Any) -> Any:
     solver = getattr(import_module(_SOLVERS[space]), function, None)
     if solver is None:
         raise Undecided(f"{function} is not available for {space} laws")
-    if space is not Space.ABSTRACT:
-        rests_on(Basis.EXACT)  # a certificate that uses this value rests on the solver too
     if isinstance(problem, OpenProblem):
         from exactrisk.solvers.free_size import solver_for
 

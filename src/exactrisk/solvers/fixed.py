@@ -8,12 +8,12 @@ from typing import Any
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
-from exactrisk.exact.errors import InputError
+from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import notes
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
-from exactrisk.numbers.cases import by_cases
-from exactrisk.numbers.number import Number, Quantity, probability, term_of
+from exactrisk.numbers.cases import ByCase, by_cases
+from exactrisk.numbers.number import Number, Quantity, apply, number_text, probability, term_of
 from exactrisk.readers.rules import (
     is_collection,
     read_option,
@@ -74,31 +74,89 @@ def neyman_pearson(problem: Problem, size: Any, rules: str = "randomised") -> Ne
 
 
 def is_optimal(result: Optimum, x: Any) -> bool:
-    """Whether a rule, or for minimax a prior, is as good as the result's own."""
+    """Whether a rule, or for minimax a prior, is an optimum as the result's own is.
+
+    The rule must be as good, and lie in the class that the result was sought in, up to a set that
+    has no mass.
+    """
+    return by_cases(lambda: bool(optimality(result, x)))
+
+
+def optimality(result: Optimum, x: Any) -> Truth:
+    """The answer of `is_optimal` with its reason, for a verdict."""
     if not isinstance(result, Optimum):
         raise InputError(
             f"is_optimal takes a result of bayes, minimax or neyman_pearson, not {kind_of(result)}"
         )
-    return by_cases(lambda: _is_as_good(result, x))
+    judge = _prior_optimality if _is_prior(x) else _rule_optimality
+    found: Truth | ByCase = by_cases(lambda: judge(result, x))
+    if isinstance(found, ByCase):
+        answers = {case.value.holds for case in found.cases}
+        return Truth(*answers) if len(answers) == 1 else Truth(None, "it depends on the parameters")
+    return found
 
 
-def _is_as_good(result: Optimum, x: Any) -> bool:
-    if _is_prior(x):
-        if not isinstance(result, Minimax) or result.prior is None:
-            raise InputError("only minimax over randomised rules has a prior to compare with")
-        prior = read_prior(x, len(result.problem.laws))
-        # At a threshold that is a root, no identity shows the two risks equal.
-        is_own = list(map(term_of, prior)) == list(map(term_of, result.prior))
-        return is_own or bayes(result.problem, prior).risk >= result.risk
-    its_risks = risks(result.problem, x)
+def _prior_optimality(result: Optimum, x: Any) -> Truth:
+    if not isinstance(result, Minimax) or result.prior is None:
+        raise InputError("only minimax over randomised rules has a prior to compare with")
+    prior = read_prior(x, len(result.problem.laws))
+    # At a threshold that is a root, no identity shows the two risks equal.
+    if list(map(term_of, prior)) == list(map(term_of, result.prior)):
+        return Truth(True)
+    risk = bayes(result.problem, prior).risk
+    return Truth(True) if risk >= result.risk else _falls_short("Bayes risk", risk, result.risk)
+
+
+def _rule_optimality(result: Optimum, rule: Any) -> Truth:
+    its_risks = risks(result.problem, rule)
     match result:
         case Bayes():
-            return sum(p * r for p, r in zip(result.prior, its_risks, strict=True)) <= result.risk
+            risk = apply("add", *(p * r for p, r in zip(result.prior, its_risks, strict=True)))
+            if risk > result.risk:
+                return _falls_short("average risk", risk, result.risk)
+            return Truth(True)
         case NeymanPearson():
-            return its_risks[0] <= result.level and 1 - its_risks[1] >= result.power
+            if its_risks[0] > result.level:
+                return _falls_short("size", its_risks[0], result.level, "the limit")
+            if 1 - its_risks[1] < result.power:
+                return _falls_short("power", 1 - its_risks[1], result.power)
         case Minimax():
-            return all(risk <= result.risk for risk in its_risks)
-    raise TypeError(result)
+            for law, risk in enumerate(its_risks, 1):
+                if risk > result.risk:
+                    return _falls_short(f"risk under F{law}", risk, result.risk)
+        case _:
+            raise Undecided(f"is_optimal is not available for {kind_of(result)}")
+    return _membership(result, rule, its_risks)
+
+
+def _falls_short(name: str, value: Number, other: Number, what: str = "the optimum") -> Truth:
+    return Truth(
+        False, lambda: f"its {name} is {number_text(value)}, and {what} is {number_text(other)}"
+    )
+
+
+def _membership(result: Minimax | NeymanPearson, rule: Any, its_risks: list[Number]) -> Truth:
+    """Whether a rule that is as good as the result lies in the result's class."""
+    if result.rules is RuleClass.RANDOMISED:
+        return Truth(True)
+    if solved("randomises", result.problem, read_rule(rule)):
+        fault = "it randomises"
+    elif result.rules is RuleClass.RATIO and not _is_ratio_rule(result, rule, its_risks):
+        fault = "it does not decide F1 on a set {f1 >= a*f2}"
+    else:
+        return Truth(True)
+    return Truth(False, f"it is as good, but it is no {result.rules} rule: {fault}")
+
+
+def _is_ratio_rule(result: Optimum, rule: Any, its_risks: list[Number]) -> bool:
+    """By the lemma of Neyman and Pearson, only a ratio rule has the errors of a ratio rule."""
+    problem, errors, known = result.problem, its_risks, result.risks
+    if not problem.has_zero_one_loss:
+        problem = replace(problem, loss=zero_one_loss(2))
+        errors, known = risks(problem, rule), risks(problem, result.rule)
+    if errors in (known, [0, 1], [1, 0]):
+        return True
+    return errors == neyman_pearson(problem, errors[0], RuleClass.RATIO).risks
 
 
 def _is_prior(x: Any) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 
 from exactrisk.decisions.problem import LossTable, OpenProblem, Problem, zero_one_loss
 from exactrisk.exact.errors import InputError
+from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import counted
 from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import FiniteLaw, Law, Space
@@ -62,6 +63,8 @@ def read_problem(
         raise InputError(f"{function} needs two laws, but this problem has {len(value.laws)}")
     if isinstance(value, OpenProblem) and not free_n:
         raise value.refusal(function)
+    if any(law.space is not Space.ABSTRACT for law in value.laws):
+        rests_on(Basis.EXACT)  # a certificate that uses a solver's value rests on the solver too
     return value
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import count
 
@@ -21,6 +21,32 @@ class Parameter(Variable):
 @dataclass(frozen=True, slots=True)
 class Infinitesimal(Parameter):
     """A positive variable, of which only what holds for all small enough values is asked."""
+
+
+@dataclass(frozen=True, slots=True)
+class SamplePoint(Variable):
+    """The x, total or density of one set or one formula, as the user's code gets it."""
+
+
+class UsedAsParameter(Exception):
+    """A sample point was handed to a law, a solver or another set, which need a real parameter.
+
+    Whoever made the variable catches this, and reads the set or the formula again with one.
+    """
+
+    def __init__(self, points: Set[Variable]) -> None:
+        super().__init__(f"{min(x.name for x in points)} is used outside its set or its density")
+        self.points = points
+
+
+def sample_point(standard: Term) -> Term:
+    """A variable that is like a pointwise one, and differs from every other."""
+    return Term("variable", data=SamplePoint(standard.data.name, standard.data.kind, new_serial()))
+
+
+def refuse_sample_points(term: Term) -> None:
+    if term.is_pointwise and (points := {x for x in term.variables if type(x) is SamplePoint}):
+        raise UsedAsParameter(points)
 
 
 def new_serial() -> int:

@@ -11,7 +11,8 @@ from exactrisk.algebra.digits import decimal_of
 from exactrisk.claims.builtins import evaluator_for
 from exactrisk.claims.theorem_examples import Trial, Values, written
 from exactrisk.claims.theorem_statement import Question
-from exactrisk.evaluation.evaluator import Evaluator, Scope
+from exactrisk.evaluation.evaluator import Evaluator
+from exactrisk.evaluation.values import Scope
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import brief_text, counted, decimal_text, is_short
 from exactrisk.exact.truth import Truth

@@ -10,8 +10,8 @@ from typing import Any
 from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.evaluation.comparisons import is_number
-from exactrisk.evaluation.evaluator import Evaluator, Scope
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.evaluator import Evaluator
+from exactrisk.evaluation.values import Region, Scope
 from exactrisk.explain.document import Inline, Math, joined
 from exactrisk.explain.notation.formulas import with_sets
 from exactrisk.kernel.language import is_variable

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import NamedTuple
 
 from flint import fmpz
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import power
 from exactrisk.laws.law import FiniteLaw
@@ -62,7 +62,7 @@ class Pair:
         under_second = self.costs[1] * (second * wholes[0])
         return under_second / (under_first + under_second)
 
-    @cached_property
+    @remembered_property
     def wholes(self) -> tuple[int, int]:
         """The weight of all samples under each law."""
         first, second = (int(power(sum(weights), self.size)) for weights in self.weights)

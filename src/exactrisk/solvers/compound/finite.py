@@ -6,12 +6,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import fmpz
 
 from exactrisk.exact.errors import InputError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.numbers.number import Number, brief_number, number, number_text, tidied
 from exactrisk.solvers.compound.cells import Cell, Pair, polynomial
@@ -26,7 +27,7 @@ class Totals:
     pair: Pair
     values: tuple[int, ...]
 
-    @cached_property
+    @remembered_property
     def cells(self) -> list[Cell]:
         return self.pair.cells(self.values)
 
@@ -98,12 +99,12 @@ class FiniteComponents(Components):
     pair: Pair
     outcomes: Sequence[Fraction | int]
 
-    @cached_property
+    @remembered_property
     def means(self) -> tuple[Fraction, Fraction]:
         first, second = (_mean(self.outcomes, weights) for weights in self.pair.weights)
         return first, second
 
-    @cached_property
+    @remembered_property
     def totals(self) -> Totals:
         """The estimate of p is the same after any change of origin, unit and direction."""
         side = 1 if self.means[0] > self.means[1] else -1
@@ -131,7 +132,7 @@ class FiniteComponents(Components):
     def drawn_errors(self, n: int, p: Number) -> Errors | None:
         return drawn_errors(self.totals, n, p) if isinstance(p, Fraction) else None
 
-    @cached_property
+    @remembered_property
     def _weights_of(self) -> dict[Any, tuple[int, int]]:
         """The weights of each outcome that can occur."""
         rows = zip(self.outcomes, *self.pair.weights, strict=True)

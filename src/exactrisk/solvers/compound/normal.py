@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
+from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.families import Normal
 from exactrisk.numbers.number import (
     Number,
@@ -42,7 +43,7 @@ class NormalComponents(Components):
     def means(self) -> tuple[Number, Number]:
         return self.laws[0].mean, self.laws[1].mean
 
-    @cached_property
+    @remembered_property
     def separation(self) -> Number:
         """Half the distance between the means, in deviations of a component's own mean: a."""
         distance = apply("abs", tidied(self.means[0] - self.means[1]))

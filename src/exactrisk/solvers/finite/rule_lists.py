@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from operator import add, le
 from typing import Any, ClassVar
@@ -12,6 +11,7 @@ from typing import Any, ClassVar
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import LimitError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
 from exactrisk.numbers.number import Number, brief_number, integer
@@ -84,7 +84,7 @@ class RuleList(Record):
         steps = [max(level) for level in levels if level]
         return 1 not in levels[0] and steps == sorted(steps) and {0, 1} not in levels
 
-    @cached_property
+    @remembered_property
     def _ratio_levels(self) -> list[list[int]]:
         first, second = spaces.by_point(self.problem).weights
         always = [point for point, weight in enumerate(second) if not weight]

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -14,6 +13,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent, InputError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.laws.outcomes import read_outcome
 from exactrisk.numbers.number import Number, entries
@@ -101,7 +101,7 @@ class FiniteRule(Rule):
             problem, space, bytes(actions) if len(treatments) <= 256 else actions, treatments
         )
 
-    @cached_property
+    @remembered_property
     def risks(self) -> list[Number]:
         """The expected loss under each law, from nothing but the rule's own treatments."""
         masses = self.space.masses_by(self.choices)
@@ -168,6 +168,17 @@ class FiniteRule(Rule):
     @property
     def splits_a_type(self) -> bool:
         return any(treatment.counts for treatment in self.treatments)
+
+    @property
+    def randomises(self) -> bool:
+        """Whether it leaves the action to chance on a type that has mass."""
+        by_chance = {
+            i for i, each in enumerate(self.treatments) if not (each.is_sure or each.counts)
+        }
+        if by_chance.isdisjoint(self.choices):
+            return False
+        masses = self.space.masses_by(self.choices)
+        return any(any(masses.get(choice, ())) for choice in by_chance)
 
     def equals(self, other: Any) -> bool:
         from exactrisk.solvers.finite.given_rules import act_alike, resolved

@@ -42,6 +42,12 @@ def risks(problem: Problem, rule: AnyRule) -> list[Number]:
     return list(resolved(problem, rule).risks)
 
 
+def randomises(problem: Problem, rule: AnyRule) -> bool:
+    from exactrisk.solvers.finite.given_rules import resolved
+
+    return resolved(problem, rule).randomises
+
+
 def minimax(problem: Problem, rules: RuleClass) -> Minimax:
     _check_class(problem, rules)
     if rules is RuleClass.DETERMINISTIC:

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from math import floor
 
 from flint import fmpz
@@ -14,6 +13,7 @@ from flint import fmpz
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import Deadline, search_deadline
 from exactrisk.exact.errors import Inconsistent, LimitError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.rationals import power, quotient
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite import spaces
@@ -155,7 +155,7 @@ class SubsetSearch(ABC):
         if self._can_list:
             yield self.whole()
 
-    @cached_property
+    @remembered_property
     def _sides(self) -> bytes:
         f1, f2 = self.cut.boundary.point
         return self.space.sides(f2, f1)
@@ -196,7 +196,7 @@ class LeastMaximum(SubsetSearch):
         scaled = cleared(abs(a) / first, abs(b) / second, *outside, 1)
         self.gain, self.cost, self.missed, self.spent, self.unit = scaled
 
-    @cached_property
+    @remembered_property
     def cut(self) -> Cut:
         return undominated(equalising_cut(self.problem, self.action))
 
@@ -242,7 +242,7 @@ class GreatestPower(SubsetSearch):
         super().__init__(problem)
         self.capacity = floor(dot([level], [self.space.totals[0]]))  # type: ignore[arg-type]
 
-    @cached_property
+    @remembered_property
     def cut(self) -> Cut:
         return undominated(level_cut(self.problem, quotient(self.capacity, self.space.totals[0])))
 

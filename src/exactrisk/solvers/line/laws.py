@@ -18,8 +18,8 @@ from exactrisk.laws.families import (
     Uniform,
 )
 from exactrisk.laws.outcomes import OBSERVATION
-from exactrisk.numbers.assumptions import IN_FORCE, require
-from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.assumptions import IN_FORCE, assuming, require
+from exactrisk.numbers.cases import by_cases, each_case
 from exactrisk.numbers.number import (
     End,
     Parametric,
@@ -30,7 +30,9 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
-from exactrisk.terms.term import Expr, node
+from exactrisk.terms.binding import Lambda
+from exactrisk.terms.term import Expr, Term, node
+from exactrisk.terms.variables import UsedAsParameter, fresh_variable, sample_point
 
 __all__ = [
     "Cauchy",
@@ -53,19 +55,36 @@ def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
     if not callable(f):
         raise InputError(f"density takes a function of one variable first, not {kind_of(f)}")
     start, end = _end(low, "the low end of a density"), _end(high, "the high end of a density")
-    law = Density(_formula(f), start, end)
+    law = Density(_formula(f, start, end), start, end)
     by_cases(lambda: _check(law))
     return law
 
 
-def _formula(f: Callable[[Any], Any]) -> Expr:
+def _formula(f: Callable[[Any], Any], low: End, high: End) -> Expr:
+    """The function at OBSERVATION, which it never gets itself: a solver that it calls has one."""
+    x = sample_point(OBSERVATION)
     try:
-        value = f(Parametric(OBSERVATION))
+        return Lambda.of(_value_at(f, x), x)(OBSERVATION)
+    except UsedAsParameter as use:
+        if x.data not in use.points:
+            raise
+    x = fresh_variable("x")
+    ends = [(">", low), ("<", high)]
+    with assuming(*(node(side, x, term_of(end)) for side, end in ends if not is_infinite(end))):
+        formulas = {case.value for case in each_case(lambda: _value_at(f, x))}
+    if len(formulas) != 1:
+        raise Undecided("the density calls a solver whose answer has no single formula in x")
+    return Lambda.of(formulas.pop(), x)(OBSERVATION)
+
+
+def _value_at(f: Callable[[Any], Any], x: Term) -> Expr:
+    try:
+        value = f(Parametric(x))
         if getattr(value, "free_symbols", None):
             from exactrisk.algebra.closed_form import read_sympy
 
-            return read_sympy(value, IN_FORCE, x=OBSERVATION)
-        return term_of(number(value, "the density"))
+            return read_sympy(value, IN_FORCE, x=x)
+        return term_of(value if isinstance(value, Parametric) else number(value, "the density"))
     except (OutOfTime, InputError):
         raise
     except (TypeError, ValueError, Undecided) as failure:

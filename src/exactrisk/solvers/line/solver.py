@@ -8,6 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactrisk.algebra.digits import enclose
+from exactrisk.calculus.stretches import overlaid
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson
 from exactrisk.decisions.rule import RuleClass
@@ -22,12 +23,22 @@ from exactrisk.solvers.line.divergences import kl as kl
 from exactrisk.solvers.line.experiments import NoStatistic
 from exactrisk.solvers.line.minimax import minimax_rule
 from exactrisk.solvers.line.regions import applied
+from exactrisk.solvers.line.rules import IntervalRule
 from exactrisk.solvers.line.testing import most_powerful
 from exactrisk.terms.building import HALF, ONE, ZERO
 
 
 def risks(problem: Problem, rule: AnyRule) -> list[Number]:
     return applied(problem, rule).risks()
+
+
+def randomises(problem: Problem, rule: AnyRule) -> bool:
+    """Whether the rule leaves the action to chance on a set that has mass."""
+    if not isinstance(rule, IntervalRule):
+        return False
+    own = applied(problem, rule)
+    stretches = overlaid([own.intervals, own.experiment.spans])
+    return any(any(pieces) and 1 not in chances for _, _, (chances, pieces) in stretches)
 
 
 def bayes(problem: Problem, prior: list[Number]) -> Bayes:

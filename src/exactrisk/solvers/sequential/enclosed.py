@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from flint import arb, ctx
 
 from exactrisk.decisions.sequential import Action
 from exactrisk.exact.balls import precision
+from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.memory import remembered_property
 from exactrisk.numbers.number import Number, Real, apply
 from exactrisk.terms.implicit import Implicit
 from exactrisk.terms.term import Term
@@ -33,7 +34,9 @@ class Enclosures:
 
     def balls(self, bits: int) -> Any:
         if bits > self._bits:
-            self._best, self._bits = self._run(bits), bits
+            # Only the first run takes notes, which `_rough` keeps; the others repeat its steps.
+            with Evidence(private=self._bits > 0):
+                self._best, self._bits = self._run(bits), bits
         return self._best
 
     @property
@@ -71,11 +74,11 @@ class Enclosures:
                 return _ZERO
         return Real(Term("implicit", (), Enclosed(self, words, method, args)))
 
-    @cached_property
+    @remembered_property
     def _rough(self) -> Any:
         return self.balls(ROUGH_BITS)
 
-    @cached_property
+    @remembered_property
     def _likeliest_looks(self) -> dict[Action, int]:
         def likeliest(action: Action) -> int:
             looks = range(len(self.sizes))
@@ -84,7 +87,7 @@ class Enclosures:
         with precision(GUARD_BITS):
             return {action: likeliest(action) for action in (Action.ACCEPT, Action.REJECT)}
 
-    @cached_property
+    @remembered_property
     def _only_size(self) -> Fraction | None:
         """The sample size, if every path has the same."""
         if not self.sizes:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 from flint import arb
@@ -17,6 +16,7 @@ from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.balls import rational_ball
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.families import Geometric, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.numbers.number import Number, apply, integer, term_of, tidied
@@ -36,7 +36,7 @@ class LinearTest(RatioTest, TotalRule):
     def __post_init__(self) -> None:
         _ = self._line  # laws of any other kind are refused now, and not at first use
 
-    @cached_property
+    @remembered_property
     def slope(self) -> Number:
         constant, gain = self._line
         return tidied(-constant / gain) if gain else Fraction(0)
@@ -52,7 +52,7 @@ class LinearTest(RatioTest, TotalRule):
                 return action
         return super().action_at(n, total)
 
-    @cached_property
+    @remembered_property
     def _rough_slope(self) -> arb:
         return ball(term_of(self.slope))
 
@@ -95,7 +95,7 @@ class LinearTest(RatioTest, TotalRule):
     def _is_normal(self) -> bool:
         return isinstance(self.problem.laws[0], Normal)
 
-    @cached_property
+    @remembered_property
     def _line(self) -> tuple[Number, Number]:
         match self.problem.laws:
             case Normal() as f1, Normal() as f2 if f1.sd == f2.sd:
@@ -111,11 +111,11 @@ class LinearTest(RatioTest, TotalRule):
             "or two Normal laws of equal variance"
         )
 
-    @cached_property
+    @remembered_property
     def _inner(self) -> Zones:
         return self._on_total(self.inner_zones)
 
-    @cached_property
+    @remembered_property
     def _last(self) -> Zones:
         zones = self._on_total(self.last_zones)
         if self.final != "minimax" or not zones.cuts or self.horizon is None:

@@ -6,12 +6,13 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar
 
 from exactrisk.decisions.sequential import Action
 from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.records import Record
 from exactrisk.laws.families import Normal
 from exactrisk.laws.law import Law, Space
@@ -50,6 +51,7 @@ def behaviour(rule: SequentialRule, law: Law) -> Operating:
     if law.space is Space.ABSTRACT:
         raise Undecided("a rule for particular laws cannot be followed under every law at once")
     check_supported(law, "the law")
+    rests_on(Basis.EXACT)  # a staged rule has no problem, whose reading would note this
     if has_parameter(law):  # what is found of it may hold only under the present assumptions
         return Operating(rule, law, rule.admit(law))
     recent: dict[Any, Operating] = rule.memo.setdefault(Operating, {})
@@ -78,32 +80,32 @@ class Operating(Record):
     law: Law
     admitted: Law
 
-    @cached_property
+    @remembered_property
     def totals(self) -> Any:
         """The masses before any toss at the last look."""
         return totals_of(self.rule, self.admitted)
 
-    @cached_property
+    @remembered_property
     def accept(self) -> Number:
         """The probability of deciding F1."""
         return self._with_toss(self.totals.chance(Action.ACCEPT), Action.ACCEPT)
 
-    @cached_property
+    @remembered_property
     def reject(self) -> Number:
         """The probability of deciding F2."""
         return self._with_toss(self.totals.chance(Action.REJECT), Action.REJECT)
 
-    @cached_property
+    @remembered_property
     def undecided(self) -> Number:
         """The probability of passing the last look undecided, or of never stopping."""
         return self.totals.chance(Action.CONTINUE) if self.rule.toss is None else Fraction(0)
 
-    @cached_property
+    @remembered_property
     def mean_n(self) -> Number | float:
         mean: Number | float = self.totals.mean()
         return mean
 
-    @cached_property
+    @remembered_property
     def var_n(self) -> Number:
         variance: Number = self.totals.variance()
         return variance
@@ -122,17 +124,17 @@ class Operating(Record):
             )
         return self.rule.looks
 
-    @cached_property
+    @remembered_property
     def accept_by_look(self) -> list[Number]:
         """For each look, the probability of deciding F1 just there."""
         return self._by_look(Action.ACCEPT)
 
-    @cached_property
+    @remembered_property
     def reject_by_look(self) -> list[Number]:
         """For each look, the probability of deciding F2 just there."""
         return self._by_look(Action.REJECT)
 
-    @cached_property
+    @remembered_property
     def stop_by_look(self) -> list[Number]:
         """The distribution of N, over `looks`."""
         masses = [a + r for a, r in zip(self.accept_by_look, self.reject_by_look, strict=True)]

@@ -6,12 +6,12 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import chain, count
 from typing import Any, ClassVar, Self
 
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.sequential import Action, Boundary, Cut, Look, Zones
+from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.law import Law
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import Number, brief_number, integer, term_of, tidied
@@ -66,13 +66,13 @@ class RatioTest(SequentialRule):
             return count(self.first_look, self.group)
         return chain(range(self.first_look, self.horizon, self.group), [self.horizon])
 
-    @cached_property
+    @remembered_property
     def identity(self) -> Hashable:
         thresholds = [x if isinstance(x, float) else term_of(x) for x in (self.lower, self.upper)]
         looks = self.horizon, self.group, self.start, self.final
         return *map(identity, self.problem.laws), *thresholds, *looks
 
-    @cached_property
+    @remembered_property
     def inner_zones(self) -> Zones:
         """The zones of the likelihood ratio before the horizon."""
         lower, upper = Cut(self.lower, tie_goes_up=False), Cut(self.upper, tie_goes_up=True)
@@ -80,7 +80,7 @@ class RatioTest(SequentialRule):
             return Zones.of(Action.REJECT, upper, Action.ACCEPT)
         return Zones.of(Action.REJECT, lower, Action.CONTINUE, upper, Action.ACCEPT)
 
-    @cached_property
+    @remembered_property
     def last_zones(self) -> Zones:
         if self.final is None or self.horizon is None:
             return self.inner_zones
@@ -100,7 +100,7 @@ class RatioTest(SequentialRule):
         # A prior that is certain is least favourable only if the laws share no point.
         return tidied(prior[1] / prior[0]) if 0 < prior[0] < 1 else Fraction(1)
 
-    @cached_property
+    @remembered_property
     def toss(self) -> Number | None:
         return self.tie_chance() if self.final == "minimax" else None
 
@@ -164,11 +164,11 @@ class TabulatedTest(RatioTest):
                 runs, names = runs[::-1], (1, 0)
             yield Boundary(n, count_name(*names), count_spans(runs, n))
 
-    @cached_property
+    @remembered_property
     def _walk(self) -> RatioWalk:
         return RatioWalk(self._factors, self.inner_zones, self.last_zones, self.horizon)
 
-    @cached_property
+    @remembered_property
     def _factors(self) -> Factors:
         def after(previous: Outcome | None) -> dict[Outcome, Number | float]:
             f1, f2 = (masses_after(law, previous) for law in self.problem.laws)

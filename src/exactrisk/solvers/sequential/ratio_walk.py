@@ -19,7 +19,7 @@ from exactrisk.algebra.balls import ball
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.decisions.sequential import Action, Cut, Zones
-from exactrisk.exact.balls import precision
+from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.rationals import bit_size
 from exactrisk.laws.outcomes import Outcome
@@ -128,7 +128,7 @@ class RatioWalk(Walk):
         """The logarithm times 2^point, to within 1."""
         if not isinstance(ratio, Fraction):
             return round(enclose_within(node("log", ratio) * 2**self._point, Fraction(1, 2))[0])
-        with precision(self._point + bit_size(ratio).bit_length() + GUARD_BITS):
+        with trial_precision(self._point + bit_size(ratio).bit_length() + GUARD_BITS):
             return int(((ball(ratio).log() * 2 ** (self._point + 1) + 1) / 2).mid().floor().fmpz())
 
     def _log(self, vector: Vector) -> int:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar, Self
 
@@ -14,6 +14,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.sequential import Action, Boundary, Look, Zones
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.records import Record
 from exactrisk.laws.law import Law
@@ -65,7 +66,7 @@ class SequentialRule(Record, ABC):
                 "give it a nearer horizon, or none"
             )
 
-    @cached_property
+    @remembered_property
     def boundaries(self) -> list[Boundary]:
         """Where the rule stops at each look; with no horizon, at the first 50."""
         sizes = self.looks if self.horizon else islice(self.sizes(), ENDLESS_LOOKS_SHOWN)
@@ -86,7 +87,7 @@ class SequentialRule(Record, ABC):
     def identity(self) -> Hashable:
         """A value that is equal only for rules that act alike."""
 
-    @cached_property
+    @remembered_property
     def memo(self) -> dict[Hashable, Any]:
         """Work on this rule that is worth keeping."""
         return {}

@@ -6,11 +6,11 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.errors import InputError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.laws.families import Normal
 from exactrisk.laws.law import Law
@@ -130,7 +130,7 @@ class StagedRule(TotalRule):
     def sizes(self) -> Iterable[int]:
         return self._stage_at.keys()
 
-    @cached_property
+    @remembered_property
     def identity(self) -> Hashable:
         bounds = (bound for stage in self.stages for bound in stage[1:])
         return self.on, *(x if isinstance(x, float) else term_of(x) for x in bounds)
@@ -171,7 +171,7 @@ class StagedRule(TotalRule):
         total: Number = bound if self.on == "total" or not bound else bound * apply("sqrt", n)
         return total
 
-    @cached_property
+    @remembered_property
     def _stage_at(self) -> dict[int, Stage]:
         return {stage.n: stage for stage in self.stages}
 

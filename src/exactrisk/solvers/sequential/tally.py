@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 from typing import Any, Protocol
 
 from exactrisk.decisions.sequential import Action
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import LAW_BYTES
+from exactrisk.exact.memory import remembered_property
 from exactrisk.solvers.sequential.rings import Ring
 
 
@@ -63,7 +64,7 @@ class Tally:
         given = self._given(action)
         return self._remaining if given is None else given
 
-    @cached_property
+    @remembered_property
     def _remaining(self) -> list[Any]:
         stopping = zip(self._masses(Action.ACCEPT), self._masses(Action.REJECT), strict=True)
         alive, remaining = self.ring.one, []
@@ -86,7 +87,7 @@ class Tally:
             total = total * scale + mass
         return total
 
-    @cached_property
+    @remembered_property
     def _scales(self) -> list[Any]:
         return [self.ring.unit ** (b - a) for a, b in pairwise([0, *self.sizes])]
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 from operator import add, mul, sub
 from typing import Any, ClassVar, TypeAlias
 
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, LimitError
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.finite.arithmetic import Weight, are_rational, cleared, dot, working
@@ -80,7 +80,7 @@ class SampleSpace(ABC):
         """How many samples of a type begin in this way."""
         raise NotImplementedError  # only a type of several points can be split
 
-    @cached_property
+    @remembered_property
     def is_listable(self) -> bool:
         bits = max(total.bit_length() for total in self.totals)
         # A weight and a mass for each law, the count, and the places in the order of the ratios.
@@ -94,24 +94,24 @@ class SampleSpace(ABC):
                 f"probabilities, which would pass the limit of {LISTING_BYTES // 10**6} MB"
             )
 
-    @cached_property
+    @remembered_property
     def counts(self) -> Sequence[int]:
         self.check_listable()
         return self._list_counts()
 
-    @cached_property
+    @remembered_property
     def weights(self) -> list[Sequence[Weight]]:
         self.check_listable()
         return [self._list_weights(law) for law in range(len(self.laws))]
 
-    @cached_property
+    @remembered_property
     def masses(self) -> list[Sequence[Weight]]:
         """The weight of each whole type, under each law."""
         if self.n == 1:
             return self.weights
         return [list(map(mul, self.counts, weights)) for weights in self.weights]
 
-    @cached_property
+    @remembered_property
     def sums(self) -> Sequence[Any]:
         """The sum of the observations, for each type."""
         if any(isinstance(outcome, str) for outcome in self.outcomes):

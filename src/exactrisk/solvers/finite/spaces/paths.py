@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from math import lcm, prod
 from typing import Any
@@ -14,6 +13,7 @@ from flint import fmpz_mat
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import OUTCOMES
+from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.markov import MarkovLaw
@@ -152,7 +152,7 @@ class Paths(_Chains):
             for key, _, _ in self._types
         ]
 
-    @cached_property
+    @remembered_property
     def _indices(self) -> dict[int, int]:
         return {key: index for index, (key, _, _) in enumerate(self._types)}
 

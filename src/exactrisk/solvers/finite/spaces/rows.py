@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import groupby
 from math import prod
 from operator import add, mul, sub
@@ -16,9 +16,10 @@ from typing import Any
 
 from flint import arb, fmpz
 
-from exactrisk.exact.balls import precision
+from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent
+from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.solvers.finite.arithmetic import Weight, are_rational, binomial_terms, powers
 from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, TIED, Boundary, marks, side
@@ -47,11 +48,11 @@ class Rows(Types):
             return neutral[:1]
         return over_types(len(self.outcomes) - 1, self.n, neutral, of_outcome, join)
 
-    @cached_property
+    @remembered_property
     def _lengths(self) -> list[int]:
         return [self.n - used for used in self._over_rows(lambda x, r: range(r + 1), add)]
 
-    @cached_property
+    @remembered_property
     def _heads(self) -> list[list[int]]:
         """Under each law, each row's share in the weight of one point."""
 
@@ -61,7 +62,7 @@ class Rows(Types):
 
         return [heads(law) for law in self.laws]
 
-    @cached_property
+    @remembered_property
     def _factors(self) -> list[list[fmpz]]:
         """Under each law, what each row's binomial sums are to be multiplied by."""
         ways = self._over_rows(lambda _, r: binomial_terms(r, 1, 1), mul)
@@ -136,7 +137,7 @@ class Rows(Types):
             return super().least(columns)
         gaps = [[list(map(sub, rival, best)) for rival in columns] for best in columns]
         found: list[int] = []
-        with precision(2 * _LOG_BITS):
+        with trial_precision(2 * _LOG_BITS):
             rough = [[list(map(arb, gap)) for gap in each] for each in gaps]
             for balls in self._rough_points():
                 best = 0
@@ -212,7 +213,7 @@ def _side_in_row(
 
 def _log(value: int) -> int:
     """2^64 * log(value), with an error below 2."""
-    with precision(2 * _LOG_BITS):
+    with trial_precision(2 * _LOG_BITS):
         return int((arb(value).log() * 2**_LOG_BITS).mid().floor().unique_fmpz())
 
 

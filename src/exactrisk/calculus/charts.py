@@ -49,7 +49,8 @@ from exactrisk.terms.text import term_text
 Chart: TypeAlias = list[Stretch[int]]
 Method: TypeAlias = Callable[[Term], Chart | None]
 
-DERIVATIVES = 6  # how often a function may be differentiated
+DERIVATIVES = 16  # how often a function may be differentiated
+FEW_DERIVATIVES = 5  # before balls are tried, and in all if there are parameters
 MOST_TERMS = 300  # of a sum that is differentiated
 _KINKED = ("abs", "sign", "min", "max")
 
@@ -304,7 +305,9 @@ class Charter:
         chart: Chart = []
         for low, high, is_smooth in self.defined_parts(function):
             smooth = replace(self, low=low, high=high, is_smooth=True)
-            methods: list[Method] = [smooth._of_factors, smooth._by_subdivision]
+            brief = replace(smooth, derivatives=min(self.derivatives, FEW_DERIVATIVES))
+            methods: list[Method] = [brief._of_factors, smooth._by_subdivision]
+            methods += [smooth._of_factors] * self.axis.is_plain(function, low, high)
             if not is_smooth or (found := _by_first(methods, function)) is None:
                 return None
             chart += found

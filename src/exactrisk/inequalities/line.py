@@ -15,7 +15,7 @@ from exactrisk.algebra.polynomials import Exponent
 from exactrisk.algebra.sign import sign
 from exactrisk.algebra.signs import ANY, Signs, product
 from exactrisk.calculus.axis import Axis, between, order
-from exactrisk.calculus.charts import Charter, Quotient
+from exactrisk.calculus.charts import DERIVATIVES, Charter, Quotient
 from exactrisk.calculus.differentiation import provisos
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import equation_of
@@ -24,8 +24,6 @@ from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.region import Region, end_of, power_signs
 from exactrisk.terms.building import ONE
 from exactrisk.terms.term import Expr, Kind, Term, Variable, replaced, subterms, term_for
-
-MOST_DERIVATIVES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +121,7 @@ class Line:
             return
         x = self._axis.x.data
         singular = [low, high] if side else [low]
-        whole = Charter(self._axis, low, high, MOST_DERIVATIVES, True, self._quotients)
+        whole = Charter(self._axis, low, high, DERIVATIVES, True, self._quotients)
         smooth = [whole] if side else []
         needs = [(each.argument, each.signs) for a in self._atoms for each in provisos(a, x)]
         for argument, signs in [*needs, *((each, ANY) for each in self._tail_arguments())]:

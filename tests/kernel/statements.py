@@ -1,6 +1,6 @@
 """Terms for the tests of the kernel and of the search."""
 
-from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.terms.term import TRUE, Kind, node, variable
 
 f1, f2, f3 = (variable(name, Kind.DENSITY) for name in ("f1", "f2", "f3"))
@@ -14,5 +14,5 @@ def integral(integrand, over=TRUE):
 
 def statement(*conditions):
     """The last condition is the goal."""
-    *assumptions, goal = map(Line, conditions)
-    return Statement(tuple(assumptions), goal)
+    *assumptions, goal = map(StatedLine, conditions)
+    return Sequent(tuple(assumptions), goal)

@@ -15,10 +15,10 @@ from exactrisk.kernel.certificate import (
     CaseAnalysis,
     Chord,
     FactProduct,
-    Line,
     ProofStep,
+    Sequent,
     Split,
-    Statement,
+    StatedLine,
     Sum,
 )
 from exactrisk.kernel.check import Proof, Rejected, check
@@ -79,7 +79,7 @@ def test_every_case_needs_its_branch():
 
 def test_a_premise_must_be_assumed_or_proved_even_if_it_is_a_have_line():
     closed = added(Constraint(x, ">"), Constraint(-x, ">"))
-    hoped = Statement((), Line(NONNEGATIVE), haves=(Line(POSITIVE),))
+    hoped = Sequent((), StatedLine(NONNEGATIVE), haves=(StatedLine(POSITIVE),))
     with pytest.raises(Rejected, match="neither assumed nor proved"):
         check(hoped, [ProofStep(NONNEGATIVE, (POSITIVE,), closed)])
 
@@ -102,7 +102,7 @@ def test_an_assumption_cannot_vouch_for_its_own_side_condition():
 
 def test_a_side_condition_that_the_term_does_not_show_must_be_proved_too():
     proof = prove(statement(POSITIVE, NONNEGATIVE))
-    stricter = replace(proof.statement, goal=Line(NONNEGATIVE, needs=(node("<=", a, 1),)))
+    stricter = replace(proof.statement, goal=StatedLine(NONNEGATIVE, needs=(node("<=", a, 1),)))
     with pytest.raises(Rejected, match="a <= 1 is needed"):
         check(stricter, [each.step for each in proof.steps])
 

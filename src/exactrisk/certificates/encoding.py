@@ -25,10 +25,10 @@ from exactrisk.kernel.certificate import (
     Certificate,
     Chord,
     FactProduct,
-    Line,
     ProofStep,
+    Sequent,
     Split,
-    Statement,
+    StatedLine,
     Sum,
 )
 from exactrisk.kernel.check import Proof, Rejected, lemma_instances, needs_of
@@ -56,7 +56,7 @@ def encoded(proof: Proof) -> list[dict[str, Any]]:
     return steps
 
 
-def decoded(data: Any, statement: Statement) -> list[ProofStep]:
+def decoded(data: Any, statement: Sequent) -> list[ProofStep]:
     """The saved steps. Raises Rejected if they are malformed, or foreign to the statement."""
     conditions = _conditions(statement)
     steps = []
@@ -73,9 +73,9 @@ def decoded(data: Any, statement: Statement) -> list[ProofStep]:
     return steps
 
 
-def _conditions(statement: Statement) -> dict[str, Term]:
+def _conditions(statement: Sequent) -> dict[str, Term]:
     """All that a step may claim or lean on."""
-    lemmas = map(Line, lemma_instances(statement))
+    lemmas = map(StatedLine, lemma_instances(statement))
     lines = (*statement.assumptions, statement.goal, *statement.haves, *lemmas)
     return _named(each for line in lines for each in (*needs_of(line), line.condition))
 

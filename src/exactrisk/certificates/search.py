@@ -15,7 +15,7 @@ from exactrisk.certificates.branching import (
     sums_in,
 )
 from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
-from exactrisk.kernel.certificate import Certificate, Line, ProofStep, Statement
+from exactrisk.kernel.certificate import Certificate, ProofStep, Sequent, StatedLine
 from exactrisk.kernel.check import (
     Proof,
     Rejected,
@@ -42,16 +42,16 @@ def certify(facts: Iterable[Term], goal: Term) -> Proof | None:
     Facts that the kernel cannot translate are left out. The proof covers the side conditions of
     the goal and of the other facts.
     """
-    usable = tuple(Line(fact) for fact in facts if is_translatable(fact))
+    usable = tuple(StatedLine(fact) for fact in facts if is_translatable(fact))
     try:
-        return prove(Statement(usable, Line(goal)), BRIEF)
+        return prove(Sequent(usable, StatedLine(goal)), BRIEF)
     except OutOfTime:
         raise
     except Undecided:
         return None
 
 
-def prove(statement: Statement, effort: Effort = STEADY) -> Proof | None:
+def prove(statement: Sequent, effort: Effort = STEADY) -> Proof | None:
     """The kernel's proof of a statement, if the search finds one."""
     try:
         return proof_of(statement, effort)
@@ -59,7 +59,7 @@ def prove(statement: Statement, effort: Effort = STEADY) -> Proof | None:
         return None
 
 
-def proof_of(statement: Statement, effort: Effort) -> Proof:
+def proof_of(statement: Sequent, effort: Effort) -> Proof:
     """A proof of the statement, checked by the kernel.
 
     Raises Unproved for the first step that fails, and Outside for what has no translation.
@@ -90,7 +90,7 @@ def is_translatable(condition: Term) -> bool:
 class _Plan:
     """The steps that have been proved so far, in order."""
 
-    def __init__(self, statement: Statement, effort: Effort) -> None:
+    def __init__(self, statement: Sequent, effort: Effort) -> None:
         self.statement, self.effort = statement, effort
         self.steps: dict[Term, ProofStep] = {}
 
@@ -105,7 +105,7 @@ class _Plan:
             if len(self.steps) == count:
                 raise Unproved(missing[0])
 
-    def establish(self, line: Line, haves: tuple[Line, ...]) -> None:
+    def establish(self, line: StatedLine, haves: tuple[StatedLine, ...]) -> None:
         """The `have` lines that need no further cells are offered first, and all of them last."""
         for instance in self._lemmas_for(line.condition):
             self._first_unproved(side_conditions(instance))
@@ -131,7 +131,7 @@ class _Plan:
 
     def _lemmas_for(self, claim: Term) -> dict[Term, str]:
         """The lemmas for this claim, without those for lines that a saved proof may leave out."""
-        return lemma_instances(Statement(self.statement.assumptions, Line(claim)))
+        return lemma_instances(Sequent(self.statement.assumptions, StatedLine(claim)))
 
     def _premises(self, claim: Term) -> dict[Term, Reason]:
         """The premises that a proof of the claim may use.
@@ -145,7 +145,9 @@ class _Plan:
         usable = usable_premises(self.statement, self.steps)
         return {premise: reason for premise, reason in usable.items() if premise in wanted}
 
-    def _prove(self, claim: Term, offer: Sequence[Line] = (), haves: tuple[Line, ...] = ()) -> bool:
+    def _prove(
+        self, claim: Term, offer: Sequence[StatedLine] = (), haves: tuple[StatedLine, ...] = ()
+    ) -> bool:
         """Take the offered `have` lines on trust, and then prove those that turn out to be used."""
         if claim in self.steps:
             return True
@@ -163,7 +165,7 @@ class _Plan:
         return True
 
 
-def _cuts(*lines: Line) -> set[Term]:
+def _cuts(*lines: StatedLine) -> set[Term]:
     """The parts of some lines that add cells, or facts about each cell."""
     terms = subterms(Term("and", [line.condition for line in lines]))
     cutting = ("variable", "min", "max", "abs", "sqrt", *RELATIONS)

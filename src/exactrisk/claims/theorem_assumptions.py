@@ -17,7 +17,7 @@ from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.truth import Truth
-from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.kernel.check import Rejected, check, needs_of
 from exactrisk.syntax import tree
 from exactrisk.terms.term import TRUE, Term
@@ -80,11 +80,11 @@ class Assumptions:
             return "undecided", weaker, truth
         return ("removable", weaker, Truth(True)) if truth.holds else ("needed", weaker, truth)
 
-    def _lines(self, part: tree.Node) -> Sequence[Line]:
+    def _lines(self, part: tree.Node) -> Sequence[StatedLine]:
         question = Question(self._evaluator.program, self.only([part]), self._show)
         return statement_of(question, self._evaluator).assumptions
 
-    def _suffice(self, assumptions: tuple[Line, ...]) -> bool:
+    def _suffice(self, assumptions: tuple[StatedLine, ...]) -> bool:
         for proof in self._proofs:
             weaker = replace(proof.statement, assumptions=assumptions)
             try:
@@ -95,7 +95,7 @@ class Assumptions:
         needs = [
             need for have in self._haves if have not in self._proved for need in self._needs(have)
         ]
-        return not needs or bool(prove(Statement(assumptions, Line(TRUE, tuple(needs))), BRIEF))
+        return not needs or bool(prove(Sequent(assumptions, StatedLine(TRUE, tuple(needs))), BRIEF))
 
     def _needs(self, have: tree.Have) -> list[Term]:
         """The side conditions of a line; none if it cannot be said of arbitrary laws."""

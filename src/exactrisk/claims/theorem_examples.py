@@ -14,7 +14,7 @@ from typing import Any
 from exactrisk.algebra.sign import truth_of
 from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import built_in
-from exactrisk.claims.theorem_statement import Given, Question
+from exactrisk.claims.theorem_statement import GivenName, Question
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.evaluation.values import Region, Scope
 from exactrisk.exact.errors import InputError, Undecided
@@ -96,7 +96,7 @@ class Trial(Evaluator):
         return self._is_complete
 
     def truth(self, statement: tree.Node) -> Truth:
-        """Undecided where the statement has no value; that adds to the faults."""
+        """The truth of a statement. Where it has no value it is undecided, and that is a fault."""
         try:
             truth = self.statement(statement, self.scope)
         except InputError as fault:
@@ -127,7 +127,7 @@ class Trial(Evaluator):
             return frozenset(point for point in self._points if values[point - 1])
         return list(values)
 
-    def _bound(self, given: Given) -> Iterator[tuple[int, Any]]:
+    def _bound(self, given: GivenName) -> Iterator[tuple[int, Any]]:
         value = self._value_of(given.variable)
         if given.density:
             law = finite(value)

@@ -12,7 +12,7 @@ from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.evaluation.values import Region, Scope
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import THEOREM_SETS
-from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.kernel.language import Outside, side_conditions
 from exactrisk.laws.outcomes import density_of
 from exactrisk.numbers.assumptions import collecting_side_conditions
@@ -32,7 +32,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenName:
     """A name that a theorem is about. The variable of a law is its density."""
 
     name: tree.Name
@@ -54,14 +54,14 @@ class Question:
     haves: Sequence[tree.Have] = ()  # the earlier lines that it may use
 
     @cached_property
-    def givens(self) -> list[Given]:
+    def givens(self) -> list[GivenName]:
         found = []
         for line in (line for line in self.theorem.lines if isinstance(line, tree.Given)):
             for position, name in enumerate(line.names):
                 density = line.densities[position] if line.densities else None
                 # The serial sets it apart from the f1 of a set that is defined outside.
                 variable = Variable((density or name).name, _KINDS[line.kind], name.slot + 1)
-                found.append(Given(name, variable, density))
+                found.append(GivenName(name, variable, density))
         sets = [given.name for given in found if given.variable.kind is Kind.SET]
         if len(sets) > THEOREM_SETS:
             cause = f"this theorem has {len(sets)} sets, and the limit is {THEOREM_SETS}"
@@ -79,7 +79,7 @@ class Question:
 
     @cached_property
     def lets(self) -> list[tree.Let]:
-        """Those above the line, and any below it that an assumption needs."""
+        """The definitions above the line, and any below it that an assumption needs."""
         assumed = self.lets_behind(self.assumptions)
         lets = (line for line in self.theorem.lines if isinstance(line, tree.Let))
         return [let for let in lets if let.start < self.line.start or let in assumed]
@@ -103,23 +103,23 @@ class Question:
         return {density_of(k): own[f"f{k}"] for k in numbers if f"f{k}" in own}
 
 
-def statement_of(question: Question, evaluator: Evaluator) -> Statement:
-    """Raises Undecided where a line uses what cannot be said of arbitrary laws."""
+def statement_of(question: Question, evaluator: Evaluator) -> Sequent:
+    """The question for the kernel. Raises Undecided if it cannot be said of arbitrary laws."""
     reader = _Reader(question, evaluator)
     assumptions = [part for each in question.assumptions for part in _parts(reader.line(each))]
     haves = [reader.line(have.statement) for have in question.haves]
     goal = reader.line(question.line.statement, question.lets)
-    return Statement(tuple(assumptions), goal, tuple(haves))
+    return Sequent(tuple(assumptions), goal, tuple(haves))
 
 
-def _parts(line: Line) -> Iterator[Line]:
+def _parts(line: StatedLine) -> Iterator[StatedLine]:
     """Each link of a chain is an assumption of its own, which a proof may leave unused."""
     if line.condition.op != "and" or not line.condition.args:
         yield line
         return
     for part in line.condition.args:
         if isinstance(part, Term):
-            yield from _parts(Line(part, line.needs, term_text(part, width=200)))
+            yield from _parts(StatedLine(part, line.needs, term_text(part, width=200)))
 
 
 class _Reader:
@@ -132,7 +132,7 @@ class _Reader:
                 self.scope = evaluator.define(let, self.scope)
             self.needs[let] = [each.condition for each in recorded]
 
-    def line(self, statement: tree.Node, lets: Sequence[tree.Let] = ()) -> Line:
+    def line(self, statement: tree.Node, lets: Sequence[tree.Let] = ()) -> StatedLine:
         """The line needs all that was required on the way, in the `let`s that it uses too."""
         with collecting_side_conditions() as recorded:
             condition = self._own(condition_of(self.evaluator.statement(statement, self.scope)))
@@ -146,7 +146,7 @@ class _Reader:
         required += [each.condition for each in recorded]
         needs = (need for each in required for need in _on_reals(self._own(each)))
         hidden = tuple(need for need in dict.fromkeys(needs) if need not in shown)
-        return Line(condition, hidden, " ".join(source.text_of(statement).split()))
+        return StatedLine(condition, hidden, " ".join(source.text_of(statement).split()))
 
     def _own(self, condition: Expr) -> Term:
         own = replaced(condition, self.question.outer_densities)
@@ -171,7 +171,7 @@ def _on_reals(need: Term) -> Iterator[Term]:
         raise Outside(need, "this would have to hold at every point")
 
 
-def _bindings(given: Given) -> Iterator[tuple[int, Any]]:
+def _bindings(given: GivenName) -> Iterator[tuple[int, Any]]:
     if given.density:
         yield given.name.slot, AbstractLaw(given.name.name, given.term)
         yield given.density.slot, Parametric(given.term)

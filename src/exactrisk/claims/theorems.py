@@ -19,7 +19,7 @@ from exactrisk.exact.errors import InputError, Place, Undecided, Undefined
 from exactrisk.exact.evidence import Evidence, rests_on
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.truth import Truth
-from exactrisk.kernel.certificate import Line, Statement
+from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.kernel.check import Proof, needs_of
 from exactrisk.kernel.facts import System
 from exactrisk.kernel.language import Outside, Transcendental, side_conditions
@@ -58,7 +58,7 @@ def judge(
 
 
 class _Inquiry:
-    def __init__(self, question: Question, statement: Statement) -> None:
+    def __init__(self, question: Question, statement: Sequent) -> None:
         self.question, self.statement = question, statement
         self.assumed = [line.condition for line in statement.assumptions]
         lines = (*statement.assumptions, statement.goal)
@@ -132,7 +132,7 @@ class _Inquiry:
         """Raise Undefined if a side condition is found to fail at a point that is admitted."""
         if not self.needs:
             return
-        defined = Statement(self.statement.assumptions, Line(TRUE, tuple(self.needs)))
+        defined = Sequent(self.statement.assumptions, StatedLine(TRUE, tuple(self.needs)))
         for effort in _EFFORTS:
             try:
                 proof_of(defined, effort)
@@ -185,7 +185,7 @@ class _Inquiry:
             for trial in self._trials(self._examples(conditions, effort)):
                 if not trial.faults:
                     return trial.values
-            if absurd := prove(Statement(tuple(readable), Line(FALSE)), effort):
+            if absurd := prove(Sequent(tuple(readable), StatedLine(FALSE)), effort):
                 clash = [line.text for line in readable if line not in absurd.unused_assumptions]
                 cause = f"the assumptions can never hold: {listed(clash)}"
                 raise InputError(cause, self._place(self.question.theorem))

@@ -219,7 +219,7 @@ class Evaluator:
                 waiting += fresh
         return other in seen
 
-    def _field(self, node: tree.Field, scope: Scope) -> Any:
+    def _field(self, node: tree.FieldAccess, scope: Scope) -> Any:
         owner = self.value(node.owner, scope)
         if not isinstance(owner, Record):
             raise InputError(f"this is {kind_of(owner)}, which has no field .{node.name}")
@@ -294,7 +294,7 @@ _RULES: dict[type[Node], Callable[[Evaluator, Any, Scope], Any]] = {
     tree.ListOf: Evaluator._list,
     tree.SetOf: Evaluator._set,
     tree.Call: Evaluator._call,
-    tree.Field: Evaluator._field,
+    tree.FieldAccess: Evaluator._field,
     tree.Negative: Evaluator._negative,
     tree.Arithmetic: Evaluator._arithmetic,
     tree.Comparison: Evaluator._comparison,

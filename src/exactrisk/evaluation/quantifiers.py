@@ -19,7 +19,7 @@ from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
 from exactrisk.numbers.number import Parametric, integer, is_infinite, number
 from exactrisk.syntax import tree
-from exactrisk.syntax.tree import Bound, Node
+from exactrisk.syntax.tree import NameRange, Node
 from exactrisk.terms.term import MIRRORED, node
 
 LONG_RANGE = 20_000  # past this, an argument for all values is tried before each value is
@@ -145,7 +145,7 @@ def _placed(evaluator: Evaluating, statement: Node, scope: Scope, point: Point) 
         raise type(error)(f"{error.cause}, at {_point_text(point)}", error.place) from None
 
 
-def _limits(bound: Bound) -> list[tuple[str, Node] | None]:
+def _limits(bound: NameRange) -> list[tuple[str, Node] | None]:
     """Each link of the bound as (relation, limit), name on the left; None for any other link."""
 
     def links(condition: Node) -> Iterator[tuple[str, Node] | None]:
@@ -162,13 +162,13 @@ def _limits(bound: Bound) -> list[tuple[str, Node] | None]:
     return list(links(bound.condition)) if bound.condition else []
 
 
-def _mentions(expression: Node, bounds: Sequence[Bound]) -> bool:
+def _mentions(expression: Node, bounds: Sequence[NameRange]) -> bool:
     slots = {bound.name.slot for bound in bounds}
     return any(name.slot in slots for name in tree.names_in(expression))
 
 
 def _finite_range(
-    evaluator: Evaluating, bound: Bound, unbound: Sequence[Bound], scope: Scope
+    evaluator: Evaluating, bound: NameRange, unbound: Sequence[NameRange], scope: Scope
 ) -> range | None:
     """The integers between the bound's limits, if both are definite numbers."""
     if not bound.is_integer or not bound.condition or _mentions(bound.condition, unbound):
@@ -215,7 +215,7 @@ def smallest(evaluator: Evaluating, statement: tree.Smallest, scope: Scope) -> S
     earlier: Statement = Truth(True)
     if answer > 1:
         ends = [tree.Literal(*span, Fraction(end), 0) for end in (1, answer - 1)]
-        below = Bound(
+        below = NameRange(
             *span, name, True, tree.Comparison(*span, [ends[0], name, ends[1]], ["<="] * 2)
         )
         fails = tree.Logic(*span, "not", [statement.condition])

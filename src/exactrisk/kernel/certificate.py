@@ -11,7 +11,7 @@ from exactrisk.terms.term import Term
 
 
 @dataclass(frozen=True)
-class Line:
+class StatedLine:
     """A condition as the user wrote it."""
 
     condition: Term
@@ -20,12 +20,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Statement:
+class Sequent:
     """Wherever the assumptions hold, every line is defined and the goal is true."""
 
-    assumptions: tuple[Line, ...]
-    goal: Line
-    haves: tuple[Line, ...] = ()  # nothing is granted of these; they give names to steps
+    assumptions: tuple[StatedLine, ...]
+    goal: StatedLine
+    haves: tuple[StatedLine, ...] = ()  # nothing is granted of these; they give names to steps
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from exactrisk.kernel.certificate import (
     CaseAnalysis,
     Certificate,
     Chord,
-    Line,
     ProofStep,
+    Sequent,
     Split,
-    Statement,
+    StatedLine,
     Sum,
 )
 from exactrisk.kernel.facts import Fact, Reason, System
@@ -40,7 +40,7 @@ class CheckedStep:
 class Proof:
     """A statement that is true. Only `check` can make one."""
 
-    statement: Statement
+    statement: Sequent
     steps: tuple[CheckedStep, ...]
     lemmas: tuple[str, ...]  # the names of those that it rests on
     seal: InitVar[object]
@@ -53,38 +53,38 @@ class Proof:
     def basis(self) -> Basis:
         return Basis.LEMMA if self.lemmas else Basis.CERTIFICATE
 
-    def covers(self, line: Line) -> bool:
+    def covers(self, line: StatedLine) -> bool:
         """Whether a line, such as a `have`, was proved on the way, with all that it needs."""
         return {line.condition, *needs_of(line)} <= {each.step.claim for each in self.steps}
 
     @property
-    def unused_assumptions(self) -> list[Line]:
+    def unused_assumptions(self) -> list[StatedLine]:
         cited = {fact.source for checked in self.steps for fact in checked.cited.values()}
         return [line for line in self.statement.assumptions if line.condition not in cited]
 
 
-def needs_of(line: Line) -> list[Term]:
+def needs_of(line: StatedLine) -> list[Term]:
     """All that must hold for a line to be defined, each after what it needs in turn."""
     stated = [each for need in line.needs for each in (*side_conditions(need), need)]
     return list(dict.fromkeys([*stated, *side_conditions(line.condition)]))
 
 
-def lemma_instances(statement: Statement) -> dict[Term, str]:
+def lemma_instances(statement: Sequent) -> dict[Term, str]:
     """What the listed lemmas say of the statement's terms, each with the lemma's name."""
     lines = (*statement.assumptions, *statement.haves, statement.goal)
     return {each.condition: each.name for each in instances(line.condition for line in lines)}
 
 
-def usable_premises(statement: Statement, proved: Iterable[Term]) -> dict[Term, Reason]:
+def usable_premises(statement: Sequent, proved: Iterable[Term]) -> dict[Term, Reason]:
     """An assumption counts only once it is known to be defined, so none can vouch for itself."""
     known = dict.fromkeys(proved, Reason.EARLIER)
     offered = [(line, Reason.ASSUMPTION) for line in statement.assumptions]
-    offered += [(Line(instance), Reason.LEMMA) for instance in lemma_instances(statement)]
+    offered += [(StatedLine(instance), Reason.LEMMA) for instance in lemma_instances(statement)]
     usable = {line.condition: why for line, why in offered if known.keys() >= {*needs_of(line)}}
     return usable | known
 
 
-def check(statement: Statement, steps: Sequence[ProofStep]) -> Proof:
+def check(statement: Sequent, steps: Sequence[ProofStep]) -> Proof:
     """The proof that the steps make of the statement. Raises Rejected if they make none."""
     checked: list[CheckedStep] = []
     proved: list[Term] = []

@@ -95,7 +95,7 @@ class Builder(Transformer[Token, Node]):
 
     def for_all(self, parts: list[Any]) -> Node:
         word, *written, body = parts
-        bounds: list[tree.Bound] = []
+        bounds: list[tree.NameRange] = []
         for bound in written:
             if all(bound.name.name != earlier.name.name for earlier in bounds):
                 bounds.append(bound)
@@ -116,7 +116,7 @@ class Builder(Transformer[Token, Node]):
             raise self._error(written, "each range binds one name, as in 0 < p < 1 or n >= 56")
         binder = Name(name.start, name.end, name.name)
         condition = written if len(sides) > 1 else None
-        return tree.Bound(*self._span(written), binder, kind == "integer", condition)
+        return tree.NameRange(*self._span(written), binder, kind == "integer", condition)
 
     def smallest(self, parts: list[Any]) -> Node:
         word, name, condition, answer = parts
@@ -204,7 +204,7 @@ class Builder(Transformer[Token, Node]):
 
     def call(self, parts: list[Any]) -> Node:
         function, opening, *items, closing = parts
-        if not isinstance(function, Name | tree.Field):
+        if not isinstance(function, Name | tree.FieldAccess):
             raise self._error(opening, "multiplication is always written: put * before this (")
         args: list[Node] = []
         keywords: list[tree.Keyword] = []
@@ -221,7 +221,7 @@ class Builder(Transformer[Token, Node]):
         return tree.Call(*self._span(function, closing), function, args, keywords)
 
     def field(self, parts: list[Any]) -> Node:
-        return tree.Field(*self._span(*parts), parts[0], plain_name(str(parts[1])))
+        return tree.FieldAccess(*self._span(*parts), parts[0], plain_name(str(parts[1])))
 
 
 def _unquoted(token: Token | None) -> str | None:

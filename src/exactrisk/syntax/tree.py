@@ -111,7 +111,7 @@ class Call(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Field(Node):
+class FieldAccess(Node):
     owner: Node
     name: str
 
@@ -146,7 +146,7 @@ class Logic(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Bound(Node):
+class NameRange(Node):
     """One range of a `for all`: a name and its conditions, if it has any."""
 
     name: Name
@@ -156,7 +156,7 @@ class Bound(Node):
 
 @dataclass(slots=True, eq=False)
 class ForAll(Node):
-    bounds: list[Bound]
+    bounds: list[NameRange]
     body: Node
 
 
@@ -268,7 +268,7 @@ def children(node: Node) -> Sequence[Node]:
             return [node.function, *node.args, *(keyword.value for keyword in node.keywords)]
         case ListOf() | SetOf():
             return node.items
-        case Group(inner=only) | Field(owner=only) | Negative(operand=only) | Let(body=only):
+        case Group(inner=only) | FieldAccess(owner=only) | Negative(operand=only) | Let(body=only):
             return [only]
         case Have() | Show() | Claim():
             return [node.statement]

@@ -8,7 +8,7 @@ import pytest
 import exactrisk as er
 from exactrisk.exact.budget import brief_searches
 from exactrisk.exact.errors import Inconsistent
-from exactrisk.solvers.finite.ratio_rules import Cut
+from exactrisk.solvers.finite.ratio_rules import RatioCut
 from tests.support import verdict
 
 AKAIKE = [0.2, 0.2, 0.6], [0.1, 0.4, 0.5]
@@ -125,6 +125,6 @@ def test_a_search_cut_short_gives_true_bounds(laws):
 
 
 def test_a_rule_that_lacks_its_risks_is_withheld(monkeypatch):
-    monkeypatch.setattr(Cut, "risks", lambda cut: [Fraction(2, 5)] * 2)
+    monkeypatch.setattr(RatioCut, "risks", lambda cut: [Fraction(2, 5)] * 2)
     with pytest.raises(Inconsistent):
         er.minimax(er.problem(*AKAIKE))

@@ -11,9 +11,9 @@ import pytest
 import exactrisk as er
 from exactrisk.solvers.finite import spaces, subsets
 from exactrisk.solvers.finite.spaces.binomial_sums import BinomialSums
-from exactrisk.solvers.finite.spaces.paths import Paths
-from exactrisk.solvers.finite.spaces.rows import Rows
-from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.paths import ChainSpace
+from exactrisk.solvers.finite.spaces.rows import RowSpace
+from exactrisk.solvers.finite.spaces.totals import TotalSpace
 from exactrisk.solvers.finite.spaces.types import Types
 from tests.solvers.finite import brute
 
@@ -30,7 +30,9 @@ def test_binomial_sums_in_any_order():
             assert sums.below(r, cut) == wanted
 
 
-@pytest.mark.parametrize("kind, make", [(Types, brute.random_law), (Paths, brute.random_chain)])
+@pytest.mark.parametrize(
+    "kind, make", [(Types, brute.random_law), (ChainSpace, brute.random_chain)]
+)
 def test_types_partition_the_samples(kind, make):
     random = Random(2)
     for outcomes, n in (1, 3), (2, 2), (2, 7), (3, 5), (4, 3):
@@ -58,7 +60,7 @@ def test_rows_answer_as_the_list_of_types_does():
     for _ in range(250):
         outcomes, n = random.choice([(2, 40), (2, 3), (3, 9), (3, 2), (4, 5), (5, 3)])
         laws = [brute.random_law(random, outcomes, random.choice([2, 6])) for _ in range(2)]
-        rows, plain = Rows(laws, n), Types(laws, n)
+        rows, plain = RowSpace(laws, n), Types(laws, n)
         index = random.randrange(plain.size)
         assert (rows.point(index), rows.count(index)) == (plain.point(index), plain.count(index))
         for a, b in plain.point(index)[::-1], (random.randint(-3, 3), random.randint(-3, 3)):
@@ -76,22 +78,22 @@ def test_rows_answer_as_the_list_of_types_does():
 def test_rows_with_nearly_equal_laws_and_an_irrational_level():
     big = 10**30
     laws = [er.counts([big, big + 1, big]), er.counts([big + 1, big, big + 2])]
-    rows, plain = Rows(laws, 12), Types(laws, 12)
+    rows, plain = RowSpace(laws, 12), Types(laws, 12)
     for index in range(0, plain.size, 7):
         assert rows.sides(*plain.point(index)[::-1]) == plain.sides(*plain.point(index)[::-1])
     laws = [er.Bernoulli(0.3), er.Bernoulli(0.6)]
-    assert Rows(laws, 30).compared(er.sqrt(2), 1) == Types(laws, 30).compared(er.sqrt(2), 1)
+    assert RowSpace(laws, 30).compared(er.sqrt(2), 1) == Types(laws, 30).compared(er.sqrt(2), 1)
 
 
 def test_a_sufficient_total_stands_for_the_types():
     many = er.problem(er.Binomial(12, 0.5), er.Binomial(12, 0.55), n=50)
     trials = er.problem(er.Bernoulli(0.5), er.Bernoulli(0.55), n=600)
-    assert isinstance(spaces.by_ratio(many), Totals)
+    assert isinstance(spaces.by_ratio(many), TotalSpace)
     assert er.minimax(many).risks == er.minimax(trials).risks
     assert repr(er.minimax(many).rule) == repr(er.minimax(trials).rule)
     for rule in "total <= 310", "f1 >= 2*f2":
         assert er.risks(many, rule) == er.risks(trials, rule)
-    assert not Totals.is_sufficient(er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5]).laws)
+    assert not TotalSpace.is_sufficient(er.problem([0.2, 0.2, 0.6], [0.1, 0.4, 0.5]).laws)
 
 
 def test_types_too_many_to_list_still_bound_the_deterministic_optimum():

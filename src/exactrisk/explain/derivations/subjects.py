@@ -74,7 +74,7 @@ def of_text(text: str, assumed: Sequence[str]) -> Subject:
             raise InputError(f"this is {kind_of(value)}, with no call to derive; {_offer()}")
         if uses != [whole]:
             parts.append(reading.arithmetic(uses, parameters))
-        elif isinstance(whole, tree.Field):
+        elif isinstance(whole, tree.FieldAccess):
             parts = [[*parts[0], *_field_steps(whole.name, value, parts[0])]]
         return Subject(parameters, parts)
 
@@ -92,7 +92,7 @@ def _steps(name: str, answer: Any, arguments: Callable[[], Any]) -> Sequence[Ste
 
 def _uses(node: Node) -> Iterator[Node]:
     """The outermost calls that have a derivation, each with the field that is read from it."""
-    match node.owner if isinstance(node, tree.Field) else node:
+    match node.owner if isinstance(node, tree.FieldAccess) else node:
         case tree.Call(function=tree.Name(name=name)) if name in DERIVED:
             yield node
         case tree.ForAll() | tree.Smallest() | tree.SetOf():
@@ -103,7 +103,7 @@ def _uses(node: Node) -> Iterator[Node]:
 
 
 def _call_in(use: Node) -> tree.Call:
-    call = use.owner if isinstance(use, tree.Field) else use
+    call = use.owner if isinstance(use, tree.FieldAccess) else use
     assert isinstance(call, tree.Call)
     return call
 

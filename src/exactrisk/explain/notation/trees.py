@@ -94,7 +94,7 @@ class Notation:
                 return Term("keyword", [self.term(node.value)], node.name)
             case tree.Call():
                 return self._call(node)
-            case tree.Field():
+            case tree.FieldAccess():
                 return Term("field", [self.term(node.owner)], node.name)
             case tree.Negative():
                 return Term("neg", [self.term(node.operand)])
@@ -106,7 +106,7 @@ class Notation:
                 return Term("of sets", self._terms(node.operands, is_set=True), node.op)
             case tree.Logic():
                 return Term(node.op, self._terms(node.operands))
-            case tree.Bound():
+            case tree.NameRange():
                 bound = self.term(node.condition or node.name)
                 return Term("integer", [bound]) if node.is_integer else bound
             case tree.ForAll():

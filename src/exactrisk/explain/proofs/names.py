@@ -215,7 +215,7 @@ class _Recorder(Evaluator):
                 return f"{function.name}({', '.join(args)})" if all(args) else None
             case tree.Call(function=tree.Name(name=name)) if name in _NAMED_INTEGRALS:
                 return self._source(node) or None
-            case tree.Field():
+            case tree.FieldAccess():
                 return self._source(node) or None
         return None
 

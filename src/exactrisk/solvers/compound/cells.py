@@ -20,7 +20,7 @@ from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import rational
 from exactrisk.solvers.compound.powers import (
     MOST_STEPS,
-    Polynomial,
+    CountPolynomial,
     Terms,
     expansion,
     multisets,
@@ -30,7 +30,7 @@ from exactrisk.solvers.compound.powers import (
 TABLE = "frequency table"
 
 
-class Cell(NamedTuple):
+class ComponentCell(NamedTuple):
     """The samples of one component that share a total and a likelihood ratio."""
 
     total: int
@@ -68,7 +68,7 @@ class Pair:
         first, second = (int(power(sum(weights), self.size)) for weights in self.weights)
         return first, second
 
-    def cells(self, values: Sequence[int]) -> list[Cell]:
+    def cells(self, values: Sequence[int]) -> list[ComponentCell]:
         """The cells of positive weight, when the outcomes have these values, none negative."""
         single = self._merged(zip(values, *self.weights, strict=True))
         if self.size == 1:
@@ -83,14 +83,17 @@ class Pair:
         samples = side_by_side(first, second)
         return self._merged((e // top, int(one), int(other)) for e, one, other in samples)
 
-    def _merged(self, samples: Iterable[tuple[int, int, int]]) -> list[Cell]:
+    def _merged(self, samples: Iterable[tuple[int, int, int]]) -> list[ComponentCell]:
         merged: dict[tuple[int, Fraction], tuple[int, int]] = {}
         for total, first, second in samples:
             if first or second:
                 key = total, self.threshold(first, second)
                 before = merged.get(key, (0, 0))
                 merged[key] = before[0] + first, before[1] + second
-        return [Cell(total, weights, threshold) for (total, threshold), weights in merged.items()]
+        return [
+            ComponentCell(total, weights, threshold)
+            for (total, threshold), weights in merged.items()
+        ]
 
 
 def count_digits(kinds: int, size: int) -> list[int]:
@@ -103,7 +106,9 @@ def count_digits(kinds: int, size: int) -> list[int]:
     return [0, *(base**place for place in range(kinds - 1))]
 
 
-def polynomial(cells: Sequence[Cell], law: int, exponents: Iterable[int]) -> Polynomial:
+def polynomial(
+    cells: Sequence[ComponentCell], law: int, exponents: Iterable[int]
+) -> CountPolynomial:
     """The weights under a law, gathered by the cells' exponents."""
     gathered: defaultdict[int, int] = defaultdict(int)
     for cell, exponent in zip(cells, exponents, strict=True):

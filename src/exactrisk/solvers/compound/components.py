@@ -10,7 +10,9 @@ from typing import Any, TypeAlias
 from exactrisk.decisions.problem import Problem
 from exactrisk.numbers.number import Number
 
-Errors: TypeAlias = tuple[Number, Number]  # of a component that has F1, and of one that has F2
+ComponentErrors: TypeAlias = tuple[
+    Number, Number
+]  # of a component that has F1, and of one that has F2
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Components(ABC):
         """
 
     @abstractmethod
-    def drawn_errors(self, n: int, p: Number) -> Errors | None:
+    def drawn_errors(self, n: int, p: Number) -> ComponentErrors | None:
         """The same when each other component has F1 with probability p, for 0 < p < 1.
 
         None where the average over the count of F1 is the better way, or the only one.

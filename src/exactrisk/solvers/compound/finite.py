@@ -15,23 +15,23 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.numbers.number import Number, brief_number, number, number_text, tidied
-from exactrisk.solvers.compound.cells import Cell, Pair, polynomial
-from exactrisk.solvers.compound.components import Components, Errors
-from exactrisk.solvers.compound.powers import Polynomial, Power, expansion, whole_weight
+from exactrisk.solvers.compound.cells import ComponentCell, Pair, polynomial
+from exactrisk.solvers.compound.components import ComponentErrors, Components
+from exactrisk.solvers.compound.powers import CountPolynomial, Power, expansion, whole_weight
 
 
 @dataclass(frozen=True)
-class Totals:
+class CountLaws:
     """Two finite laws on whole numbers from 0, of which F1 has the greater mean."""
 
     pair: Pair
     values: tuple[int, ...]
 
     @remembered_property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[ComponentCell]:
         return self.pair.cells(self.values)
 
-    def law(self, law: int) -> Polynomial:
+    def law(self, law: int) -> CountPolynomial:
         return polynomial(self.cells, law, (cell.total for cell in self.cells))
 
     def errors(self, others: Sequence[Power]) -> tuple[Fraction, Fraction]:
@@ -78,12 +78,12 @@ def _weights_below(others: Sequence[Power], needs: Sequence[int]) -> dict[int, f
 
 
 @lru_cache(maxsize=512)
-def counted_errors(totals: Totals, firsts: int, seconds: int) -> Errors:
+def counted_errors(totals: CountLaws, firsts: int, seconds: int) -> ComponentErrors:
     return totals.errors([(totals.law(0), firsts), (totals.law(1), seconds)])
 
 
 @lru_cache(maxsize=64)
-def drawn_errors(totals: Totals, n: int, p: Fraction) -> Errors:
+def drawn_errors(totals: CountLaws, n: int, p: Fraction) -> ComponentErrors:
     first, second = totals.law(0), totals.law(1)
     wholes = totals.pair.wholes
     mixed = {
@@ -105,13 +105,13 @@ class FiniteComponents(Components):
         return first, second
 
     @remembered_property
-    def totals(self) -> Totals:
+    def totals(self) -> CountLaws:
         """The estimate of p is the same after any change of origin, unit and direction."""
         side = 1 if self.means[0] > self.means[1] else -1
         values, _ = over_one_denominator(side * outcome for outcome in self.outcomes)
         lowest = min(values)
         unit = math.gcd(*(value - lowest for value in values))
-        return Totals(self.pair, tuple((value - lowest) // unit for value in values))
+        return CountLaws(self.pair, tuple((value - lowest) // unit for value in values))
 
     def error(self, law: int, n: int, alike: int) -> Number:
         firsts = n - 1 - alike if law else alike
@@ -129,7 +129,7 @@ class FiniteComponents(Components):
             for own, below in self.totals.shortfalls(others)
         ]
 
-    def drawn_errors(self, n: int, p: Number) -> Errors | None:
+    def drawn_errors(self, n: int, p: Number) -> ComponentErrors | None:
         return drawn_errors(self.totals, n, p) if isinstance(p, Fraction) else None
 
     @remembered_property

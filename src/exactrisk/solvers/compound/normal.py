@@ -21,7 +21,7 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
-from exactrisk.solvers.compound.components import Components, Errors
+from exactrisk.solvers.compound.components import ComponentErrors, Components
 from exactrisk.solvers.compound.definitions import CountedError, DrawnError, PluginError
 from exactrisk.terms.term import Expr, Term
 
@@ -60,7 +60,7 @@ class NormalComponents(Components):
             return apply("Phi", -self.separation)  # y/a + tanh(a*y) has the sign of y
         return self._defined(CountedError(n, alike), law)
 
-    def drawn_errors(self, n: int, p: Number) -> Errors | None:
+    def drawn_errors(self, n: int, p: Number) -> ComponentErrors | None:
         if n <= MOST_AVERAGED or isinstance(p, Parametric):
             return None
         first, second = (DrawnError(n, term_of(tidied(share))) for share in (p, 1 - p))

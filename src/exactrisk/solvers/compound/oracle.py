@@ -17,12 +17,12 @@ from flint import fmpz
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.solvers.compound.cells import TABLE, Pair, count_digits, polynomial, side_by_side
-from exactrisk.solvers.compound.components import Errors
+from exactrisk.solvers.compound.components import ComponentErrors
 from exactrisk.solvers.compound.powers import expansion, whole_weight
 
 
 @lru_cache(maxsize=64)
-def oracle_errors(pair: Pair, n: int, firsts: int) -> Errors:
+def oracle_errors(pair: Pair, n: int, firsts: int) -> ComponentErrors:
     """The oracle's error under each law, for finite laws and 0 < firsts < n. Ties go to F1."""
     # Only the likelihood ratios matter, and of the others' only how often each occurs.
     cells = pair.cells([0] * len(pair.weights[0]))

@@ -19,8 +19,8 @@ from exactrisk.exact.limits import check_bits
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose, power
 
-Polynomial: TypeAlias = Mapping[int, int]
-Power: TypeAlias = tuple[Polynomial, int]
+CountPolynomial: TypeAlias = Mapping[int, int]
+Power: TypeAlias = tuple[CountPolynomial, int]
 Terms: TypeAlias = Iterator[tuple[int, fmpz]]
 
 MOST_STEPS = 30_000_000  # a step is one product and one sum of short integers
@@ -71,7 +71,7 @@ def whole_weight(powers: Sequence[Power]) -> fmpz:
     return math.prod(factors, start=fmpz(1))
 
 
-def _shifted_to_zero(polynomial: Polynomial) -> Polynomial:
+def _shifted_to_zero(polynomial: CountPolynomial) -> CountPolynomial:
     lowest = min(polynomial)
     return {exponent - lowest: weight for exponent, weight in polynomial.items()}
 
@@ -112,8 +112,8 @@ def _by_recurrence(powers: Sequence[Power], expected: int) -> Terms:
     the sum of times * x P' D/P. So e D[0] Q[e] is the sum over d > 0 of
     (N[d] - (e - d) D[d]) Q[e - d].
     """
-    denominator: Polynomial = {0: 1}
-    numerator: Polynomial = {}
+    denominator: CountPolynomial = {0: 1}
+    numerator: CountPolynomial = {}
     for polynomial, times in powers:
         slope = {exponent: times * exponent * weight for exponent, weight in polynomial.items()}
         numerator = _sum_of_products((numerator, polynomial), (denominator, slope))
@@ -143,7 +143,7 @@ def _by_recurrence(powers: Sequence[Power], expected: int) -> Terms:
         coefficient = owed.pop(exponent) // (exponent * denominator[0])
 
 
-def _sum_of_products(*pairs: tuple[Polynomial, Polynomial]) -> Polynomial:
+def _sum_of_products(*pairs: tuple[CountPolynomial, CountPolynomial]) -> CountPolynomial:
     total: defaultdict[int, int] = defaultdict(int)
     for left, right in pairs:
         for exponent, weight in left.items():

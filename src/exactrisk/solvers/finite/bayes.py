@@ -12,8 +12,9 @@ from exactrisk.exact.errors import Inconsistent
 from exactrisk.numbers.number import Number, Parametric
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import Weight, cleared, dot, finished, working
-from exactrisk.solvers.finite.rules import FiniteRule, Threshold, Treatment
+from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.spaces.base import NULL, TIED, SampleSpace
+from exactrisk.solvers.finite.treatments import Threshold, Treatment
 
 
 def bayes(problem: Problem, prior: list[Number]) -> Bayes:

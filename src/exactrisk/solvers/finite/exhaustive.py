@@ -16,8 +16,9 @@ from exactrisk.exact.limits import ENUMERATED_RULES
 from exactrisk.exact.printing import counted
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import dot, finished, working
-from exactrisk.solvers.finite.rules import FiniteRule, Treatment
+from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.spaces.paths import point_count
+from exactrisk.solvers.finite.treatments import Treatment
 
 ActionCounts = tuple[int, ...]  # how many points of a type get each action
 
@@ -78,7 +79,7 @@ def assigning(problem: Problem, assignments: Sequence[Sequence[int]]) -> FiniteR
     """The rule that gives each action so many points of each type."""
     actions = [assignment.index(max(assignment)) for assignment in assignments]
     splits = {
-        i: Treatment.dealt(assignment)
+        i: Treatment.split(assignment)
         for i, assignment in enumerate(assignments)
         if max(assignment) < sum(assignment)
     }

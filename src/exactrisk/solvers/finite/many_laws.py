@@ -17,9 +17,10 @@ from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished, share, working
 from exactrisk.solvers.finite.bayes import confirm_least_favourable, posterior_losses
 from exactrisk.solvers.finite.game import Game
-from exactrisk.solvers.finite.rules import FiniteRule, Treatment
+from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.simplex import Saddle, saddle
 from exactrisk.solvers.finite.spaces.base import SampleSpace
+from exactrisk.solvers.finite.treatments import Treatment
 
 
 def randomised_minimax(problem: Problem) -> Minimax:
@@ -65,7 +66,7 @@ def _by_simplex(problem: Problem) -> tuple[FiniteRule, list[Number], Number]:
 def rule_of(problem: Problem, space: SampleSpace, found: Saddle) -> FiniteRule:
     actions = [found.keys.get(index, 0) for index in range(space.size)]
     mixtures = {
-        index: Treatment.by_lot([finished(mixture.get(a, 0)) for a in range(problem.actions)])
+        index: Treatment.randomised([finished(mixture.get(a, 0)) for a in range(problem.actions)])
         for index, mixture in found.mixtures.items()
     }
     return FiniteRule.of_actions(problem, space, actions, mixtures)

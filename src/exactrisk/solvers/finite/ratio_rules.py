@@ -14,21 +14,22 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import cleared, complement, finished, share, working
-from exactrisk.solvers.finite.rules import FiniteRule, Threshold, Treatment
-from exactrisk.solvers.finite.spaces.base import NULL, TIED, Boundary, SampleSpace
+from exactrisk.solvers.finite.rules import FiniteRule
+from exactrisk.solvers.finite.spaces.base import NULL, TIED, RatioClass, SampleSpace
+from exactrisk.solvers.finite.treatments import Threshold, Treatment
 
 
 @dataclass(frozen=True)
-class Cut:
+class RatioCut:
     """The rule that takes `action` above a boundary, and on it with probability `chance`."""
 
     problem: Problem
     space: SampleSpace
-    boundary: Boundary
+    boundary: RatioClass
     action: int
     chance: Number
 
-    def with_chance(self, chance: int) -> Cut:
+    def with_chance(self, chance: int) -> RatioCut:
         return replace(self, chance=Fraction(chance))
 
     @property
@@ -61,7 +62,7 @@ class Cut:
     def rule(self) -> FiniteRule:
         inside, outside = Treatment.sure(self.action), Treatment.sure(1 - self.action)
         chances = [self.chance, complement(self.chance)]
-        tied = Treatment.by_lot(chances[::-1] if self.action else chances)
+        tied = Treatment.randomised(chances[::-1] if self.action else chances)
         # The null points lie in every set {f1 >= a*f2}, but not in the empty set.
         null = inside if any(self.boundary.above) or self.chance != 0 else outside
         sides = self.space.sides(self.boundary.point[1], self.boundary.point[0])
@@ -99,7 +100,7 @@ def favoured_action(problem: Problem) -> int:
     return 0 if stakes(problem)[0] > 0 else 1
 
 
-def cut_where(problem: Problem, action: int, a: Any, b: Any, target: Any) -> Cut:
+def cut_where(problem: Problem, action: int, a: Any, b: Any, target: Any) -> RatioCut:
     """The cut with a*F1(S) + b*F2(S) = target, or as near to it as any."""
     space = spaces.by_ratio(problem)
     a, b, target, first, second = working(a, b, target, *space.totals)
@@ -108,10 +109,10 @@ def cut_where(problem: Problem, action: int, a: Any, b: Any, target: Any) -> Cut
     a, b, target, *masses = working(a, b, target, *boundary.above, *boundary.tied)
     lacking, at_hand = target - a * masses[0] - b * masses[1], a * masses[2] + b * masses[3]
     chance = 0 if lacking <= 0 else 1 if lacking >= at_hand else lacking / at_hand
-    return Cut(problem, space, boundary, action, finished(chance))
+    return RatioCut(problem, space, boundary, action, finished(chance))
 
 
-def equalising_cut(problem: Problem, action: int) -> Cut:
+def equalising_cut(problem: Problem, action: int) -> RatioCut:
     """The cut at which the two risks meet. The laws favour different actions."""
     a, b, first, second = working(*stakes(problem), *(row[1 - action] for row in problem.loss))
     if (a > 0) != (action == 0):
@@ -119,11 +120,11 @@ def equalising_cut(problem: Problem, action: int) -> Cut:
     return cut_where(problem, action, *((a, b) if a > 0 else (-a, -b)), first - second)
 
 
-def level_cut(problem: Problem, level: Number) -> Cut:
+def level_cut(problem: Problem, level: Number) -> RatioCut:
     """The cut whose error1 is the level."""
     return cut_where(problem, 0, 1, 0, complement(level))
 
 
-def undominated(cut: Cut) -> Cut:
+def undominated(cut: RatioCut) -> RatioCut:
     """Take the whole boundary if F2 gives it no mass, and none of it if F1 gives it none."""
     return cut.with_chance(int(not cut.boundary.point[1])) if cut.is_free else cut

@@ -22,8 +22,15 @@ from exactrisk.numbers.assumptions import is_true, substitute
 from exactrisk.numbers.number import Number, apply, from_term, term_of
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import share
-from exactrisk.solvers.finite.rules import positions
-from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, NULL, TIED, SampleSpace, marks
+from exactrisk.solvers.finite.spaces.base import (
+    ABOVE,
+    BELOW,
+    NULL,
+    TIED,
+    SampleSpace,
+    marks,
+    positions,
+)
 from exactrisk.terms.term import RELATIONS, Expr, Term, fold, is_pointwise, node, subterms
 
 _Linear: TypeAlias = dict[Term | None, Number]  # coefficients; None stands for the constant

@@ -153,7 +153,7 @@ def admissible_rules(problem: Problem) -> RuleList:
 
 
 def _unbeaten(candidates: list[_Reached], check_time: Callable[[], Any]) -> list[_Reached]:
-    """In dictionary order, nothing can be beaten by what comes after it."""
+    """The candidates that none beats. In dictionary order, only an earlier one could."""
     front: list[_Reached] = []
     for candidate in sorted(candidates, key=lambda reached: reached.costs):
         check_time()

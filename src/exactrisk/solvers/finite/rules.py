@@ -1,4 +1,4 @@
-"""A rule on a finite sample space, and its risks."""
+"""A rule on a finite sample space, its risks, and how the rules that users give become one."""
 
 from __future__ import annotations
 
@@ -6,81 +6,32 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.rule import Rule
+from exactrisk.decisions.rule import Rule, WrittenRule
+from exactrisk.evaluation.values import Region
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent, InputError
 from exactrisk.exact.memory import remembered_property
-from exactrisk.exact.printing import counted, shortened
-from exactrisk.laws.outcomes import read_outcome
+from exactrisk.exact.printing import counted
+from exactrisk.laws.outcomes import Outcome, read_outcome
 from exactrisk.numbers.number import Number, entries
-from exactrisk.readers.rules import is_collection, read_rule
-from exactrisk.solvers.finite.arithmetic import dot, share
-from exactrisk.solvers.finite.spaces.base import Sample, SampleSpace
-from exactrisk.terms.text import outcome_text
-
-_ONE = Fraction(1)
-
-
-@dataclass(frozen=True)
-class Treatment:
-    """What a rule does on a type: the share of it that each action gets, counting from 0.
-
-    The shares are probabilities, unless there are `counts`: then the samples of the type are dealt
-    out in dictionary order, so many to each action in turn.
-    """
-
-    shares: Mapping[int, Number]
-    counts: Sequence[int] | None = None
-
-    @staticmethod
-    def sure(action: int) -> Treatment:
-        return Treatment({action: _ONE})
-
-    @staticmethod
-    def by_lot(probabilities: Sequence[Number]) -> Treatment:
-        return Treatment({action: p for action, p in enumerate(probabilities) if p != 0})
-
-    @staticmethod
-    def dealt(counts: Sequence[int]) -> Treatment:
-        shares = {action: share(c, sum(counts)) for action, c in enumerate(counts) if c}
-        return Treatment(shares, tuple(counts) if len(shares) > 1 else None)
-
-    @property
-    def is_sure(self) -> bool:
-        return len(self.shares) == 1
-
-    def at_rank(self, rank: int) -> Treatment:
-        """The treatment of the sample that has so many of its type before it."""
-        if self.counts is None:
-            return self
-        return Treatment.sure(sum(dealt <= rank for dealt in accumulate(self.counts)))
-
-
-@dataclass(frozen=True)
-class Threshold:
-    """A ratio rule acts on whether a*f1 is above, below or tied with b*f2."""
-
-    a: Number
-    b: Number
+from exactrisk.readers.rules import AnyRule, is_collection, read_rule
+from exactrisk.solvers.finite import spaces
+from exactrisk.solvers.finite.arithmetic import dot
+from exactrisk.solvers.finite.spaces.base import SampleIndices, SampleSpace, marks, positions
+from exactrisk.solvers.finite.treatments import Treatment, TreatmentTable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FiniteRule(Rule):
-    """The rule that gives type t the treatment treatments[choices[t]].
+class FiniteRule(TreatmentTable, Rule):
+    """The rule that follows a table of treatments.
 
-    With a `threshold`, the choices are the sides of it. A rule without one may name a `pattern`:
-    a ratio rule from which it differs on few types, and by which it is best described.
+    A rule without a threshold may name a `pattern`: a ratio rule from which it differs on few
+    types, and by which it is best described.
     """
 
-    problem: Problem
-    space: SampleSpace
-    choices: Sequence[int]
-    treatments: Sequence[Treatment]
-    threshold: Threshold | None = None
     pattern: Callable[[], FiniteRule] | None = None
 
     @staticmethod
@@ -139,7 +90,7 @@ class FiniteRule(Rule):
             treatment = treatment.at_rank(rank)
         return [treatment.shares.get(action, Fraction(0)) for action in range(self.problem.actions)]
 
-    def _read_sample(self, observations: Any) -> Sample:
+    def _read_sample(self, observations: Any) -> SampleIndices:
         given = (
             entries(observations, "the sample") if is_collection(observations) else [observations]
         )
@@ -181,24 +132,91 @@ class FiniteRule(Rule):
         return any(any(masses.get(choice, ())) for choice in by_chance)
 
     def equals(self, other: Any) -> bool:
-        from exactrisk.solvers.finite.given_rules import act_alike, resolved
-
-        return act_alike(self, resolved(self.problem, read_rule(other)))
+        return _act_alike(self, resolved(self.problem, read_rule(other)))
 
     def description(self, in_full: bool = False) -> str:
         from exactrisk.solvers.finite.wording import described
 
-        return described(self, in_full)
+        return described(self, in_full, self._refined_pattern)
+
+    def _refined_pattern(self) -> FiniteRule | None:
+        pattern = self.pattern() if self.pattern else None
+        return pattern and (pattern if pattern.space is self.space else pattern.refined(self.space))
 
 
-def positions(outcomes: Sequence[Any], named: Sequence[Any], owner: str) -> list[int]:
-    """Where the named outcomes stand among all of them. Raises if one is unknown."""
-    places = {outcome: place for place, outcome in enumerate(outcomes)}
-    for outcome in named:
-        if outcome not in places:
-            known = shortened(", ".join(map(outcome_text, [*outcomes[:30], *outcomes[30:][-30:]])))
-            raise InputError(
-                f"{owner} names {outcome_text(outcome)}, which is not an outcome; "
-                f"the outcomes are {known}"
-            )
-    return [places[outcome] for outcome in named]
+def resolved(problem: Problem, rule: AnyRule) -> FiniteRule:
+    """Any rule as one of this problem. Raises if it does not fit."""
+    match rule:
+        case FiniteRule():
+            return rule if rule.problem is problem else _carried_over(problem, rule)
+        case WrittenRule():
+            return _written(problem, rule)
+        case Region() | frozenset():
+            return _deciding_first_on(problem, rule)
+    raise InputError("this rule belongs to a problem whose laws are not finite")
+
+
+def _deciding_first_on(problem: Problem, points: Region | frozenset[Outcome]) -> FiniteRule:
+    if problem.actions != 2:
+        raise InputError(
+            f"a set chooses between two actions, but this problem has {problem.actions}; "
+            "give each outcome's action, as in rule([1, 3, 2])"
+        )
+    from exactrisk.solvers.finite.regions import members
+
+    space, inside = members(problem, Region.of(points).condition)
+    return FiniteRule.of_actions(problem, space, marks(inside, 0))
+
+
+def _written(problem: Problem, rule: WrittenRule) -> FiniteRule:
+    space = spaces.by_point(problem)
+    if len(rule.choices) != space.size:
+        needed = counted(space.size, "outcome" if problem.n == 1 else "sample")
+        order = "" if problem.n == 1 else ", in dictionary order"
+        given = counted(len(rule.choices), "entry", "entries")
+        raise InputError(f"the rule has {given}, but it needs one for each of {needed}{order}")
+    available = counted(problem.actions, "action")
+    actions, mixed = [0] * space.size, {}
+    for index, choice in enumerate(rule.choices):
+        entry = f"entry {index + 1} of the rule"
+        if isinstance(choice, int):
+            if choice > problem.actions:
+                raise InputError(f"{entry} is action {choice}, but the problem has {available}")
+            actions[index] = choice - 1
+        elif len(choice) == problem.actions:
+            mixed[index] = Treatment.randomised(choice)
+        else:
+            given = counted(len(choice), "probability", "probabilities")
+            raise InputError(f"{entry} has {given}, but the problem has {available}")
+    return FiniteRule.of_actions(problem, space, actions, mixed)
+
+
+def _carried_over(problem: Problem, rule: FiniteRule) -> FiniteRule:
+    """A rule that was found for other laws or another loss."""
+    for noun, own, needed in (
+        ("observation", rule.problem.n, problem.n),
+        ("action", rule.problem.actions, problem.actions),
+    ):
+        if own != needed:
+            raise InputError(f"the rule is for {counted(own, noun)}, but the problem has {needed}")
+    outcomes = spaces.outcomes_of(problem)
+    if list(outcomes) != list(rule.space.outcomes):
+        if problem.n > 1 or not set(outcomes) <= set(rule.space.outcomes):
+            raise InputError("the rule is for other outcomes than those of the problem")
+        choice = dict(zip(rule.space.outcomes, rule.choices, strict=True))
+        choices = [choice[outcome] for outcome in outcomes]
+        return FiniteRule(problem, spaces.by_type(problem), choices, rule.treatments)
+    space = spaces.like(rule.space, problem)
+    if rule.splits_a_type and space.fineness > rule.space.fineness:
+        space = spaces.by_point(problem)
+    return replace(rule, problem=problem, threshold=None, pattern=None).refined(space)
+
+
+def _act_alike(first: FiniteRule, second: FiniteRule) -> bool:
+    """Whether two rules of one problem treat every sample alike."""
+    coarse, fine = sorted((first, second), key=lambda rule: rule.space.fineness)
+    if coarse.space.fineness < fine.space.fineness and coarse.splits_a_type:
+        fine = fine.refined(spaces.by_point(fine.problem))
+    coarse = coarse.refined(fine.space)
+    pairs = set(zip(coarse.choices, fine.choices, strict=True))
+    return all(coarse.treatments[own] == fine.treatments[other] for own, other in pairs)

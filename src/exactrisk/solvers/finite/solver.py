@@ -16,6 +16,7 @@ from exactrisk.numbers.number import Number
 from exactrisk.readers.rules import AnyRule
 from exactrisk.solvers.finite import two_laws
 from exactrisk.solvers.finite.ratio_rules import is_opposed
+from exactrisk.solvers.finite.rules import resolved
 
 # The functions that have one method only, and their modules. Each is loaded on first use.
 _MODULES = {
@@ -37,14 +38,10 @@ def __getattr__(name: str) -> Any:
 
 
 def risks(problem: Problem, rule: AnyRule) -> list[Number]:
-    from exactrisk.solvers.finite.given_rules import resolved
-
     return list(resolved(problem, rule).risks)
 
 
 def randomises(problem: Problem, rule: AnyRule) -> bool:
-    from exactrisk.solvers.finite.given_rules import resolved
-
     return resolved(problem, rule).randomises
 
 

@@ -19,24 +19,25 @@ from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import cleared, complement, dot, working
 from exactrisk.solvers.finite.knapsack import (
-    Items,
+    KnapsackItems,
     Selection,
     balance,
     balance_by_enumeration,
     pack,
 )
 from exactrisk.solvers.finite.ratio_rules import (
-    Cut,
+    RatioCut,
     equalising_cut,
     favoured_action,
     level_cut,
     stakes,
     undominated,
 )
-from exactrisk.solvers.finite.rules import FiniteRule, Treatment
+from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.spaces.base import ABOVE, LISTING_BYTES, TIED, marks
-from exactrisk.solvers.finite.spaces.rows import Rows
-from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.rows import RowSpace
+from exactrisk.solvers.finite.spaces.totals import TotalSpace
+from exactrisk.solvers.finite.treatments import Treatment
 from exactrisk.solvers.finite.unfinished import unfinished
 
 _FIRST_WINDOW = 8
@@ -47,7 +48,7 @@ class _Window:
     """The types that a search may choose from, and the weights of those that it may not."""
 
     indices: range
-    items: Items  # the gains and costs are the weights under F1 and F2
+    items: KnapsackItems  # the gains and costs are the weights under F1 and F2
     inside: Sequence[int] = (0, 0)  # under each law, of the types that stay in the set
     outside: Sequence[int] = (0, 0)
 
@@ -67,7 +68,7 @@ class SubsetSearch(ABC):
 
     @property
     @abstractmethod
-    def cut(self) -> Cut:
+    def cut(self) -> RatioCut:
         """The randomised optimum."""
 
     @abstractmethod
@@ -92,7 +93,7 @@ class SubsetSearch(ABC):
 
     def best(self) -> FiniteRule:
         end = search_deadline()
-        if (isinstance(self.space, Rows) or not self._can_list) and self.cut.is_sure:
+        if (isinstance(self.space, RowSpace) or not self._can_list) and self.cut.is_sure:
             return self.cut.rule()
         bound = attained = None
         for window in self._windows():
@@ -117,7 +118,7 @@ class SubsetSearch(ABC):
 
     @property
     def _can_list(self) -> bool:
-        return self.space.is_listable and not isinstance(self.space, Totals)
+        return self.space.is_listable and not isinstance(self.space, TotalSpace)
 
     def rule(self, window: _Window, found: Selection) -> FiniteRule:
         inside, outside = self.action, 1 - self.action
@@ -132,7 +133,7 @@ class SubsetSearch(ABC):
             ):
                 if 0 < taken < count:
                     dealt = [taken, count - taken]
-                    splits[index] = Treatment.dealt(dealt[::-1] if inside else dealt)
+                    splits[index] = Treatment.split(dealt[::-1] if inside else dealt)
         rule = FiniteRule.of_actions(self.problem, self.space, actions, splits)
         rule = replace(rule, pattern=lambda: self.cut.with_chance(0).rule())
         if self.attained(rule.risks) != self.objective(found.value):
@@ -141,12 +142,16 @@ class SubsetSearch(ABC):
 
     def whole(self) -> _Window:
         first, second = self.space.weights
-        return _Window(range(self.space.size), Items(first, second, self.space.counts))
+        return _Window(range(self.space.size), KnapsackItems(first, second, self.space.counts))
 
     def _windows(self) -> Iterator[_Window]:
         """Ever more of the types. In one long row, those near the cut are usually enough."""
         space, reach = self.space, _FIRST_WINDOW
-        if isinstance(space, Rows) and len(space.outcomes) == 2 and self._sides.count(TIED) == 1:
+        if (
+            isinstance(space, RowSpace)
+            and len(space.outcomes) == 2
+            and self._sides.count(TIED) == 1
+        ):
             middle = self._sides.index(TIED)
             affordable = LISTING_BYTES // max(total.bit_length() for total in space.totals)
             while 8 * reach < space.size and (reach == _FIRST_WINDOW or 2 * reach <= affordable):
@@ -165,7 +170,7 @@ class SubsetSearch(ABC):
         places = bytearray(marks(self._sides, ABOVE))
         places[indices.start : indices.stop] = b"\2" * len(indices)
         masses = self.space.masses_by(bytes(places))
-        items = Items(first, second, list(map(self.space.count, indices)))
+        items = KnapsackItems(first, second, list(map(self.space.count, indices)))
         return _Window(indices, items, masses.get(1, (0, 0)), masses.get(0, (0, 0)))
 
     def _is_enough(self, window: _Window, value: int) -> bool:
@@ -184,7 +189,10 @@ class SubsetSearch(ABC):
 
 
 class LeastMaximum(SubsetSearch):
-    """If the set weighs x and y, the risks are (missed - gain*x)/unit and (spent + cost*y)/unit."""
+    """The search for the set of least maximum risk.
+
+    If the set weighs x and y, the risks are (missed - gain*x)/unit and (spent + cost*y)/unit.
+    """
 
     field = "risk"
 
@@ -197,17 +205,19 @@ class LeastMaximum(SubsetSearch):
         self.gain, self.cost, self.missed, self.spent, self.unit = scaled
 
     @remembered_property
-    def cut(self) -> Cut:
+    def cut(self) -> RatioCut:
         return undominated(equalising_cut(self.problem, self.action))
 
     def select(
         self,
         window: _Window,
         end: Deadline,
-        method: Callable[[Items, int, int, Deadline], Selection] = balance,
+        method: Callable[[KnapsackItems, int, int, Deadline], Selection] = balance,
     ) -> Selection:
         items = window.items
-        scaled = Items(_times(self.gain, items.gains), _times(self.cost, items.costs), items.counts)
+        scaled = KnapsackItems(
+            _times(self.gain, items.gains), _times(self.cost, items.costs), items.counts
+        )
         missed = self.missed - self.gain * window.inside[0]
         return method(scaled, missed, self.spent + self.cost * window.inside[1], end)
 
@@ -243,13 +253,15 @@ class GreatestPower(SubsetSearch):
         self.capacity = floor(dot([level], [self.space.totals[0]]))  # type: ignore[arg-type]
 
     @remembered_property
-    def cut(self) -> Cut:
+    def cut(self) -> RatioCut:
         return undominated(level_cut(self.problem, quotient(self.capacity, self.space.totals[0])))
 
     def select(self, window: _Window, end: Deadline) -> Selection:
         items = window.items
         rejected = pack(
-            Items(items.costs, items.gains, items.counts), self.capacity - window.outside[0], end
+            KnapsackItems(items.costs, items.gains, items.counts),
+            self.capacity - window.outside[0],
+            end,
         )
         taken = [count - out for count, out in zip(items.counts, rejected.taken, strict=True)]
         kept = self.space.totals[1] - window.outside[1]

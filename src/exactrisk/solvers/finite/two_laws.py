@@ -12,7 +12,7 @@ from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite.arithmetic import complement, finished, working
 from exactrisk.solvers.finite.bayes import confirm_least_favourable
 from exactrisk.solvers.finite.ratio_rules import (
-    Cut,
+    RatioCut,
     equalising_cut,
     favoured_action,
     level_cut,
@@ -53,7 +53,7 @@ def randomised_minimax(problem: Problem) -> Minimax:
     )
 
 
-def _prior_at(cut: Cut) -> list[Number]:
+def _prior_at(cut: RatioCut) -> list[Number]:
     """The prior under which the two actions are equally good on the boundary."""
     a, b, f1, f2 = working(*stakes(cut.problem), *cut.densities())
     first, second = b * f2, a * f1

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import groupby
 
 from exactrisk.exact.printing import counted, is_short, listed
 from exactrisk.numbers.number import Number, brief_number, term_of
 from exactrisk.solvers.finite.arithmetic import share
-from exactrisk.solvers.finite.rules import FiniteRule, Threshold, Treatment
 from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, TIED
-from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.totals import TotalSpace
 from exactrisk.solvers.finite.spaces.types import Types
+from exactrisk.solvers.finite.treatments import Threshold, Treatment, TreatmentTable
 from exactrisk.terms.text import term_text
 
 _SHOWN = 12  # labels or clauses, unless all are asked for
@@ -20,25 +20,29 @@ _SHOWN_OUTCOMES = 40
 _FEW_RUNS = 5
 _LONG_RUN = 6
 
+LazyPattern = Callable[[], TreatmentTable | None]
 
-def described(rule: FiniteRule, in_full: bool) -> str:
-    return _Wording(rule, in_full).text()
+
+def described(rule: TreatmentTable, in_full: bool, pattern: LazyPattern) -> str:
+    """The rule in words. `pattern` may give a ratio rule on its space that is nearly the same."""
+    return _Wording(rule, in_full).text(pattern)
 
 
 class _Wording:
     """The words for a rule. Of two actions only the first is named: the second is the rest."""
 
-    def __init__(self, rule: FiniteRule, in_full: bool) -> None:
+    def __init__(self, rule: TreatmentTable, in_full: bool) -> None:
         self.rule, self.space, self.in_full = rule, rule.space, in_full
         problem, outcomes = rule.problem, rule.space.outcomes
         self.is_binary = problem.actions == 2
         self.names_laws = problem.actions == len(problem.laws)
         has_two_numbers = len(outcomes) == 2 and not any(isinstance(x, str) for x in outcomes)
         self.is_by_total = problem.n > 1 and (
-            isinstance(self.space, Totals) or (isinstance(self.space, Types) and has_two_numbers)
+            isinstance(self.space, TotalSpace)
+            or (isinstance(self.space, Types) and has_two_numbers)
         )
 
-    def text(self) -> str:
+    def text(self, pattern: LazyPattern) -> str:
         rule = self.rule
         treatments = [rule.treatments[choice] for choice in set(rule.choices)]
         if all(each == treatments[0] for each in treatments) and not treatments[0].counts:
@@ -46,7 +50,7 @@ class _Wording:
         if not self._is_best_listed():
             if rule.threshold:
                 return self._by_threshold(rule, rule.threshold)
-            if rule.pattern and (text := self._by_exceptions(rule.pattern())):
+            if text := self._by_exceptions(pattern()):
                 return text
         return self._by_list()
 
@@ -59,7 +63,7 @@ class _Wording:
     def _always(self, treatment: Treatment) -> str:
         if treatment.is_sure:
             return f"always {self._act(*treatment.shares)}"
-        return f"{self._lot(treatment)}, whatever is observed"
+        return f"{self._mixture(treatment)}, whatever is observed"
 
     def _by_list(self) -> str:
         groups: dict[int, list[int]] = {}
@@ -76,12 +80,12 @@ class _Wording:
         spoken = [action for action in sorted(sure) if action == 0 or not self.is_binary]
         clauses = [f"{self._act(a)} {self._where(sorted(sure[a]), True)}" for a in spoken]
         if not self.is_binary:
-            clauses += [f"{self._where(where)} {self._lot(how)}" for how, where in mixed]
+            clauses += [f"{self._where(where)} {self._mixture(how)}" for how, where in mixed]
             return "; ".join(self._some(clauses))
         clauses += [self._first_action(how, where) for how, where in mixed]
         return ("" if spoken else f"{self._act(0)} ") + ", and ".join(self._some(clauses))
 
-    def _by_threshold(self, rule: FiniteRule, threshold: Threshold) -> str:
+    def _by_threshold(self, rule: TreatmentTable, threshold: Threshold) -> str:
         a, b = threshold.a, threshold.b
         first = ABOVE if 0 in rule.treatments[ABOVE].shares else BELOW
         relation = ">" if (first == ABOVE) != (a < 0 or b < 0) else "<"
@@ -103,11 +107,10 @@ class _Wording:
         text = f"{self._act(0)} where f1/f2 {relation} {bound}"
         return text if tie == 0 else f"{text}, and at equality with probability {self._number(tie)}"
 
-    def _by_exceptions(self, pattern: FiniteRule) -> str | None:
-        rule, threshold = self.rule, pattern.threshold
-        pattern = pattern.refined(self.space) if pattern.space is not self.space else pattern
-        if threshold is None or pattern.threshold is None:
+    def _by_exceptions(self, pattern: TreatmentTable | None) -> str | None:
+        if pattern is None or pattern.threshold is None:
             return None
+        rule, threshold = self.rule, pattern.threshold
         pairs = list(zip(rule.choices, pattern.choices, strict=True))
         unlike = {(x, y) for x, y in set(pairs) if rule.treatments[x] != pattern.treatments[y]}
         groups: dict[int, list[int]] = {}
@@ -133,12 +136,12 @@ class _Wording:
         samples = f"the first {first} in dictionary order of the {whole} samples"
         return f"on {samples} {self._where(indices).replace('when', 'where', 1)}"
 
-    def _lot(self, treatment: Treatment) -> str:
+    def _mixture(self, treatment: Treatment) -> str:
         if treatment.counts is None:
             shares = treatment.shares.items()
             return listed([f"{self._act(a)} with probability {self._number(p)}" for a, p in shares])
-        dealt = [(action, count) for action, count in enumerate(treatment.counts) if count]
-        turns = ", then ".join(f"{self._act(a)} on {self._number(count)}" for a, count in dealt)
+        counts = [(action, count) for action, count in enumerate(treatment.counts) if count]
+        turns = ", then ".join(f"{self._act(a)} on {self._number(count)}" for a, count in counts)
         return f"go through the samples in dictionary order and {turns}"
 
     def _act(self, action: int) -> str:
@@ -162,7 +165,7 @@ class _Wording:
     def _outcomes(self, indices: Sequence[int]) -> list[str]:
         """A long run of whole numbers is given by its ends."""
         runs = _runs(indices)
-        if self.in_full or len(runs) > _FEW_RUNS or not Totals.can_hold(self.space.laws):
+        if self.in_full or len(runs) > _FEW_RUNS or not TotalSpace.can_hold(self.space.laws):
             return self._labels(indices, _SHOWN_OUTCOMES)
         label = self.space.label
         return [

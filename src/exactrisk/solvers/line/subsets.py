@@ -19,7 +19,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import bounds_text
 from exactrisk.numbers.number import Number, Parametric, apply, from_term, term_of
-from exactrisk.solvers.finite.knapsack import Items, balance, pack
+from exactrisk.solvers.finite.knapsack import KnapsackItems, balance, pack
 from exactrisk.solvers.line.classes import with_share
 from exactrisk.solvers.line.distributions import Piece
 from exactrisk.solvers.line.integers import at_integer, definite, first_integer
@@ -42,7 +42,7 @@ def minimax_bounds(problem: Problem, ratio: Ratio, cut: Cut, randomised: Number)
         _bounds(base2 + costs[1] * with_ties.second)[1],
     )
     if masses := _rounded_masses(problem, ratio, costs):
-        items = Items(masses[0], masses[1], [1] * len(masses[0]))
+        items = KnapsackItems(masses[0], masses[1], [1] * len(masses[0]))
         found = balance(items, _units(wrong1), _units(base2), _search_end())
         slack = _slack(masses, costs)
         lower = max(lower, (found.bound - slack) * UNIT)
@@ -54,7 +54,10 @@ def power_bounds(problem: Problem, ratio: Ratio, cut: Cut, level: Number) -> Und
     lower = _bounds(1 - with_share(ratio, cut, ONE).errors.second)[0]
     upper = _bounds(1 - cut.errors.second)[1]
     if masses := _rounded_masses(problem, ratio, (ONE, ONE)):
-        items, slack = Items(masses[1], masses[0], [1] * len(masses[0])), _slack(masses, (ONE, ONE))
+        items, slack = (
+            KnapsackItems(masses[1], masses[0], [1] * len(masses[0])),
+            _slack(masses, (ONE, ONE)),
+        )
         if _units(level) >= slack:
             lower = max(lower, pack(items, _units(level) - slack, _search_end()).value * UNIT)
         upper = min(upper, (pack(items, _units(level) + slack, _search_end()).bound + slack) * UNIT)

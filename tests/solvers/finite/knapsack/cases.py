@@ -7,7 +7,7 @@ from math import factorial, prod
 from operator import mul
 
 from exactrisk.exact.budget import Deadline
-from exactrisk.solvers.finite.knapsack import Items, balance, pack
+from exactrisk.solvers.finite.knapsack import KnapsackItems, balance, pack
 from exactrisk.solvers.finite.knapsack.runs import StandardForm
 
 FOREVER = Deadline(float("inf"))
@@ -83,7 +83,7 @@ def totals(items, taken):
 class Case:
     """Minimise the larger error, or, if not `balanced`, what is missed while spent <= 0."""
 
-    items: Items
+    items: KnapsackItems
     missed: int
     spent: int
     balanced: bool
@@ -119,7 +119,7 @@ class Case:
 
 def random_items(rng, kind, size, counts=(1,)):
     pairs = [kind(rng) for _ in range(size)]
-    return Items([g for g, _ in pairs], [c for _, c in pairs], rng.choices(counts, k=size))
+    return KnapsackItems([g for g, _ in pairs], [c for _, c in pairs], rng.choices(counts, k=size))
 
 
 def cases(kind, number):
@@ -145,7 +145,7 @@ def types(first, second, n):
     """The types of n observations of two laws, whose weights have the same total."""
     heads = [head for head in product(range(n + 1), repeat=len(first) - 1) if sum(head) <= n]
     tallies = [(*head, n - sum(head)) for head in heads]
-    return Items(
+    return KnapsackItems(
         [prod(map(pow, first, tally)) for tally in tallies],
         [prod(map(pow, second, tally)) for tally in tallies],
         [factorial(n) // prod(map(factorial, tally)) for tally in tallies],

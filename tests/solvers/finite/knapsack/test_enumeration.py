@@ -5,7 +5,7 @@ import pytest
 
 from exactrisk.exact.budget import Deadline
 from exactrisk.exact.errors import LimitError
-from exactrisk.solvers.finite.knapsack import Items, balance_by_enumeration
+from exactrisk.solvers.finite.knapsack import KnapsackItems, balance_by_enumeration
 from tests.solvers.finite.knapsack.cases import FOREVER, KINDS, Case, random_items, totals
 
 
@@ -24,7 +24,7 @@ def test_finds_the_optimum_and_whether_it_is_unique(kind):
 
 
 def test_copies_of_an_item_make_different_subsets():
-    found = balance_by_enumeration(Items([4, 2, 1], [1, 2, 4], [1, 2, 1]), 9, 0, FOREVER)
+    found = balance_by_enumeration(KnapsackItems([4, 2, 1], [1, 2, 4], [1, 2, 1]), 9, 0, FOREVER)
     assert (found.taken, found.value, found.unique) == ([1, 1, 0], 3, False)
 
 
@@ -37,6 +37,6 @@ def test_an_expired_deadline_leaves_true_bounds():
 
 
 def test_the_limit_is_2_to_the_32_subsets():
-    assert balance_by_enumeration(Items([1], [1], [32]), 32, 0, Deadline(0)).bound <= 16
+    assert balance_by_enumeration(KnapsackItems([1], [1], [32]), 32, 0, Deadline(0)).bound <= 16
     with pytest.raises(LimitError, match=r"2\^32"):
-        balance_by_enumeration(Items([1], [1], [33]), 33, 0, FOREVER)
+        balance_by_enumeration(KnapsackItems([1], [1], [33]), 33, 0, FOREVER)

@@ -8,7 +8,13 @@ import pytest
 
 from exactrisk.exact.budget import Deadline, reporting_to
 from exactrisk.exact.errors import InputError
-from exactrisk.solvers.finite.knapsack import Items, balance, balance_by_enumeration, pack, search
+from exactrisk.solvers.finite.knapsack import (
+    KnapsackItems,
+    balance,
+    balance_by_enumeration,
+    pack,
+    search,
+)
 from tests.solvers.finite.knapsack import cases as kinds
 from tests.solvers.finite.knapsack.cases import (
     FOREVER,
@@ -91,7 +97,7 @@ def test_a_long_search_reports_its_progress(monkeypatch):
 
 
 def test_akaikes_example():
-    items = Items([2, 2, 6], [1, 4, 5], [1, 1, 1])
+    items = KnapsackItems([2, 2, 6], [1, 4, 5], [1, 1, 1])
     assert balance(items, 10, 0, FOREVER).taken == [0, 0, 1]
     assert pack(items, 6, FOREVER).value == 8
 
@@ -126,7 +132,7 @@ def test_types_agree_with_their_listed_sample_points(first):
 def test_geometric_tails_give_one_optimum_whichever_law_is_first():
     first = [comb(300, k) * 10**300 for k in range(301)]
     second = [comb(300, k) * 11**k * 9 ** (300 - k) for k in range(301)]
-    one, other = (Items(*laws, [1] * 301) for laws in [(first, second), (second, first)])
+    one, other = (KnapsackItems(*laws, [1] * 301) for laws in [(first, second), (second, first)])
     assert proved_optimum(minimax_case(one)) == proved_optimum(minimax_case(other))
 
 
@@ -140,7 +146,7 @@ def test_balance_is_the_least_capacity_whose_pack_misses_no_more():
 def test_equal_laws_with_long_weights_are_halved():
     rng = random.Random(1)
     weights = [rng.randrange(10**12) for _ in range(1000)]
-    case = minimax_case(Items(weights, weights, [1] * 1000))
+    case = minimax_case(KnapsackItems(weights, weights, [1] * 1000))
     assert proved_optimum(case) == (sum(weights) + 1) // 2
 
 
@@ -151,4 +157,4 @@ def test_long_numbers_come_back_as_ints():
 
 def test_a_negative_capacity_is_refused():
     with pytest.raises(InputError, match="negative capacity"):
-        pack(Items([1], [1], [1]), -1, FOREVER)
+        pack(KnapsackItems([1], [1], [1]), -1, FOREVER)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactrisk.solvers.finite.knapsack import Items, beam, cardinality, core, ties
+from exactrisk.solvers.finite.knapsack import KnapsackItems, beam, cardinality, core, ties
 from exactrisk.solvers.finite.knapsack.state import Search, bundle_sizes
 from tests.solvers.finite.knapsack import cases as kinds
 from tests.solvers.finite.knapsack.cases import KINDS, Case, cases
@@ -84,7 +84,7 @@ def test_the_bound_by_cardinality_is_true(kind, monkeypatch):
 def test_the_bound_by_cardinality_is_exact_for_a_law_and_its_smoothing(smoothed):
     weights = list(range(10, 30))
     laws = [weight + 7 for weight in weights], weights
-    items = Items(*(laws if smoothed == "gains" else laws[::-1]), [1] * 20)
+    items = KnapsackItems(*(laws if smoothed == "gains" else laws[::-1]), [1] * 20)
     case = Case(items, 0, -205, False)
     search = Search(case.form().problem)
     split_bound = search.bound

@@ -270,7 +270,7 @@ def regions_of(problem: Problem, rule: object) -> Regions:
 def _placed(problem: Problem, rule: Any) -> Rule:
     """A rule as one of this problem."""
     if _is_finite(problem):
-        from exactrisk.solvers.finite.given_rules import resolved
+        from exactrisk.solvers.finite.rules import resolved
 
         return resolved(problem, rule)
     from exactrisk.solvers.line.regions import applied as on_the_line

@@ -32,7 +32,7 @@ from exactrisk.solvers.finite.arithmetic import complement, dot, share
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.spaces.base import ABOVE, TIED, SampleSpace
-from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.totals import TotalSpace
 from exactrisk.solvers.finite.spaces.types import Types
 from exactrisk.terms.term import Expr
 
@@ -250,5 +250,5 @@ def _is_by_total(space: SampleSpace) -> bool:
         isinstance(x, str) for x in space.outcomes
     )
     return space.n > 1 and (
-        isinstance(space, Totals) or (isinstance(space, Types) and has_two_numbers)
+        isinstance(space, TotalSpace) or (isinstance(space, Types) and has_two_numbers)
     )

@@ -6,7 +6,7 @@ bound. Strategies improve the two in `turns`: `core`, `beam`, `cardinality`, and
 """
 
 from exactrisk.solvers.finite.knapsack.enumeration import balance_by_enumeration
-from exactrisk.solvers.finite.knapsack.items import Items, Selection
+from exactrisk.solvers.finite.knapsack.items import KnapsackItems, Selection
 from exactrisk.solvers.finite.knapsack.search import balance, pack
 
-__all__ = ["Items", "Selection", "balance", "balance_by_enumeration", "pack"]
+__all__ = ["KnapsackItems", "Selection", "balance", "balance_by_enumeration", "pack"]

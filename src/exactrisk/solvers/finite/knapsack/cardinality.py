@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from exactrisk.solvers.finite.knapsack.items import Items
+from exactrisk.solvers.finite.knapsack.items import KnapsackItems
 from exactrisk.solvers.finite.knapsack.runs import StandardForm
 from exactrisk.solvers.finite.knapsack.state import Search, Steps
 
@@ -38,7 +38,7 @@ def _bound_of_case(search: Search, copies: int, sign: int) -> Generator[int, Non
     for _ in range(_FEES_TRIED):
         yield 8 * len(costs)
         fee = sign * amount
-        items = Items([max(0, int(gain) - fee) for gain in problem.gains], costs, counts)
+        items = KnapsackItems([max(0, int(gain) - fee) for gain in problem.gains], costs, counts)
         form = StandardForm(items, problem.missed - fee * copies, problem.spent, problem.balanced)
         changed = Search(form.problem)
         bound = max(bound, changed.bound)

@@ -13,7 +13,7 @@ from math import gcd
 from exactrisk.exact.budget import Deadline, progress
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import ENUMERATED_RULES
-from exactrisk.solvers.finite.knapsack.items import Items, Selection
+from exactrisk.solvers.finite.knapsack.items import KnapsackItems, Selection
 
 _PACKED_BITS = 2**17  # long enough to hide the interpreter, short enough to stay in the cache
 _STEPS_PER_REPORT = 2**14
@@ -60,7 +60,9 @@ class _Lanes:
         return self.start + (self.sums[lane] + self.rest) * self.unit
 
 
-def balance_by_enumeration(items: Items, missed: int, spent: int, deadline: Deadline) -> Selection:
+def balance_by_enumeration(
+    items: KnapsackItems, missed: int, spent: int, deadline: Deadline
+) -> Selection:
     """Solve the problem of `balance` by visiting every subset of the copies of the items.
 
     The result's `unique` says whether one subset alone is optimal.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Items:
+class KnapsackItems:
     """Item i exists counts[i] times; each copy gains gains[i] and costs costs[i].
 
     All three are non-negative ints of any length.

@@ -14,7 +14,7 @@ from typing import Any
 from flint import fmpz
 
 from exactrisk.exact.rationals import LONG_BITS
-from exactrisk.solvers.finite.knapsack.items import Items
+from exactrisk.solvers.finite.knapsack.items import KnapsackItems
 from exactrisk.solvers.finite.knapsack.state import Knapsack
 from exactrisk.solvers.finite.ratio_order import ratio_order
 
@@ -25,7 +25,7 @@ class StandardForm:
     Within a tie the counts rise.
     """
 
-    def __init__(self, items: Items, missed: int, spent: int, balanced: bool) -> None:
+    def __init__(self, items: KnapsackItems, missed: int, spent: int, balanced: bool) -> None:
         gains, costs = items.gains, items.costs
         self._items = items
         self._runs: dict[int, list[int]] = {}

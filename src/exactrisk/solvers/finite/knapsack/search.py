@@ -6,7 +6,7 @@ from time import monotonic
 
 from exactrisk.exact.budget import Deadline, progress
 from exactrisk.exact.errors import InputError
-from exactrisk.solvers.finite.knapsack.items import Items, Selection
+from exactrisk.solvers.finite.knapsack.items import KnapsackItems, Selection
 from exactrisk.solvers.finite.knapsack.runs import StandardForm
 from exactrisk.solvers.finite.knapsack.state import Search
 from exactrisk.solvers.finite.knapsack.ties import relax_ties
@@ -15,7 +15,7 @@ from exactrisk.solvers.finite.knapsack.turns import solve
 _SECONDS_PER_REPORT = 1.0
 
 
-def balance(items: Items, missed: int, spent: int, deadline: Deadline) -> Selection:
+def balance(items: KnapsackItems, missed: int, spent: int, deadline: Deadline) -> Selection:
     """Take copies of the items so that max(missed - their gain, spent + their cost) is least.
 
     If time or the memory set aside for the search runs out, the selection is the best one found,
@@ -24,7 +24,7 @@ def balance(items: Items, missed: int, spent: int, deadline: Deadline) -> Select
     return _optimum(StandardForm(items, missed, spent, balanced=True), deadline)
 
 
-def pack(items: Items, capacity: int, deadline: Deadline) -> Selection:
+def pack(items: KnapsackItems, capacity: int, deadline: Deadline) -> Selection:
     """Take copies of the items so that their gain is greatest, at a cost of at most `capacity`.
 
     If time or the memory set aside for the search runs out, the selection is the best one found,

@@ -12,9 +12,9 @@ from exactrisk.exact.limits import OUTCOMES
 from exactrisk.exact.printing import counted
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.solvers.finite.spaces.base import SampleSpace
-from exactrisk.solvers.finite.spaces.paths import Paths, Points
-from exactrisk.solvers.finite.spaces.rows import Rows
-from exactrisk.solvers.finite.spaces.totals import Totals
+from exactrisk.solvers.finite.spaces.paths import ChainSpace, Points
+from exactrisk.solvers.finite.spaces.rows import RowSpace
+from exactrisk.solvers.finite.spaces.totals import TotalSpace
 from exactrisk.solvers.finite.spaces.types import Types, type_count
 
 _LONG_ROW = 24  # the mean length of a row from which its sums beat a list of its types
@@ -30,15 +30,15 @@ def by_type(problem: Problem) -> SampleSpace:
 
 def by_ratio(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have equal likelihood ratios."""
-    if _has_many_totals(problem) and Totals.is_sufficient(problem.laws):
-        return _space(problem, Totals)
+    if _has_many_totals(problem) and TotalSpace.is_sufficient(problem.laws):
+        return _space(problem, TotalSpace)
     return by_type(problem)
 
 
 def by_total(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have one total."""
-    if _has_many_totals(problem) and Totals.can_hold(problem.laws):
-        return _space(problem, Totals)
+    if _has_many_totals(problem) and TotalSpace.can_hold(problem.laws):
+        return _space(problem, TotalSpace)
     return by_type(problem)
 
 
@@ -49,11 +49,11 @@ def by_point(problem: Problem) -> SampleSpace:
 
 def like(space: SampleSpace, problem: Problem) -> SampleSpace:
     """The coarsest space for the problem that is at least as fine as one for other laws."""
-    if isinstance(space, Paths):
-        return _space(problem, Paths)
+    if isinstance(space, ChainSpace):
+        return _space(problem, ChainSpace)
     if isinstance(space, Points):
         return by_point(problem)
-    return by_total(problem) if isinstance(space, Totals) else by_type(problem)
+    return by_total(problem) if isinstance(space, TotalSpace) else by_type(problem)
 
 
 def outcomes_of(problem: Problem) -> Sequence[Any]:
@@ -86,7 +86,7 @@ def _types(laws: Sequence[Any], n: int) -> SampleSpace:
     if n == 1:
         return Types([law.start if isinstance(law, MarkovLaw) else law for law in laws], 1)
     if any(isinstance(law, MarkovLaw) for law in laws):
-        return Paths(laws, n)
+        return ChainSpace(laws, n)
     outcomes = len(laws[0].outcomes)
     if (count := type_count(outcomes, n)) > OUTCOMES or n > OUTCOMES:
         raise LimitError(
@@ -94,4 +94,4 @@ def _types(laws: Sequence[Any], n: int) -> SampleSpace:
             f"{counted(count, 'type')}; the limit on types and on observations is 10 million"
         )
     has_long_rows = 1 < outcomes <= 1 + n // _LONG_ROW
-    return (Rows if has_long_rows and all(law.is_rational for law in laws) else Types)(laws, n)
+    return (RowSpace if has_long_rows and all(law.is_rational for law in laws) else Types)(laws, n)

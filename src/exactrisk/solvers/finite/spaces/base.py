@@ -12,12 +12,13 @@ from typing import Any, ClassVar, TypeAlias
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.memory import remembered_property
-from exactrisk.exact.printing import counted
+from exactrisk.exact.printing import counted, shortened
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.finite.arithmetic import Weight, are_rational, cleared, dot, working
 from exactrisk.solvers.finite.ratio_order import ratio_order
+from exactrisk.terms.text import outcome_text
 
-Sample: TypeAlias = Sequence[int]  # each observation as its position among the outcomes
+SampleIndices: TypeAlias = Sequence[int]  # each observation as its position among the outcomes
 
 # Where a type lies when a*f1 is compared with b*f2. NULL is a tie because both densities are 0.
 ABOVE, BELOW, TIED, NULL = range(4)
@@ -28,7 +29,7 @@ _BYTES_PER_TYPE = 200
 
 
 @dataclass(frozen=True)
-class Boundary:
+class RatioClass:
     """A class of types with one ratio f1/f2. Each field is a pair of weights, under F1 and F2."""
 
     point: Sequence[Weight]  # of one sample point in the class
@@ -60,11 +61,11 @@ class SampleSpace(ABC):
     def _list_weights(self, law: int) -> Sequence[Weight]: ...
 
     @abstractmethod
-    def index_of(self, sample: Sample) -> int:
+    def index_of(self, sample: SampleIndices) -> int:
         """The type of a sample."""
 
     @abstractmethod
-    def sample_at(self, index: int) -> Sample:
+    def sample_at(self, index: int) -> SampleIndices:
         """The first sample of a type, in dictionary order."""
 
     @abstractmethod
@@ -76,7 +77,7 @@ class SampleSpace(ABC):
     def subject(self) -> str:
         """What the labels are, such as "the counts of 1, 2, 3"."""
 
-    def completions(self, index: int, start: Sample) -> int:
+    def completions(self, index: int, start: SampleIndices) -> int:
         """How many samples of a type begin in this way."""
         raise NotImplementedError  # only a type of several points can be split
 
@@ -169,7 +170,7 @@ class SampleSpace(ABC):
         """For each type, the first column of least score."""
         return [min(range(len(columns)), key=own.__getitem__) for own in self.scores(columns)]
 
-    def boundary(self, a: Weight, b: Weight, target: Weight) -> Boundary:
+    def boundary(self, a: Weight, b: Weight, target: Weight) -> RatioClass:
         """The class at which a*(weight under F1) + b*(weight under F2) reaches the target.
 
         The classes are taken by falling f1/f2. If the target is never reached, it is the last.
@@ -189,7 +190,7 @@ class SampleSpace(ABC):
                 place, before = middle + 1, through
         tie = next((tie for tie in ties if tie.start <= place < tie.stop), slice(place, place + 1))
         above = list(map(sub, before, weight(tie.start, place)))
-        return Boundary(self.point(order[place]), above, weight(tie.start, tie.stop))
+        return RatioClass(self.point(order[place]), above, weight(tie.start, tie.stop))
 
 
 def side(a: Weight, x: Weight, b: Weight, y: Weight) -> int:
@@ -203,3 +204,16 @@ def marks(choices: bytes, *values: int) -> bytes:
     for value in values:
         table[value] = 1
     return choices.translate(table)
+
+
+def positions(outcomes: Sequence[Any], named: Sequence[Any], owner: str) -> list[int]:
+    """Where the named outcomes stand among all of them. Raises if one is unknown."""
+    places = {outcome: place for place, outcome in enumerate(outcomes)}
+    for outcome in named:
+        if outcome not in places:
+            known = shortened(", ".join(map(outcome_text, [*outcomes[:30], *outcomes[30:][-30:]])))
+            raise InputError(
+                f"{owner} names {outcome_text(outcome)}, which is not an outcome; "
+                f"the outcomes are {known}"
+            )
+    return [places[outcome] for outcome in named]

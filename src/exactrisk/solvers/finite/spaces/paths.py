@@ -18,7 +18,7 @@ from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.solvers.finite.arithmetic import Weight, powers
-from exactrisk.solvers.finite.spaces.base import Sample, SampleSpace
+from exactrisk.solvers.finite.spaces.base import SampleIndices, SampleSpace
 from exactrisk.solvers.finite.spaces.types import joint_total, multinomial
 from exactrisk.terms.text import outcome_text
 
@@ -42,7 +42,7 @@ class _Chains(SampleSpace):
             for row in self._chains[law].rows
         ]
 
-    def _decoded(self, code: int) -> Sample:
+    def _decoded(self, code: int) -> SampleIndices:
         """The sample with this number in dictionary order."""
         sample = []
         for _ in range(self.n):
@@ -74,10 +74,10 @@ class Points(_Chains):
             weights = [w * move for i, w in enumerate(weights) for move in moves[i % len(moves)]]
         return weights
 
-    def index_of(self, sample: Sample) -> int:
+    def index_of(self, sample: SampleIndices) -> int:
         return sum(x * len(self.outcomes) ** place for place, x in enumerate(reversed(sample)))
 
-    def sample_at(self, index: int) -> Sample:
+    def sample_at(self, index: int) -> SampleIndices:
         return self._decoded(index)
 
     def label(self, index: int) -> str:
@@ -88,7 +88,7 @@ class Points(_Chains):
         return "the sample"
 
 
-class Paths(_Chains):
+class ChainSpace(_Chains):
     """A type is a first state, and how often each transition occurs.
 
     Its key packs these as the digits of one number: the first state, and then in base n the
@@ -156,13 +156,13 @@ class Paths(_Chains):
     def _indices(self) -> dict[int, int]:
         return {key: index for index, (key, _, _) in enumerate(self._types)}
 
-    def index_of(self, sample: Sample) -> int:
+    def index_of(self, sample: SampleIndices) -> int:
         return self._indices[sample[0] + sum(self._places[x][y] for x, y in pairwise(sample))]
 
-    def sample_at(self, index: int) -> Sample:
+    def sample_at(self, index: int) -> SampleIndices:
         return self._decoded(self._types[index][2])
 
-    def completions(self, index: int, start: Sample) -> int:
+    def completions(self, index: int, start: SampleIndices) -> int:
         """The paths through the transitions that are left, by the count of their last exits."""
         whole = self.sample_at(index)
         left = Counter(pairwise(whole))

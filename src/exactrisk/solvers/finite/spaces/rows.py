@@ -22,14 +22,14 @@ from exactrisk.exact.errors import Inconsistent
 from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.solvers.finite.arithmetic import Weight, are_rational, binomial_terms, powers
-from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, TIED, Boundary, marks, side
+from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, TIED, RatioClass, marks, side
 from exactrisk.solvers.finite.spaces.binomial_sums import BinomialSums
 from exactrisk.solvers.finite.spaces.types import Types, multinomial, over_types
 
 _LOG_BITS = 64
 
 
-class Rows(Types):
+class RowSpace(Types):
     """In a row of length r, the last outcome occurs k = 0, ..., r times and the one before r - k.
 
     The rows are themselves the types of one outcome fewer, in which those two count as one.
@@ -132,7 +132,7 @@ class Rows(Types):
         return b"".join(found)
 
     def least(self, columns: Sequence[Sequence[Weight]]) -> list[int]:
-        """Balls settle nearly every comparison, and the exact weights of a point the others."""
+        """The first column of least score for each type: by balls, or else by exact weights."""
         if not all(map(are_rational, columns)):
             return super().least(columns)
         gaps = [[list(map(sub, rival, best)) for rival in columns] for best in columns]
@@ -177,7 +177,7 @@ class Rows(Types):
 
         return doubts
 
-    def boundary(self, a: Weight, b: Weight, target: Weight) -> Boundary:
+    def boundary(self, a: Weight, b: Weight, target: Weight) -> RatioClass:
         """Bisect: each trial ratio rules out the types on one side of it."""
         open_types = marks(self.sides(1, 0), ABOVE, TIED)
         nothing = [0, 0]
@@ -191,7 +191,7 @@ class Rows(Types):
             elif BELOW in masses and a * (above[0] + tied[0]) + b * (above[1] + tied[1]) < target:
                 open_types = _both(open_types, marks(sides, BELOW))
             else:
-                return Boundary(point, above, tied)
+                return RatioClass(point, above, tied)
         raise Inconsistent("the order of the ratios has no boundary")
 
 

@@ -9,11 +9,11 @@ from flint import fmpz_poly
 
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.solvers.finite.arithmetic import Weight
-from exactrisk.solvers.finite.spaces.base import Sample, SampleSpace
+from exactrisk.solvers.finite.spaces.base import SampleIndices, SampleSpace
 from exactrisk.solvers.finite.spaces.types import joint_total
 
 
-class Totals(SampleSpace):
+class TotalSpace(SampleSpace):
     """All samples with one total count as a single point, so no deterministic optimum lives here.
 
     The laws are rational, and their outcomes are consecutive whole numbers.
@@ -38,7 +38,7 @@ class Totals(SampleSpace):
     @staticmethod
     def is_sufficient(laws: Sequence[Any]) -> bool:
         """Whether the ratio of any two laws is geometric, so that the total determines it."""
-        if not (Totals.can_hold(laws) and all(all(law.weights) for law in laws)):
+        if not (TotalSpace.can_hold(laws) and all(all(law.weights) for law in laws)):
             return False
         first = laws[0].weights
         return all(
@@ -61,10 +61,10 @@ class Totals(SampleSpace):
     def is_single(self, index: int) -> bool:
         return index in (0, self.size - 1)
 
-    def index_of(self, sample: Sample) -> int:
+    def index_of(self, sample: SampleIndices) -> int:
         return sum(sample)
 
-    def sample_at(self, index: int) -> Sample:
+    def sample_at(self, index: int) -> SampleIndices:
         highest = len(self.outcomes) - 1
         return [max(0, min(highest, index - later * highest)) for later in reversed(range(self.n))]
 

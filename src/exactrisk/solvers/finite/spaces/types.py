@@ -17,7 +17,7 @@ from exactrisk.exact.printing import shortened
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.solvers.finite.arithmetic import Weight, binomial_terms, powers
-from exactrisk.solvers.finite.spaces.base import Sample, SampleSpace
+from exactrisk.solvers.finite.spaces.base import SampleIndices, SampleSpace
 from exactrisk.terms.text import outcome_text
 
 
@@ -70,20 +70,20 @@ class Types(SampleSpace):
             index, left = index - before(rest), rest
         return [*tally, left]
 
-    def index_of(self, sample: Sample) -> int:
+    def index_of(self, sample: SampleIndices) -> int:
         return sample[0] if self.n == 1 else self.index_of_tally(self._tally_of(sample))
 
-    def sample_at(self, index: int) -> Sample:
+    def sample_at(self, index: int) -> SampleIndices:
         if self.n == 1:
             return [index]
         return [x for x, count in enumerate(self.tally_at(index)) for _ in range(count)]
 
-    def completions(self, index: int, start: Sample) -> int:
+    def completions(self, index: int, start: SampleIndices) -> int:
         pairs = zip(self.tally_at(index), self._tally_of(start), strict=True)
         left = [count - used for count, used in pairs]
         return 0 if min(left) < 0 else multinomial(left)
 
-    def _tally_of(self, sample: Sample) -> list[int]:
+    def _tally_of(self, sample: SampleIndices) -> list[int]:
         tally = [0] * len(self.outcomes)
         for x in sample:
             tally[x] += 1

@@ -53,7 +53,16 @@ def test_few_bits(bits):
 
 
 @pytest.mark.parametrize(
-    "window", [(0.5, 15, 20), (-15, -0.5, 20), (-15, -0.5, -0.5), (0, 0, 0), (-0.2, 0.2, 1)]
+    "window",
+    [
+        (0.5, 15, 20),
+        (-15, -0.5, 20),
+        (-15, -0.5, -0.5),
+        (0, 0, 0),
+        (-0.2, 0.2, 1),
+        (15, 15, 15),
+        (-15, -15, -15),
+    ],
 )
 def test_what_lies_outside_the_window(monkeypatch, window):
     truth = counted(5, 2)
@@ -74,16 +83,20 @@ def test_a_rough_cdf(monkeypatch):
     assert Miss(5, A, B, DrawnOthers(4, P, A)).chance(40).contains(truth)
 
 
-def test_a_period_that_is_too_short(monkeypatch):
+@pytest.mark.parametrize(("tolerance", "reach"), [(0.1, 9), (1e-9, 1)])
+def test_a_short_period_or_a_short_series(monkeypatch, tolerance, reach):
     others, harmonics = DrawnOthers(4, P, A), DrawnOthers._harmonics
-    monkeypatch.setattr(DrawnOthers, "_harmonics", lambda s, step, _: harmonics(s, step, arb(9)))
-    cdf = others.cdf(arb(2), arb(0.1))
+    monkeypatch.setattr(
+        DrawnOthers, "_harmonics", lambda s, step, _: harmonics(s, step, arb(reach))
+    )
+    cdf = others.cdf(arb(2), arb(tolerance))
     for z in map(arb, (-2, 0, 2)):
         assert abs(cdf.at(z) - mixture_cdf(others, A, z)) < cdf.slack
 
 
 @pytest.mark.parametrize(("count", "a", "margin"), [(4, 1, 1), (4, 3, 2), (200, 3, 4)])
-def test_the_harmonics_that_are_left_out(count, a, margin):
+def test_the_harmonics_that_are_left_out(monkeypatch, count, a, margin):
+    monkeypatch.setattr(DrawnOthers, "tail", lambda *_: arb(1))  # so that much seems negligible
     others, step = DrawnOthers(count, P, arb(a)), arb(0.5)
     kept, omitted = others._harmonics(step, arb(margin))
     odd = range(2 * len(kept) + 1, 2 * len(kept) + 400, 2)
@@ -113,7 +126,7 @@ def test_a_root_that_is_guessed_badly(monkeypatch):
     assert lone_miss(A, B).contains(truth)
 
 
-@pytest.mark.parametrize("t", [acb(0.2, 0.6), acb(-1, 1), acb(2, 0.3), acb(3, 0.1)])
+@pytest.mark.parametrize("t", [acb(0.2, 0.6), acb(-1, 1), acb(2, 0.3), acb(1, 0.05)])
 def test_the_bounds_off_the_real_line(t):
     def size(miss, cdf, point):
         return abs((miss.own(point) ** 2 / -2).exp() * cdf(-miss.lead(point)))
@@ -128,8 +141,8 @@ def test_the_bounds_off_the_real_line(t):
     def normal(z):
         return (-z / arb(2).sqrt()).erfc() / 2
 
-    box = t + acb(arb(0, 0.05), arb(0, 0.05))
-    corners = [t + acb(x, y) for x in (-0.049, 0.049) for y in (-0.049, 0.049)]
+    box = t + acb(arb(0, 0.1), arb(0, 0.1))
+    corners = [t + acb(x, y) for x in (-0.099, 0.099) for y in (-0.099, 0.099)]
     for n, others in (5, CountedOthers(4, 2, A)), (90, CountedOthers(89, 60, A)):
         miss = Miss(n, A, B, others)
         assert all(size(miss, normal, corner) < miss._bound(others, box) for corner in corners)

@@ -41,7 +41,7 @@ class WideWindow(NormalRecursion):
 
 
 class NarrowWindow(NormalRecursion):
-    narrow_in_step = False
+    nodes, narrow_in_step = (-8, 8), False
     _in_step = False
 
     def _step(self, count):
@@ -51,11 +51,15 @@ class NarrowWindow(NormalRecursion):
         return kernel
 
     def _likely_nodes(self, count):
-        return (-8, 8) if self._in_step == self.narrow_in_step else super()._likely_nodes(count)
+        return self.nodes if self._in_step == self.narrow_in_step else super()._likely_nodes(count)
 
 
-class NarrowStep(NarrowWindow):
-    narrow_in_step = True
+class ShortStepDown(NarrowWindow):
+    nodes, narrow_in_step = (-8, 40), True
+
+
+class ShortStepUp(NarrowWindow):
+    nodes, narrow_in_step = (-40, 8), True
 
 
 class RoughDrift(NormalRecursion):
@@ -69,7 +73,7 @@ class RoughDrift(NormalRecursion):
     [
         *((NormalRecursion, bits) for bits in (3 - SPARE_BITS, 10 - SPARE_BITS, 1)),
         (WideWindow, 3 - SPARE_BITS),
-        *((kind, 10) for kind in (NarrowWindow, NarrowStep, RoughDrift)),
+        *((kind, 10) for kind in (NarrowWindow, ShortStepDown, ShortStepUp, RoughDrift)),
     ],
 )
 def test_normal_observations(kind, bits):

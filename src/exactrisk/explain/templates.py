@@ -22,6 +22,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.explain.document import Prose
 from exactrisk.explain.notation.trees import Notation, digits, symbol
 from exactrisk.numbers.number import Quantity, term_of
+from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import Node, Source
 from exactrisk.terms.building import ONE, product_of, raised, sum_of
@@ -55,7 +56,7 @@ def _parsed(template: str) -> Expr:
 
 def with_parameters(read: Node, parameters: Iterable[Variable]) -> Expr:
     """The term of a user's expression, in which some names are free parameters."""
-    named = {symbol(x.name): Term("variable", data=x) for x in parameters}
+    named = {symbol(plain_name(x.name)): Term("variable", data=x) for x in parameters}
     return replaced(Notation().term(read), named)
 
 
@@ -175,26 +176,21 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
 
 
 def is_writable(value: Any) -> bool:
-    return not any(each.op in ("implicit", "cases", "integral") for each in _subterms(value))
+    if isinstance(value, list | tuple):
+        return all(map(is_writable, value))
+    terms = subterms(formula(value)) if isinstance(value, Quantity | Term) else ()
+    return not any(each.op in ("implicit", "cases", "integral") for each in terms)
 
 
 def wants_decimals(value: Any) -> bool:
     """Whether it holds a fraction such as 16807/100000 or 1/20, as against 1/5 or 1/64."""
     if isinstance(value, list | tuple):
         return any(map(wants_decimals, value))
-    return any(
-        isinstance(x, Fraction)
-        and x.denominator >= _LONG_DENOMINATOR
-        and x.denominator % 5 == 0
-        and _is_short_decimal(x)
-        for x in (value, *(arg for each in _subterms(value) for arg in each.args))
-    )
-
-
-def _subterms(value: Any) -> Iterable[Term]:
-    if isinstance(value, list | tuple):
-        return (each for entry in value for each in _subterms(entry))
-    return subterms(value.term if isinstance(value, Quantity) else value)
+    if isinstance(value, Quantity | Term):
+        args = (x for each in subterms(formula(value)) for x in each.args)
+        return any(wants_decimals(x) for x in args if type(x) is Fraction and x.denominator > 1)
+    below = value.denominator if type(value) is Fraction else 1
+    return below >= _LONG_DENOMINATOR and below % 5 == 0 and _is_short_decimal(value)
 
 
 def plain(expr: Expr) -> Expr:

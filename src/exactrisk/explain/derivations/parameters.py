@@ -15,6 +15,7 @@ from exactrisk.explain.templates import Sentence, compared, in_turn, sentence, s
 from exactrisk.numbers.assumptions import facts_in_force
 from exactrisk.numbers.number import Quantity
 from exactrisk.solvers.vocabulary import MODULES
+from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.scopes import POINTWISE_NAME
 from exactrisk.terms.term import (
     MIRRORED,
@@ -47,9 +48,10 @@ class Parameters:
         facts = [part for fact in facts_in_force(*terms) for part in _conjuncts(fact)]
         found = (x for term in (*facts, *terms) for x in sorted(term.variables, key=str))
         variables = [x for x in dict.fromkeys(found) if not x.is_pointwise]
-        if len({x.name for x in variables}) < len(variables):
+        names = [plain_name(x.name) for x in variables]
+        if len(set(names)) < len(names):
             raise InputError("two parameters have one name, so a reader could not tell them apart")
-        if taken := [x.name for x in variables if POINTWISE_NAME.fullmatch(x.name)]:
+        if taken := list(filter(POINTWISE_NAME.fullmatch, names)):
             raise InputError(
                 f"in a derivation {taken[0]} speaks of the sample; rename the parameter"
             )
@@ -59,7 +61,8 @@ class Parameters:
 
     @property
     def names(self) -> list[str]:
-        return [x.name for x in self.variables]
+        """Their names as a claims file reads them, in which α is alpha."""
+        return [plain_name(x.name) for x in self.variables]
 
     @property
     def terms(self) -> list[Term]:

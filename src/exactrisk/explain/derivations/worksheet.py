@@ -14,6 +14,7 @@ from exactrisk.exact.truth import Truth
 from exactrisk.explain.derivations.parameters import Parameters, has_parameters
 from exactrisk.solvers.vocabulary import MODULES
 from exactrisk.syntax import tree
+from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.parser import parse_expression, parse_line
 from exactrisk.syntax.scopes import Resolver
 from exactrisk.syntax.tree import Program, Source
@@ -52,7 +53,7 @@ class Worksheet:
         name, *local = head.args if head.op == "call" else [head]
         parameters = self.parameters
         parameters.shared.discard(str(name))
-        if body in parameters.terms and str(body) == str(head):
+        if body in parameters.terms and plain_name(str(body)) == str(head):
             parameters.shared.add(str(name))
             self._functions.discard(name)
             return

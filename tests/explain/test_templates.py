@@ -64,7 +64,8 @@ def test_a_parameter_is_kept_apart_however_it_is_spelt(name):
         assert er.derive(result).omitted == []
 
 
-def test_a_parameter_may_not_hide_a_function_that_the_steps_use():
-    p = er.parameter("sqrt", 0, 1)
-    with pytest.raises(er.InputError, match="uses the built-in sqrt"):
+@pytest.mark.parametrize("name", ["sqrt", "problem"])
+def test_a_parameter_may_not_hide_a_function_that_the_steps_use(name):
+    p = er.parameter(name, 0, 1)
+    with pytest.raises(er.InputError, match=f"uses the built-in {name}"):
         er.derive(er.affinity, er.problem(er.Bernoulli(p), er.Bernoulli(0.5)))

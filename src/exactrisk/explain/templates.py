@@ -31,6 +31,7 @@ from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, fold, node, 
 _DECIMALS = 10
 _LONG_DENOMINATOR = 20
 _QUOTES = (('"', '"'), ("'", "'"), ("‘", "’"))
+_SLOTS = [symbol(f"_{place}") for place in range(1, 10)]
 _NOT_WORDS = re.compile(r"(`[^`]*`|\$[1-9])")
 
 
@@ -45,8 +46,8 @@ def formula(template: Any, *values: Any) -> Expr:
     term = _parsed(template)
     if not (isinstance(term, Term) and "$" in template):
         return term
-    slots = {symbol(f"_{place}"): value for place, value in enumerate(values, 1)}
-    return replaced(term, {at: written(x) for at, x in slots.items() if at.data in term.variables})
+    slots = zip(_SLOTS, values, strict=False)
+    return replaced(term, {at: written(x) for at, x in slots if at.data in term.variables})
 
 
 @lru_cache(maxsize=4096)
@@ -151,11 +152,15 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
 
     Fractions that are short decimals are written so, by default if one of them reads better so.
     """
+    if isinstance(value, Term) and value.op in ("call", "list"):
+        return value  # its parts were written as they went in
     if in_decimals is None:
         in_decimals = wants_decimals(value)
     match value:
-        case int() | Fraction():
-            return _as_decimal(Fraction(value)) if in_decimals else Fraction(value)
+        case int():
+            return Fraction(value)
+        case Fraction():
+            return _as_decimal(value) if in_decimals else value
         case Quantity() | Term() if is_writable(value):
             return fold(formula(value), _as_decimal if in_decimals else _as_it_is, _spelt)
         case str():

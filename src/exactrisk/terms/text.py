@@ -68,8 +68,8 @@ def set_text(outcomes: Iterable[object]) -> str:
 
 
 def _constant(value: Fraction) -> _Piece:
-    is_atom = value.denominator == 1 and value >= 0
-    return _Piece(exact_text(value), Binding.ATOM if is_atom else Binding.PRODUCT)
+    text = exact_text(value)
+    return _Piece(text) if text.isdigit() else _Piece(text, Binding.PRODUCT)
 
 
 def _piece(term: Term, args: list[_Piece]) -> _Piece:

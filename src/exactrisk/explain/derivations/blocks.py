@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from exactrisk.explain import document, steps
@@ -92,8 +93,7 @@ class StepWriter:
 
     def _math(self, expr: Expr) -> Math:
         """Every formula passes through here, and gets the names that the reader sees."""
-        shown = self.sheet.parameters.shown(expr)
-        return Math(Formula(term_piece(shown).boxes, term_text(shown)))
+        return _laid_out(self.sheet.parameters.shown(expr))
 
     def _text(self, expr: Expr) -> str:
         return term_text(self.sheet.parameters.shown(expr))
@@ -198,6 +198,11 @@ class StepWriter:
             yield Paragraph(
                 [*self.phrase(step.reason), " about " if relation == "~" else " ", value, "."]
             )
+
+
+@lru_cache(maxsize=256)  # names and small numbers recur
+def _laid_out(expr: Expr) -> Math:
+    return Math(Formula(term_piece(expr).boxes, term_text(expr)))
 
 
 def _chained(start: Expr, links: _Links) -> Expr:

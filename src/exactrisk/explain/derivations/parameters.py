@@ -73,7 +73,8 @@ class Parameters:
         taken = [name for name in self.names if name not in self.shared]
         if not taken:
             return expr
-        if hidden := [x.op for x in subterms(expr) if x.op in taken and x.op in MODULES]:
+        functions = (str(x.args[0]) if x.op == "call" else x.op for x in subterms(expr))
+        if hidden := [name for name in functions if name in taken and name in MODULES]:
             raise InputError(f"this derivation uses the built-in {hidden[0]}; rename the parameter")
         return replaced(expr, {symbol(name): symbol(self._spare(name)) for name in taken})
 

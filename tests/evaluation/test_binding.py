@@ -5,7 +5,10 @@ from fractions import Fraction as F
 import pytest
 
 import exactrisk as er
+from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError
+from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.terms.term import node
 from tests.support import verdict, verdicts
 
 LETS = """
@@ -88,3 +91,8 @@ def test_a_density_that_could_be_read_in_two_ways_is_undecided():
     """)
     assert [each.verdict for each in found] == ["proved", "proved", "undecided", "undecided"]
     assert all("cannot take a density" in each.detail for each in found[2:])
+
+
+def test_a_set_of_an_unknown_form_is_undecided():
+    with pytest.raises(er.Undecided, match="cannot be given by"):
+        er.risks(er.problem([1, 0], [0, 1]), Region(node("unknown", OBSERVATION, 1)))

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from exactrisk.exact.errors import InputError
-from tests.support import value, verdict
+from tests.support import value, verdict, verdicts
 
 
 def chain(first, length=3000):
@@ -35,3 +35,8 @@ def test_a_long_list_reads_as_its_entries_do():
 def test_rounding_of_a_rational_includes_both_ends():
     holds = [verdict(f"{x} ~ -0.12").verdict for x in ("-0.125", "-0.115", "-0.12501", "-0.11499")]
     assert holds == ["proved", "proved", "refuted", "refuted"]
+
+
+def test_a_theorem_may_use_a_long_chain():
+    theorem = 'theorem "long":\n  given real b\n  show b^2 + a3000 > 3000\n'
+    assert verdicts(chain("1") + theorem)[0].verdict == "proved"

@@ -41,25 +41,25 @@ class ClosedValues:
         self._plain, self._for_theorems = Memory(capacity), Memory(capacity)
 
     def recall(self, key: Hashable, compute: Callable[[], Any]) -> Any:
-        def plainly() -> Any:
-            with assuming_nothing():
-                return compute()
-
-        def with_needs() -> tuple[Any, list[SideCondition]]:
-            with Evidence(private=True) as evidence:
-                value = self._plain.recall(key, plainly)
-            if isinstance(value, Truth) or Basis.EXACT in evidence.bases:
-                evidence.pass_on()
-                return value, []
-            with assuming_nothing(), collecting_side_conditions() as needs:
-                return compute(), needs
-
         if not is_collecting():
-            return self._plain.recall(key, plainly)
-        value, needs = self._for_theorems.recall(key, with_needs)
+            return self._plain.recall(key, lambda: assuming_nothing(compute))
+        value, needs = self._for_theorems.recall(
+            key, lambda: assuming_nothing(lambda: self._with_needs(key, compute))
+        )
         for need in needs:
             require(need.condition, need.failure)
         return value
+
+    def _with_needs(
+        self, key: Hashable, compute: Callable[[], Any]
+    ) -> tuple[Any, list[SideCondition]]:
+        with Evidence(private=True) as evidence:
+            value = self._plain.recall(key, compute)
+        if isinstance(value, Truth) or Basis.EXACT in evidence.bases:
+            evidence.pass_on()
+            return value, []
+        with collecting_side_conditions() as needs:
+            return compute(), needs
 
     def __contains__(self, key: Hashable) -> bool:
         return key in (self._for_theorems if is_collecting() else self._plain)

@@ -149,9 +149,12 @@ def _limits(bound: NameRange) -> list[tuple[str, Node] | None]:
     """Each link of the bound as (relation, limit), name on the left; None for any other link."""
 
     def links(condition: Node) -> Iterator[tuple[str, Node] | None]:
-        if not isinstance(condition, tree.Comparison):
-            for part in tree.children(condition):
+        if isinstance(condition, tree.Logic) and condition.op == "and":
+            for part in condition.operands:
                 yield from links(part)
+            return
+        if not isinstance(condition, tree.Comparison):
+            yield None
             return
         for relation, sides in zip(condition.relations, pairwise(condition.operands), strict=True):
             mentions = [_mentions(side, [bound]) for side in sides]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -18,7 +17,7 @@ class _Remembered(NamedTuple):
     value: Any
     evidence: Evidence
     failure: InputError | Undecided | None = None
-    good_until: float = math.inf  # the latest deadline under which it may be used
+    good_until: float | None = None  # the latest deadline under which it may be used
 
 
 @dataclass
@@ -32,9 +31,7 @@ class Memory:
     _kept: dict[Hashable, _Remembered] = field(default_factory=dict)
 
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
-        if key in self:
-            known = self._kept[key]
-        else:
+        if (known := self._usable(key)) is None:
             with Evidence() as evidence:
                 try:
                     known = _Remembered(compute(), evidence)
@@ -50,8 +47,13 @@ class Memory:
         return cast(T, known.value)
 
     def __contains__(self, key: Hashable) -> bool:
+        return self._usable(key) is not None
+
+    def _usable(self, key: Hashable) -> _Remembered | None:
         known = self._kept.get(key)
-        return known is not None and known.good_until >= deadline().end
+        if known is None or known.good_until is None or known.good_until >= deadline().end:
+            return known
+        return None
 
     def _keep(self, key: Hashable, known: _Remembered) -> None:
         if len(self._kept) == self.capacity:

@@ -61,11 +61,12 @@ def assuming(*facts: Term) -> AbstractContextManager[object]:
     return setting(_facts, (*_facts.get(), *facts))
 
 
-@contextmanager
-def assuming_nothing() -> Iterator[None]:
-    """Set aside the facts, the case and the theorem at hand, for a value that will outlive them."""
+def assuming_nothing(compute: Callable[[], T]) -> T:
+    """Compute a value that will outlive the facts, the case and the theorem at hand."""
+    if not _facts.get() and current_path.get() is None and not is_collecting():
+        return compute()
     with setting(_facts, ()), setting(current_path, None), setting(_collected, None):
-        yield
+        return compute()
 
 
 def facts_in_force(*terms: Term) -> tuple[Term, ...]:

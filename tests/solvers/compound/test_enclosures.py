@@ -126,7 +126,7 @@ def test_a_root_that_is_guessed_badly(monkeypatch):
     assert lone_miss(A, B).contains(truth)
 
 
-@pytest.mark.parametrize("t", [acb(0.2, 0.6), acb(-1, 1), acb(2, 0.3), acb(1, 0.05)])
+@pytest.mark.parametrize("t", [acb(0.2, 0.6), acb(-1, 1), acb(2, 0.3), acb(1, 0.05), acb(1.25, 3)])
 def test_the_bounds_off_the_real_line(t):
     def size(miss, cdf, point):
         return abs((miss.own(point) ** 2 / -2).exp() * cdf(-miss.lead(point)))

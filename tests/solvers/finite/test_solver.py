@@ -79,7 +79,7 @@ def test_branch_and_bound_on_larger_weights():
 
 def test_the_sweep_alone_offers_every_better_rule(monkeypatch):
     monkeypatch.setattr(branching, "_HEAD_START", 0)
-    monkeypatch.setattr(branching._Search, "_branched", lambda *_: repeat(None))
+    monkeypatch.setattr(branching._BranchAndBound, "_branched", lambda *_: repeat(None))
     for _, problem in problems(11, 50, [(3, 3), (4, 2), (2, 3)], most_rules=7000):
         found = er.minimax(problem, "deterministic").risk
         assert found == er.minimax(problem, "deterministic", "enumerate").risk

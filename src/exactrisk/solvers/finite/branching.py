@@ -38,16 +38,18 @@ _SWEPT_POINTS = 100
 
 
 @dataclass(frozen=True)
-class _Node:
+class _Subgame:
     game: Game
     assignments: tuple[Assignment, ...] = ()
 
-    def after(self, assignments: Sequence[Assignment], groups: dict[int, PointGroup]) -> _Node:
+    def after(self, assignments: Sequence[Assignment], groups: dict[int, PointGroup]) -> _Subgame:
         """The node in which these assignments are made, and only these groups are left."""
         game, spent = self.game, self.game.spent
         for assignment in assignments:
             spent = list(map(add, spent, game.cost(game.groups[assignment.type], *assignment[1:])))
-        return _Node(replace(game, groups=groups, spent=spent), (*self.assignments, *assignments))
+        return _Subgame(
+            replace(game, groups=groups, spent=spent), (*self.assignments, *assignments)
+        )
 
 
 def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
@@ -55,9 +57,9 @@ def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
     if constant := constant_optimum(problem):
         return constant, True
     space = spaces.by_type(problem)
-    root, end = _Node(Game.of(problem, space)), search_deadline()
+    root, end = _Subgame(Game.of(problem, space)), search_deadline()
     bound = saddle(root.game, deadline())
-    search = _Search(root, bound, end)
+    search = _BranchAndBound(root, bound, end)
     try:
         search.run(root, bound)
     except OutOfTime:
@@ -71,20 +73,20 @@ def branch_and_bound(problem: Problem) -> tuple[FiniteRule, bool]:
     return rule, search.value == bound.value
 
 
-class _Search:
+class _BranchAndBound:
     """A search in which a better rule has each cost within `caps`, and each risk within `limit`."""
 
-    def __init__(self, root: _Node, bound: Saddle, end: Deadline) -> None:
+    def __init__(self, root: _Subgame, bound: Saddle, end: Deadline) -> None:
         self.end = end
         self._keep(_rounded(root, bound))
 
-    def _keep(self, leaf: _Node) -> None:
+    def _keep(self, leaf: _Subgame) -> None:
         units = leaf.game.units
         self.assignments, self.value = leaf.assignments, max(map(fmpq, leaf.game.spent, units))
         self.caps = [int((self.value * unit).ceil()) - 1 for unit in units]
         self.limit = max(map(fmpq, self.caps, units))
 
-    def run(self, root: _Node, bound: Saddle) -> None:
+    def run(self, root: _Subgame, bound: Saddle) -> None:
         """Each strategy offers every rule that could be better, so the first to end settles it."""
         reported = monotonic()
         for strategy in cycle([self._branched(root, bound), self._swept(root, bound)]):
@@ -101,7 +103,7 @@ class _Search:
                 progress(f"searching for the best deterministic rule: its risk is {between}")
                 reported = monotonic()
 
-    def _branched(self, root: _Node, bound: Saddle) -> Iterator[_Node]:
+    def _branched(self, root: _Subgame, bound: Saddle) -> Iterator[_Subgame]:
         path = [self._children(root, bound)]
         while path:
             if child := next(path[-1], None):
@@ -110,7 +112,7 @@ class _Search:
             else:
                 path.pop()
 
-    def _swept(self, root: _Node, bound: Saddle) -> Iterator[_Node | None]:
+    def _swept(self, root: _Subgame, bound: Saddle) -> Iterator[_Subgame | None]:
         if sum(group.points for group in root.game.groups.values()) > _SWEPT_POINTS:
             yield from repeat(None)
         yield from repeat(None, _HEAD_START)
@@ -118,7 +120,7 @@ class _Search:
         for assignments in sweep.candidates():
             yield root.after(assignments, {}) if assignments else None
 
-    def _children(self, node: _Node, bound: Saddle) -> Iterator[tuple[_Node, Saddle]]:
+    def _children(self, node: _Subgame, bound: Saddle) -> Iterator[tuple[_Subgame, Saddle]]:
         uneven = [
             (max(map(fmpq, group.weights, node.game.units)), index, action, chance * group.points)
             for index, mixture in bound.mixtures.items()
@@ -140,7 +142,7 @@ class _Search:
                     yield child, own
                     directions.append((assigned + step, step))
 
-    def _narrowed(self, node: _Node, bound: Saddle) -> _Node | None:
+    def _narrowed(self, node: _Subgame, bound: Saddle) -> _Subgame | None:
         """The node without the actions that, on one point, would lose too much under the prior."""
         game, prior = node.game, list(map(int, bound.prior))
         slack = sum(map(mul, prior, self.caps)) - bound.value * sum(map(mul, prior, game.units))
@@ -160,7 +162,7 @@ class _Search:
         return node.after(assignments, groups)
 
 
-def _assigned(node: _Node, assignment: Assignment) -> _Node:
+def _assigned(node: _Subgame, assignment: Assignment) -> _Subgame:
     """The node in which the action gets exactly so many points of the type."""
     groups = dict(node.game.groups)
     group = groups.pop(assignment.type)
@@ -172,7 +174,7 @@ def _assigned(node: _Node, assignment: Assignment) -> _Node:
     return node.after([assignment], groups)
 
 
-def _rounded(node: _Node, bound: Saddle) -> _Node:
+def _rounded(node: _Subgame, bound: Saddle) -> _Subgame:
     """A deterministic rule near the randomised optimum, and the optimum itself if it is one."""
     assignments = []
     for index, group in node.game.groups.items():

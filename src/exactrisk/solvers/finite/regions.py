@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import deadline
-from exactrisk.exact.errors import InputError, Undefined
+from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import counted
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import OBSERVATION, TOTAL, density_of
@@ -39,12 +39,12 @@ _SIGNS = {ABOVE: 1, BELOW: -1, TIED: 0, NULL: 0}
 
 def members(problem: Problem, condition: Term) -> tuple[SampleSpace, bytes]:
     """A space on whose types the condition is constant, and for each type whether it holds."""
-    region = _Region(problem, condition)
+    region = _Membership(problem, condition)
     size = region.space.size
     return region.space, region.within(condition, int.from_bytes(b"\1" * size)).to_bytes(size)
 
 
-class _Region:
+class _Membership:
     def __init__(self, problem: Problem, condition: Term) -> None:
         self.problem = problem
         self.laws = {density_of(law + 1): law for law in range(len(problem.laws))}
@@ -86,6 +86,8 @@ class _Region:
                 return wanted ^ failing
             case "among":
                 return wanted & int.from_bytes(self._listed(condition.data))
+        if condition.op not in RELATIONS:
+            raise Undecided(f"for finite laws, a set cannot be given by {condition}")
         return wanted and wanted & int.from_bytes(self._compared(condition, wanted))
 
     def _listed(self, outcomes: frozenset[Any]) -> bytearray:

@@ -38,7 +38,7 @@ class Saddle:
     mixtures: dict[int, dict[int, fmpq]]  # for the few types with more, the probability of each
 
 
-class _Condition(NamedTuple):
+class _ActiveConstraint(NamedTuple):
     """A tie of `action` with a group's key; with no group, that law `action` has least mass."""
 
     group: int
@@ -51,12 +51,12 @@ def saddle(game: Game, end: Deadline, floor_bits: int | None = None) -> Saddle:
     The more bits, the lower that bound.
     """
     bits, random = 2 * _NOISE_BITS + max(game.units).bit_length(), Random(0)
-    while not (found := _Walk(game, bits, floor_bits, random).climb(end)):
+    while not (found := _PriorWalk(game, bits, floor_bits, random).climb(end)):
         bits *= 2
     return found
 
 
-class _Walk:
+class _PriorWalk:
     """A walk over priors q with sum(q*units) = 1, each held as `det * scale` times its value.
 
     edges[j]/det is the direction in which condition j alone fails, by 1, and `origin`/det is the
@@ -74,7 +74,7 @@ class _Walk:
         self.noise = [[random.getrandbits(_NOISE_BITS) for _ in game.loss[0]] for _ in self.groups]
         self.det = fmpz(units[0])
         self.origin = [fmpz(i == 0) for i in laws]
-        self.conditions = [_Condition(_NO_GROUP, law) for law in laws[1:]]
+        self.conditions = [_ActiveConstraint(_NO_GROUP, law) for law in laws[1:]]
         self.edges = [
             [fmpz(units[0] * (i == j) - units[j] * (i == 0)) for i in laws] for j in laws[1:]
         ]
@@ -126,15 +126,15 @@ class _Walk:
         group, action = self.conditions[j]
         self.edges[j], self.conditions[j] = (
             self._key_edge(group),
-            _Condition(group, self.keys[group]),
+            _ActiveConstraint(group, self.keys[group]),
         )
         self._set_key(group, action)
 
     def _set_key(self, group: int, action: int) -> None:
-        self.costs = list(map(add, self.costs, self._normal(_Condition(group, action))))
+        self.costs = list(map(add, self.costs, self._normal(_ActiveConstraint(group, action))))
         self.keys[group] = action
 
-    def _normal(self, condition: _Condition) -> list[int]:
+    def _normal(self, condition: _ActiveConstraint) -> list[int]:
         if condition.group == _NO_GROUP:
             return [int(law == condition.action) for law in range(len(self.costs))]
         group, key = self.groups[condition.group], self.keys[condition.group]
@@ -162,7 +162,7 @@ class _Walk:
         table: list[list[fmpz]] = (self.masses * fmpz_mat(weighted)).tolist()
         return table
 
-    def _top_of_edge(self, j: int) -> _Condition | None:
+    def _top_of_edge(self, j: int) -> _ActiveConstraint | None:
         """Walk along edge j, changing keys, and return the condition at which the climb ends."""
         prior, edge, det = self._prior(True), self.edges[j], self.det
         losses, rates = self._losses(prior), self._losses(edge)
@@ -194,12 +194,12 @@ class _Walk:
         while True:
             _, x, action = heappop(ahead)
             if x in held or (slope := slope - rates[x][self.keys[x]] + rates[x][action]) <= 0:
-                return _Condition(x, action)
+                return _ActiveConstraint(x, action)
             self._set_key(x, action)
             if tie := next_tie(x):
                 heappush(ahead, tie)
 
-    def _pivot(self, j: int, entering: _Condition) -> None:
+    def _pivot(self, j: int, entering: _ActiveConstraint) -> None:
         """Replace condition j. The division is exact, as in Bareiss's elimination."""
         normal = self._normal(entering)
         along = [-entry for entry in self.edges[j]]  # the entering condition fails backwards

@@ -8,8 +8,9 @@ import pytest
 from exactrisk.exact.errors import Undefined
 from exactrisk.explain.document import Chain, Display, Link, Math, Paragraph, Prose
 from exactrisk.explain.notation.boxes import Fenced, Glyph, Role, Scripts, Stack
-from exactrisk.explain.notation.formulas import formula_of, portable, with_sets
+from exactrisk.explain.notation.formulas import formula_of, portable
 from exactrisk.explain.notation.prose import split_prose
+from exactrisk.explain.notation.trees import Notation, parsed
 from exactrisk.render import fitting
 from exactrisk.render.latex import latex_fragment
 from exactrisk.terms.term import TRUE, Kind, Term, node, variable
@@ -55,7 +56,7 @@ def test_text_is_written_as_a_statistician_would(text, expected):
 def test_sets_in_terms_and_in_text_look_alike():
     difference = node("integral", F1, node("and", S, node("not", T)))
     assert tex(difference) == tex("F1(S - T)") == r"F_1(S \setminus T)"
-    assert tex(with_sets("not a and b", {"a", "b"})) == r"a^c \cap b"
+    assert tex(Notation({"a", "b"}).term(parsed("not a and b"))) == r"a^c \cap b"
     assert tex(node("integral", F1, TRUE)) == r"\int f_1\,d\mu"
 
 

@@ -20,6 +20,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import exact_text
 from exactrisk.exact.reading import kind_of
 from exactrisk.explain.document import Prose
+from exactrisk.explain.notation import trees
 from exactrisk.explain.notation.trees import Notation, digits, symbol
 from exactrisk.numbers.number import Quantity, term_of
 from exactrisk.syntax.names import plain_name
@@ -30,7 +31,6 @@ from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, fold, node, 
 
 _DECIMALS = 10
 _LONG_DENOMINATOR = 20
-_QUOTES = (('"', '"'), ("'", "'"), ("‘", "’"))
 _SLOTS = [symbol(f"_{place}") for place in range(1, 10)]
 _NOT_WORDS = re.compile(r"(`[^`]*`|\$[1-9])")
 
@@ -62,8 +62,8 @@ def with_parameters(read: Node, parameters: Iterable[Variable]) -> Expr:
 
 
 def call(function: str, *args: Any, **keywords: Any) -> Term:
-    named = (Term("keyword", [written(value)], name) for name, value in keywords.items())
-    return Term("call", [symbol(function), *map(written, args), *named], True)
+    named = {name: written(value) for name, value in keywords.items()}
+    return trees.call(function, *map(written, args), **named)
 
 
 def compared(*parts: Any) -> Term:
@@ -163,8 +163,10 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
             return _as_decimal(value) if in_decimals else value
         case Quantity() | Term() if is_writable(value):
             return fold(formula(value), _as_decimal if in_decimals else _as_it_is, _spelt)
+        case str() if "\n" not in value and (term := trees.string(value)).data[-1] not in value:
+            return term
         case str():
-            return _string(value)
+            raise Unwritable(f"the outcome {value!r} cannot be written in the claims language")
         case float() | None:
             return formula(str(value).lower())
         case list() | tuple() | range():
@@ -216,13 +218,6 @@ def plain(expr: Expr) -> Expr:
         return Term(term.op, args, term.data)
 
     return fold(expr, _as_it_is, pruned)
-
-
-def _string(text: str) -> Term:
-    for opening, closing in _QUOTES:
-        if not set(text) & {closing, "\n"} and not (opening == '"' and text.endswith("\\")):
-            return Term("string", data=f"{opening}{text}{closing}")
-    raise Unwritable(f"the outcome {text!r} cannot be written in the claims language")
 
 
 def _is_short_decimal(value: Fraction) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from exactrisk.explain import document, steps
@@ -12,8 +11,7 @@ from exactrisk.explain.derivations import numbers
 from exactrisk.explain.derivations.parameters import as_one_condition
 from exactrisk.explain.derivations.worksheet import Worksheet
 from exactrisk.explain.document import Block, Inline, Link, Math, Paragraph, Prose, Row
-from exactrisk.explain.notation.boxes import Formula
-from exactrisk.explain.notation.terms import term_piece
+from exactrisk.explain.notation.formulas import laid_out
 from exactrisk.explain.templates import (
     Defined,
     Sentence,
@@ -93,7 +91,7 @@ class StepWriter:
 
     def _math(self, expr: Expr) -> Math:
         """Every formula passes through here, and gets the names that the reader sees."""
-        return _laid_out(self.sheet.parameters.shown(expr))
+        return laid_out(self.sheet.parameters.shown(expr))
 
     def _text(self, expr: Expr) -> str:
         return term_text(self.sheet.parameters.shown(expr))
@@ -198,11 +196,6 @@ class StepWriter:
             yield Paragraph(
                 [*self.phrase(step.reason), " about " if relation == "~" else " ", value, "."]
             )
-
-
-@lru_cache(maxsize=256)  # names and small numbers recur
-def _laid_out(expr: Expr) -> Math:
-    return Math(Formula(term_piece(expr).boxes, term_text(expr)))
 
 
 def _chained(start: Expr, links: _Links) -> Expr:

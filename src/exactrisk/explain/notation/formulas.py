@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass, replace
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -22,9 +23,9 @@ from exactrisk.explain.document import (
 from exactrisk.explain.notation.boxes import Formula, Glyph, Role
 from exactrisk.explain.notation.prose import split_prose
 from exactrisk.explain.notation.terms import LONGEST_TEXT, term_piece, text_piece
-from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.explain.notation.trees import Notation
 from exactrisk.syntax.tree import Let, Node, Source
-from exactrisk.terms.term import Term
+from exactrisk.terms.term import Expr, Term
 from exactrisk.terms.text import term_text
 
 
@@ -39,10 +40,11 @@ def formula_of(math: Math) -> Formula:
     return Formula(piece.boxes, text, piece.is_shortened)
 
 
-def with_sets(text: str, sets: Iterable[str], laws: Iterable[str] = ()) -> Math:
-    """Text in the claims language, in which the given names stand for sets and for laws."""
-    node = parsed(text)
-    return Math(Formula(term_piece(Notation(sets, laws).term(node)).boxes, text) if node else text)
+@lru_cache(maxsize=256)  # names and small numbers recur
+def laid_out(expr: Expr) -> Math:
+    """A formula that is already in its reader's names, with all of its text."""
+    piece = term_piece(expr)
+    return Math(Formula(piece.boxes, term_text(expr), piece.is_shortened))
 
 
 def as_read(node: Node, source: Source, notation: Notation) -> Math:

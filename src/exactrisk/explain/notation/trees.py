@@ -44,6 +44,18 @@ def digits(text: str) -> Term:
     return -digits(text[1:]) if text.startswith("-") else Term("digits", data=text)
 
 
+def string(text: str) -> Term:
+    """The text between the first quotes that can hold it, or else between the last."""
+    if '"' not in text and not text.endswith("\\"):
+        return Term("string", data=f'"{text}"')
+    return Term("string", data=f"‘{text}’" if "'" in text else f"'{text}'")
+
+
+def call(function: str, *args: Expr, **keywords: Expr) -> Term:
+    named = (Term("keyword", [value], name) for name, value in keywords.items())
+    return Term("call", [symbol(function), *args, *named], True)
+
+
 def parsed(text: str) -> Node | None:
     try:
         return parse_expression(Source("", text))
@@ -80,7 +92,7 @@ class Notation:
             case tree.Literal():
                 return Term("div", [digits(exact_text(n)) for n in node.value.as_integer_ratio()])
             case tree.Constant(value=str(text)):
-                return Term("string", data=f"'{text}'" if '"' in text else f'"{text}"')
+                return string(text)
             case tree.Constant():
                 return symbol(str(node.value).lower())
             case Name():

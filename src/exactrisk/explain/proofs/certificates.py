@@ -68,7 +68,7 @@ def _size(step: CheckedStep) -> tuple[int, int]:
 
 
 def _routine_reason(step: CheckedStep) -> str | None:
-    """For a side condition such as 1 - p >= 0, which a reader sees at a glance."""
+    """A side condition such as 1 - p >= 0 is one that a reader sees at a glance."""
     sums, products = _size(step)
     reasons = {fact.reason for fact in step.cited.values()}
     if reasons <= {Reason.DENIAL, Reason.ASSUMPTION, Reason.DEFINITION, Reason.EARLIER}:
@@ -101,7 +101,7 @@ def _stated(lemmas: list[Instance], names: Names) -> Iterator[Block]:
 
 
 def _after_notation(names: Names, blocks: list[Block]) -> list[Block]:
-    """Only now, with all else written, is it known which names had to be made up."""
+    """The names that had to be made up are known only now, with all else written."""
     definitions = list(names.definitions())
     if len(definitions) > 3 or any(len(each) > 1 for each in definitions):
         return [Paragraph(["Write:"]), Items(definitions), *blocks]

@@ -55,7 +55,7 @@ class Grounds:
         return more
 
     def with_square(self, cell: int, weights: Sequence[Polynomial]) -> Self:
-        """After a chord: the integral of a square is not negative."""
+        """The fact that follows a chord: the integral of a square is not negative."""
         system = self.ledger.system
         signs = [-1 if all(c < 0 for _, c in weight.terms) else 1 for weight in weights]
         terms = [
@@ -69,7 +69,7 @@ class Grounds:
         return self.given([chord], "as the integral of a square")
 
     def kind(self, clause: Clause) -> Reason | None:
-        """None for what holds only in a case, or was shown on the way."""
+        """Its kind is None if it holds only in a case, or was shown on the way."""
         return self.facts[clause].reason if clause in self.facts else None
 
     def sides(self, polynomial: Polynomial) -> tuple[Expr, Expr]:

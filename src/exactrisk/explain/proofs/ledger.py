@@ -60,7 +60,7 @@ class Ledger:
         return total(self.system.integrated(form, cell) for cell, (form,) in enumerate(forms))
 
     def _integrands(self, integral: Term) -> Sequence[set[Polynomial]]:
-        """For each cell, the linear forms that the integrand takes on it: 0 outside the region."""
+        """The linear forms that the integrand takes on each cell: 0 outside the region."""
         found: dict[tuple[object, ...], set[Polynomial]] = {
             c.sides: set() for c in self.system.cells
         }

@@ -13,13 +13,16 @@ from exactrisk.evaluation.comparisons import is_number
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.evaluation.values import Region, Scope
 from exactrisk.explain.document import Inline, Math, joined
-from exactrisk.explain.notation.formulas import with_sets
+from exactrisk.explain.notation.formulas import laid_out
+from exactrisk.explain.notation.trees import Notation, call, string, symbol
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
 from exactrisk.numbers.number import Parametric, term_of
 from exactrisk.solvers.abstract import AbstractLaw
 from exactrisk.syntax import tree
-from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, fold, replaced, variable
+from exactrisk.syntax.parser import parse_expression
+from exactrisk.terms.building import sum_of
+from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, fold, node, replaced
 from exactrisk.terms.text import term_text
 
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -37,70 +40,65 @@ class Names:
     """What terms are called. A set that has no name gets a letter when it is first shown."""
 
     def __init__(self, question: Question | None = None) -> None:
-        self.sets: dict[Term, str] = {}
-        self._reals: dict[Term, str] = {}
+        self.sets: dict[Term, Expr] = {}
+        self._reals: dict[Term, Expr] = {}
         self._laws: dict[Term, str] = {}
         self._taken: set[str] = set()
-        self._letters: dict[Term, str] = {}
+        self._letters: dict[Term, Term] = {}
         self._rules: list[StoppingRule] = []
-        self._chances: dict[Term, str] = {}
+        self._chances: dict[Term, str] = {}  # the name of probability under each density
         if question:
             self._learn(question)
 
     def _learn(self, question: Question) -> None:
         recorder = _Recorder(question)
         statement_of(question, recorder)
-        self.sets, self._reals = recorder.sets, recorder.reals
         for given in question.givens:
             if given.density:
                 self._laws[given.term] = given.name.name
             elif given.variable.kind is Kind.SET:
-                self.sets[given.term] = given.name.name
+                recorder.sets[given.term] = given.name.name
+        notation = Notation(recorder.sets.values(), self._laws.values())
+        self.sets, self._reals = (
+            {
+                term: notation.term(parse_expression(tree.Source("", text)))
+                for term, text in known.items()
+            }
+            for known in (recorder.sets, recorder.reals)
+        )
         nodes = [question.theorem, *question.lets_behind(question.theorem.lines)]
         self._taken = {w for n in nodes for w in _WORD.findall(question.program.source.text_of(n))}
 
     def math(self, expr: Expr, unfolded: bool = False) -> Math:
         """A real or a comparison; if `unfolded`, with integrals in place of their names."""
-        return self._laid_out(self.text(expr, unfolded))
+        return laid_out(self._named(expr, unfolded))
 
     def sum_math(self, terms: Sequence[Expr], unfolded: bool) -> Math:
         """A sum in which each term stays apart, in square brackets if it is a sum itself."""
-        texts = [self.text(term, unfolded) for term in terms]
-        is_sum = [isinstance(term, Term) and term.op in ("add", "sub", "neg") for term in terms]
-        kept = [
-            f"[{text}]" if (fenced or text.startswith("-")) and texts[1:] else text
-            for text, fenced in zip(texts, is_sum, strict=True)
-        ]
-        return self._laid_out(" + ".join(kept) or "0")
+
+        def apart(term: Expr) -> Expr:
+            named = self._named(term, unfolded)
+            is_sum = isinstance(term, Term) and term.op in ("add", "sub", "neg")
+            is_fenced = terms[1:] and (is_sum or term_text(named).startswith("-"))
+            return node("list", named) if is_fenced else named
+
+        return laid_out(sum_of(map(apart, terms)))
 
     def set_math(self, condition: Term) -> Math:
-        return self._laid_out(self._set(condition))
+        return laid_out(self._set(condition))
 
     def text(self, expr: Expr, unfolded: bool = False) -> str:
-        def spelt(term: Term, args: list[Expr]) -> Expr:
-            name = self._reals.get(term)
-            if name and (not unfolded or (name.isidentifier() and term.op == "integral")):
-                return variable(name)
-            if term.op == "integral":
-                return variable(self._integral(term, term_text(args[0])))
-            return (
-                variable(self._chance(term)) if is_chance(term) else Term(term.op, args, term.data)
-            )
-
-        # What stands inside a name is not shown, so it must not be given a letter.
-        hidden = {term: variable(name) for term, name in self._reals.items()}
-        return term_text(fold(expr if unfolded else replaced(expr, hidden), lambda c: c, spelt))
+        return term_text(self._named(expr, unfolded))
 
     def definitions(self) -> Iterator[list[Inline]]:
         """A phrase for each name that was made up, in the order of their first use."""
         for condition, letter in list(self._letters.items()):
-            yield [self._laid_out(f"{letter} = {{{self.text(condition)}}}")]
-        laws = {term.data.law: name.partition("(")[0] for term, name in self._chances.items()}
-        for law, name in sorted(laws.items(), key=lambda pair: pair[1]):
+            yield [laid_out(node("=", letter, node("set", self._named(condition))))]
+        for law, name in sorted(self._chances.items(), key=lambda pair: pair[1]):
             under = Math(self._laws.get(law, str(law)))
             yield [Math(name), " for probability when the observations have the law ", under]
         for number, rule in enumerate(self._rules, 1):
-            subject = Math(self._call(rule)) if self._rules[1:] else "the rule"
+            subject = laid_out(self._call(rule)) if self._rules[1:] else "the rule"
             events: list[list[Inline]] = [
                 [
                     Math(_event_name(event, number)),
@@ -112,61 +110,64 @@ class Names:
             ]
             yield joined(events)
 
-    def _laid_out(self, text: str) -> Math:
-        sets = [name.partition("(")[0] for name in (*self.sets.values(), *self._letters.values())]
-        return with_sets(text, sets, self._laws.values())
+    def _named(self, expr: Expr, unfolded: bool = False) -> Expr:
+        def spelt(term: Term, args: list[Expr]) -> Expr:
+            if term.op == "integral":
+                name = self._reals.get(term, term)
+                return name if is_variable(name, Kind.REAL) else self._integral(term, args[0])
+            if is_chance(term):
+                return self._chance(term)
+            return symbol(str(term)) if term.op == "variable" else Term(term.op, args, term.data)
 
-    def _integral(self, integral: Term, integrand: str) -> str:
+        # What stands inside a name is not shown, so it must not be given a letter.
+        return fold(expr if unfolded else replaced(expr, self._reals), lambda c: c, spelt)
+
+    def _integral(self, integral: Term, integrand: Expr) -> Term:
         function, region = integral.args
         if region is TRUE:
-            return f"integral({integrand})"
+            return call("integral", integrand)
         if isinstance(function, Term) and function in self._laws:
-            return f"{self._laws[function]}({self._set(region)})"
-        return f"integral({integrand}, {self._set(region)})"
+            return call(self._laws[function], self._set(region))
+        return call("integral", integrand, self._set(region))
 
-    def _set(self, condition: Any) -> str:
-        if name := self.sets.get(condition):
-            return name
+    def _set(self, condition: Any) -> Expr:
+        if condition in self.sets:
+            return self.sets[condition]
         if condition is FALSE or condition is TRUE:
-            return "{}" if condition is FALSE else "not {}"
+            return node("set") if condition is FALSE else Term("of sets", [node("set")], "not")
         match condition.op, condition.args:
-            case "not", (inner,):
-                return f"not {self._operand(inner)}"
             case "and", (first, Term(op="not", args=(inner,)) as second) if (
                 second not in self.sets and (first.op != "not" or first in self.sets)
             ):
-                return f"{self._operand(first)} - {self._operand(inner)}"
-            case "and" | "or", parts:
-                return f" {condition.op} ".join(map(self._operand, parts))
+                return Term("of sets", [self._operand(first), self._operand(inner)], "sub")
+            case "and" | "or" | "not", parts:
+                return Term("of sets", list(map(self._operand, parts)), condition.op)
         if is_variable(condition, Kind.SET):
-            return str(condition)
+            return symbol(str(condition))
         if condition not in self._letters:
-            self._letters[condition] = self._fresh(_set_letters())
+            self._letters[condition] = symbol(self._fresh(_set_letters()))
         return self._letters[condition]
 
-    def _operand(self, condition: Any) -> str:
+    def _operand(self, condition: Any) -> Expr:
         is_bare = condition in self.sets or condition.op not in ("and", "or")
-        return self._set(condition) if is_bare else f"({self._set(condition)})"
+        return self._set(condition) if is_bare else node("group", self._set(condition))
 
-    def _chance(self, term: Term) -> str:
-        if term not in self._chances:
-            if (rule := term.data.rule(term.args)) not in self._rules:
-                self._rules.append(rule)
-            law, number = self._laws.get(term.data.law, "F"), self._rules.index(rule) + 1
-            event = _event_name(term.data.event, number)
-            self._chances[term] = (
-                f"P{law[1:] if re.fullmatch('F[0-9]+', law) else f'_{law}'}({event})"
-            )
-        return self._chances[term]
+    def _chance(self, term: Term) -> Term:
+        if (rule := term.data.rule(term.args)) not in self._rules:
+            self._rules.append(rule)
+        law, number = self._laws.get(term.data.law, "F"), self._rules.index(rule) + 1
+        name = f"P{law[1:] if re.fullmatch('F[0-9]+', law) else f'_{law}'}"
+        self._chances[term.data.law] = name
+        return call(name, symbol(_event_name(term.data.event, number)))
 
-    def _call(self, rule: StoppingRule) -> str:
-        laws = ", ".join(self._laws.get(f, str(f)) for f in (rule.f1, rule.f2))
+    def _call(self, rule: StoppingRule) -> Term:
+        laws = (symbol(self._laws.get(f, str(f))) for f in (rule.f1, rule.f2))
         counts = {name: n for name, n in rule.counts.items() if n != 1 or name == "horizon"}
-        settings = {"lower": rule.lower, "upper": rule.upper, **counts}
-        shown = [f"{name}={self.text(value)}" for name, value in settings.items()]
+        given = {"lower": rule.lower, "upper": rule.upper, **counts}
+        settings = {name: self._named(value) for name, value in given.items()}
         if rule.horizon is not None and rule.final != "ratio":
-            shown.append(f'final="{rule.final}"' if rule.final else "final=none")
-        return f"sprt(problem({laws}), {', '.join(shown)})"
+            settings["final"] = string(rule.final) if rule.final else symbol("none")
+        return call("sprt", call("problem", *laws), **settings)
 
     def _fresh(self, candidates: Iterable[str]) -> str:
         name = next(name for name in candidates if name not in self._taken)

@@ -26,7 +26,7 @@ _SEARCHES = ("minimax", "neyman_pearson")
 
 
 def parse(name: str, text: str) -> Program:
-    """`name` is the file's path, beside which its tables are looked for."""
+    """The program of a claims file. `name` is its path, beside which its tables lie."""
     with reading_below(Path(name).parent):
         return parse_program(Source(name, text), MODULES, _table_file)
 
@@ -43,7 +43,7 @@ def _table_file(name: str) -> TableFile:
 
 
 def _holds_remarks(table: list[Row], column: int) -> bool:
-    """Words only, under a header that is no formula and that no other header mentions."""
+    """Whether a column has only words, under a header that no formula is or mentions."""
     header = [cell.text for cell in table[0]]
     title = header.pop(column)
     cells = [row[column] for row in table[1:] if column < len(row)]
@@ -67,7 +67,7 @@ def built_in(name: str) -> Any:
 
 @dataclass(frozen=True)
 class UnfinishedSearch(Record):
-    """Stands for an optimum of which only bounds are known, since they may decide a claim."""
+    """An optimum of which only bounds are known, which may still decide a claim."""
 
     noun: ClassVar[str] = "an unfinished search"
 

@@ -60,7 +60,7 @@ def _cells(source: Source, table: tree.ClaimTable) -> list[Task]:
         for head, cell in filled:
             if isinstance(head, tree.Name):
                 continue
-            is_rounded = isinstance(cell.value, tree.Literal) and cell.value.last_place is not None
+            is_rounded = isinstance(cell.value, tree.Numeral) and cell.value.last_place is not None
             relation = "~" if is_rounded else "="
             statement = tree.Comparison(cell.start, cell.end, [head, cell.value], [relation])
             where = f"{source.text_of(head)} at {at}" if at else source.text_of(head)

@@ -33,7 +33,7 @@ from exactrisk.numbers.number import (
     number_text,
     term_of,
 )
-from exactrisk.syntax.tree import ListOf, Literal, Node, Source, names_in
+from exactrisk.syntax.tree import ListOf, Node, Numeral, Source, names_in
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Term, node
 
 MOST_DIGITS = 200
@@ -54,7 +54,7 @@ class Side:
 
     @property
     def last_place(self) -> int | None:
-        return self.node.last_place if isinstance(self.node, Literal) else None
+        return self.node.last_place if isinstance(self.node, Numeral) else None
 
     @property
     def is_evident(self) -> bool:
@@ -211,8 +211,8 @@ def _numbers_stated(relation: str, holds: bool, left: Side, right: Side) -> str:
             return stated
         if not stated:
             value = number_text(left.value, _digits_to_show(left, right))
-            stated = f"the left side is {left.text if isinstance(left.node, Literal) else value}"
-        is_swapped = isinstance(left.node, Literal) and not isinstance(right.node, Literal)
+            stated = f"the left side is {left.text if isinstance(left.node, Numeral) else value}"
+        is_swapped = isinstance(left.node, Numeral) and not isinstance(right.node, Numeral)
         found, printed = (right, left) if is_swapped else (left, right)
         if relation in ("=", "~") and printed.is_evident:
             stated += f", not {printed.text}"

@@ -287,7 +287,7 @@ def _link(relation: str, *ends: tuple[Side | Undecided, set[Choice]]) -> Stateme
 
 
 _RULES: dict[type[Node], Callable[[Evaluator, Any, Scope], Any]] = {
-    tree.Literal: lambda _, node, scope: node.value,
+    tree.Numeral: lambda _, node, scope: node.value,
     tree.Constant: Evaluator._constant,
     tree.Name: Evaluator._name,
     tree.Group: lambda evaluator, node, scope: evaluator.value(node.inner, scope),

@@ -217,7 +217,7 @@ def smallest(evaluator: Evaluating, statement: tree.Smallest, scope: Scope) -> S
 
     earlier: Statement = Truth(True)
     if answer > 1:
-        ends = [tree.Literal(*span, Fraction(end), 0) for end in (1, answer - 1)]
+        ends = [tree.Numeral(*span, Fraction(end), 0) for end in (1, answer - 1)]
         below = NameRange(
             *span, name, True, tree.Comparison(*span, [ends[0], name, ends[1]], ["<="] * 2)
         )

@@ -149,9 +149,9 @@ class Builder(Transformer[Token, Node]):
     def signed(self, parts: list[Any]) -> Node:
         sign, operand = parts
         span = self._span(sign, operand)
-        if isinstance(operand, tree.Literal):
+        if isinstance(operand, tree.Numeral):
             value = operand.value if sign == "+" else -operand.value
-            return tree.Literal(*span, value, operand.last_place)
+            return tree.Numeral(*span, value, operand.last_place)
         return tree.Group(*span, operand) if sign == "+" else tree.Negative(*span, operand)
 
     def power(self, parts: list[Node]) -> Node:
@@ -161,7 +161,7 @@ class Builder(Transformer[Token, Node]):
         base, raised = parts
         digits = "".join(str(unicodedata.digit(mark)) for mark in raised.lstrip("⁺⁻"))
         value: Fraction = self._printed(raised, "-" * raised.startswith("⁻") + digits).value
-        return self.power([base, tree.Literal(*self._span(raised), value, 0)])
+        return self.power([base, tree.Numeral(*self._span(raised), value, 0)])
 
     def literal(self, parts: list[Token]) -> Node:
         (token,) = parts
@@ -171,9 +171,9 @@ class Builder(Transformer[Token, Node]):
             )
         return self._printed(token, token)
 
-    def _printed(self, token: Token, text: str) -> tree.Literal:
+    def _printed(self, token: Token, text: str) -> tree.Numeral:
         try:
-            return tree.Literal(*self._span(token), *read_printed(text))
+            return tree.Numeral(*self._span(token), *read_printed(text))
         except InputError as error:
             raise error.at(self.source.place(self._span(token)[0])) from None
 
@@ -196,7 +196,7 @@ class Builder(Transformer[Token, Node]):
         start, end = self._span(parts[0])
         entries = _PLAIN_NUMBER.finditer(self.source.text, start, end)
         return tree.ListOf(
-            start, end, [tree.Literal(*each.span(), *read_printed(each[0])) for each in entries]
+            start, end, [tree.Numeral(*each.span(), *read_printed(each[0])) for each in entries]
         )
 
     def set_of(self, parts: list[Any]) -> Node:
@@ -231,4 +231,4 @@ def _unquoted(token: Token | None) -> str | None:
 def _is_printed(node: Node) -> bool:
     if isinstance(node, tree.ListOf):
         return all(map(_is_printed, node.items))
-    return isinstance(node, tree.Literal) and node.last_place is not None
+    return isinstance(node, tree.Numeral) and node.last_place is not None

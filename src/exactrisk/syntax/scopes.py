@@ -104,7 +104,7 @@ class Resolver:
         """`unbracketed` counts nesting that takes no brackets, as in ---x or 2^2^2."""
         if isinstance(node, Name):
             return self._use(node)
-        if isinstance(node, tree.Literal):
+        if isinstance(node, tree.Numeral):
             return None
         if depth > _DEEPEST_TREE or unbracketed > NESTING + 4:
             raise too_deep(self._source, node.start)

@@ -10,7 +10,7 @@ from exactrisk.exact.printing import counted
 from exactrisk.syntax.cells import read_cell
 from exactrisk.syntax.lines import STRING
 from exactrisk.syntax.parser import parse_expression
-from exactrisk.syntax.tree import ClaimTable, Literal, Name, Node, Source, TableCell
+from exactrisk.syntax.tree import ClaimTable, Name, Node, Numeral, Source, TableCell
 
 TextSpan = tuple[int, int]
 
@@ -113,16 +113,16 @@ def _printed(source: Source, start: int, end: int) -> TableCell | None:
     return TableCell(start, end, _literal(source, *value), expect_false)
 
 
-def _literal(source: Source, start: int, end: int) -> Literal:
+def _literal(source: Source, start: int, end: int) -> Numeral:
     try:
-        return Literal(start, end, *read_cell(source.text[start:end]))
+        return Numeral(start, end, *read_cell(source.text[start:end]))
     except InputError as error:
         raise error.at(source.place(start)) from None
 
 
 def _widen_whole_numbers(source: Source, column: list[TableCell | None]) -> None:
     """A whole number has the decimals of the column's longest cell; beside a fraction, all."""
-    literals = [cell.value for cell in column if cell and isinstance(cell.value, Literal)]
+    literals = [cell.value for cell in column if cell and isinstance(cell.value, Numeral)]
     places = [literal.last_place for literal in literals]
     finest = None if None in places else min([0, *filter(None, places)])
     texts = [source.text_of(literal) for literal in literals]

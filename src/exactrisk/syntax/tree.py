@@ -60,7 +60,7 @@ class Node:
 
 
 @dataclass(slots=True, eq=False)
-class Literal(Node):
+class Numeral(Node):
     value: Fraction
     last_place: int | None  # the power of ten of the last digit printed; None for a fraction
 

@@ -85,11 +85,11 @@ class Notation:
     def term(self, node: Node, is_set: bool = False) -> Expr:
         """The term of an expression. `is_set` says that only a set can stand here."""
         match node:
-            case tree.Literal(last_place=0 | None) if is_short(node.value):
+            case tree.Numeral(last_place=0 | None) if is_short(node.value):
                 return node.value
-            case tree.Literal(last_place=int(place)):
+            case tree.Numeral(last_place=int(place)):
                 return digits(printed_text(node.value, place))
-            case tree.Literal():
+            case tree.Numeral():
                 return Term("div", [digits(exact_text(n)) for n in node.value.as_integer_ratio()])
             case tree.Constant(value=str(text)):
                 return string(text)

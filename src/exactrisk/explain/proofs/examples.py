@@ -80,7 +80,7 @@ def _is_a_bound(assumption: tree.Node, reals: Collection[int]) -> bool:
     """Such as 0 <= p <= 1, which needs no working."""
     if isinstance(assumption, tree.Comparison | tree.Logic | tree.Group | tree.Negative):
         return all(_is_a_bound(part, reals) for part in tree.children(assumption))
-    return isinstance(assumption, tree.Literal) or getattr(assumption, "slot", None) in reals
+    return isinstance(assumption, tree.Numeral) or getattr(assumption, "slot", None) in reals
 
 
 def _equation(name: str, value: Any) -> Math:

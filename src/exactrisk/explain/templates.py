@@ -8,7 +8,7 @@ may vary by an index, as in f"F{law}(S)". All that comes from the user or from a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -27,10 +27,11 @@ from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import Node, Source
 from exactrisk.terms.building import ONE, product_of, raised, sum_of
-from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, fold, node, replaced, subterms
+from exactrisk.terms.term import Expr, Term, Variable, fold, node, replaced, subterms
 
 _DECIMALS = 10
 _LONG_DENOMINATOR = 20
+_LOGIC: dict[str, Callable[[list[bool]], bool]] = {"and": all, "or": any, "not": lambda x: not x[0]}
 _SLOTS = [symbol(f"_{place}") for place in range(1, 10)]
 _NOT_WORDS = re.compile(r"(`[^`]*`|\$[1-9])")
 
@@ -173,8 +174,9 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
             return Term("list", [written(entry, in_decimals) for entry in value])
         case frozenset():
             return outcome_set(sorted(value, key=lambda x: (isinstance(x, str), x)))
-        case Region(condition) if condition in (TRUE, FALSE):
-            return formula("(not {})" if condition is TRUE else "{}")
+        case Region(condition) if all(each.op in _LOGIC for each in subterms(condition)):
+            is_everything = fold(condition, bool, lambda term, args: _LOGIC[term.op](args))
+            return formula("(not {})" if is_everything else "{}")
         case Region(condition):
             return formula("{$1}", condition)
         case WrittenRule(choices):

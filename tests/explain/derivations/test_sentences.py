@@ -46,6 +46,7 @@ SENTENCES = [
     ("bayes(problem(Cauchy(0, 1), Cauchy(0, 1), n=2), 0.5)", "always decide F1", "the first x"),
     ("bayes(problem(Normal(0, 1), Normal(0, 2), n=2), 0.5)", "That is to decide F1 when", "cut"),
     ("bayes(problem(Exponential(a), Exponential(1)), 0.5) | a > 0", "The case a > 1", "!="),
+    (f"risks({COINS}, not {{}})", "The risks are [0, 1]", "false"),
     ('sample_size(problem([1, 0], [0, 1]), 0.1, by="affinity")', "rho < eps", "~"),
 ]
 

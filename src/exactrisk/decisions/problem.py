@@ -37,6 +37,7 @@ class Problem(Record):
     laws: tuple[Law, ...]
     n: int
     loss: LossTable  # a row for each law and a column for each action
+    names: tuple[str, ...] = ()  # the user's own for the laws, by which a prior may list them
 
     @property
     def actions(self) -> int:

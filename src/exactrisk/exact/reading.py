@@ -20,6 +20,7 @@ from exactrisk.exact.rationals import quotient
 VULGAR_FRACTIONS = "¼-¾⅐-⅞"
 MINUS_SIGNS = "−–"  # the minus sign, and the en dash that word processors put for it
 FLOAT_DIGITS = 15
+SAVED_INDEX = "Unnamed: 0"  # what pandas calls a first column that has no header
 
 _PLAIN_FORMS = str.maketrans({"⁄": "/"} | dict.fromkeys(MINUS_SIGNS, "-"))
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?\s*(%?)")
@@ -107,15 +108,28 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
     if getattr(value, "is_Float", False):
         # sympy prints a double to 15 digits, which would hide that it was rounded.
         return _read_float(float(value) if value._prec == 53 else value, any_float)
+    if hasattr(value, "_mpf_"):
+        return _read_float(value, any_float, _mpf_text(value._mpf_))
     if isinstance(value, numbers.Real):
         return _read_float(value, any_float)
     raise InputError(f"expected a number, not {kind_of(value)}")
 
 
-def _read_float(value: Any, any_float: bool) -> Fraction:
+def _mpf_text(parts: tuple[int, int, int, int]) -> str:
+    """The shortest decimal of mpmath's float, whose own printing rounds to a global setting."""
+    from mpmath import libmp
+
+    bits = max(53, parts[3])
+    enough = libmp.repr_dps(bits)
+    texts = (libmp.to_str(parts, n) for n in (FLOAT_DIGITS, *range(enough - 3, enough)))
+    same = (text for text in texts if libmp.from_str(text, bits, "n") == parts)
+    return str(next(same, None) or libmp.to_str(parts, enough))
+
+
+def _read_float(value: Any, any_float: bool, text: str = "") -> Fraction:
     if not math.isfinite(value):
         raise InputError(f"expected a finite number, not {value}")
-    text = str(value)  # the shortest decimal at the float's own width, for numpy's types too
+    text = text or str(value)  # the shortest decimal at the float's own width, for numpy's too
     exact = read_printed(text).value
     if (
         any_float
@@ -128,6 +142,13 @@ def _read_float(value: Any, any_float: bool) -> Fraction:
     else:
         fix = f'if you mean {likely}, write "{likely}" in quotes or use a Fraction'
     raise InputError(f"the float {text} needs over {FLOAT_DIGITS} digits, so it was rounded; {fix}")
+
+
+def columns_of(frame: Any) -> list[Any]:
+    """The columns of a DataFrame, without the index of a file that pandas read as one more."""
+    if not hasattr(frame, "items"):
+        raise InputError("only the DataFrames of pandas are read; convert this one to pandas")
+    return [column for name, column in frame.items() if name != SAVED_INDEX]
 
 
 def kind_of(value: object) -> str:

@@ -14,7 +14,7 @@ from exactrisk.algebra.rounding import formatted, nearest_float
 from exactrisk.algebra.writing import length
 from exactrisk.exact.errors import InputError, Undecided, Undefined, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
-from exactrisk.exact.reading import kind_of, read_rational
+from exactrisk.exact.reading import columns_of, kind_of, read_rational
 from exactrisk.numbers.assumptions import (
     IN_FORCE,
     facts_in_force,
@@ -286,12 +286,23 @@ def admitted(values: Mapping[str, Any], terms: Sequence[Term]) -> dict[Variable,
 
 
 def entries(value: Any, name: str) -> list[Any]:
-    """Read an argument as a list: any ordered collection, numpy's and pandas's too."""
+    """Read an argument as a list: any ordered collection, numpy's and pandas's too.
+
+    A DataFrame gives its rows, or the values of its only column.
+    """
     if isinstance(value, list):
         return value
-    if isinstance(value, str | bytes | set | frozenset | dict) or not _is_iterable(value):
+    if isinstance(value, str | bytes | set | frozenset | Mapping) or not _is_iterable(value):
         raise InputError(f"{name} must be a list, not {kind_of(value)}")
-    return list(value)
+    if hasattr(value, "columns"):
+        columns = [entries(column, name) for column in columns_of(value)]
+        return columns[0] if len(columns) == 1 else list(map(list, zip(*columns, strict=True)))
+    # A Series widens its floats when it is iterated, and its array does not.
+    is_narrow = hasattr(value, "to_numpy") and str(getattr(value, "dtype", "")).lower() in (
+        "float16",
+        "float32",
+    )
+    return list(value.to_numpy() if is_narrow else value)
 
 
 def _is_iterable(value: object) -> bool:

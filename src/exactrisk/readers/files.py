@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import math
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -13,6 +14,8 @@ from exactrisk.exact.budget import setting
 from exactrisk.exact.errors import InputError, LimitError, Place
 from exactrisk.exact.inputs import note_read
 from exactrisk.exact.limits import FILE_BYTES
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 
 _folder: ContextVar[Path | None] = ContextVar("folder", default=None)
 
@@ -30,14 +33,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, with a line feed at the end of each line."""
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        lines = error.object[: error.start].split(b"\n")
-        place = Place(str(path), len(lines), len(lines[-1]) + 1)
-        raise InputError("this is not UTF-8 text; save the file as UTF-8", place) from None
-    return with_line_feeds(text)
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with a line feed at each line's end."""
+    from charset_normalizer import from_bytes
+
+    # Formulas look like noise to the library, whose own ranking would take × in UTF-8 for Ã—.
+    texts = from_bytes(
+        read_bytes(path), cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not texts:
+        cause = "this is not UTF-8, UTF-16 or Windows-1252 text; save the file as UTF-8"
+        raise InputError(cause, Place(str(path)))
+    return with_line_feeds(str(min(texts, key=lambda text: ENCODINGS.index(text.encoding))))
 
 
 def with_line_feeds(text: str) -> str:

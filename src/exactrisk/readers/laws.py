@@ -13,7 +13,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.limits import OUTCOMES, check_outcomes
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.exact.reading import kind_of
+from exactrisk.exact.reading import SAVED_INDEX, columns_of, kind_of
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import read_outcome
 from exactrisk.numbers.assumptions import require
@@ -117,14 +117,25 @@ def _within_limit(values: Any) -> Any:
 
 
 def _with_labels(values: Any, outcomes: Any, name: str) -> tuple[list[Any], Any]:
+    if hasattr(values, "columns"):
+        values = _as_series(values, name)
     values = _within_limit(values)
-    if not isinstance(values, Mapping) and not hasattr(values, "to_numpy"):
+    if not hasattr(values, "keys"):
         return entries(values, name), outcomes
     if outcomes is not None:
         raise InputError(f"{name} have labels already, so `outcomes` would name them twice")
-    # A Series widens its floats when it is iterated, and its array does not.
-    masses = values.values() if isinstance(values, Mapping) else values.to_numpy()
-    return list(masses), list(values.keys())
+    masses = values.values() if isinstance(values, Mapping) else values
+    return entries(masses, name), list(values.keys())
+
+
+def _as_series(frame: Any, name: str) -> Any:
+    columns = columns_of(frame)
+    if len(columns) != 1:
+        raise InputError(
+            f"{name} are one column, but this DataFrame has {len(columns)}; "
+            'pick it, as in frame.set_index("outcome")["mass"]'
+        )
+    return columns[0].set_axis(frame[SAVED_INDEX]) if SAVED_INDEX in frame else columns[0]
 
 
 def _law(weights: list[Any], total: int, outcomes: Any) -> FiniteLaw:

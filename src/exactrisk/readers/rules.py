@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeAlias, cast
 
+from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
 from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, suggestion
@@ -13,6 +14,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.laws.outcomes import Outcome, read_outcome
 from exactrisk.numbers.cases import ByCase
 from exactrisk.numbers.number import Number, entries, integer, probability
+from exactrisk.readers.labels import by_law, in_order
 from exactrisk.readers.laws import read_distribution
 
 AnyRule: TypeAlias = Rule | WrittenRule | Region | frozenset[Outcome]
@@ -20,12 +22,13 @@ AnyRule: TypeAlias = Rule | WrittenRule | Region | frozenset[Outcome]
 
 def rule(choices: Any) -> WrittenRule:
     """The rule that takes, on each outcome, an action (1, 2, ...) or each with a probability."""
+    choices = in_order(choices, "a rule", "the outcomes")
     return WrittenRule(
         tuple(
             read_probabilities(choice, f"entry {position} of the rule")
             if is_collection(choice)
             else integer(choice, f"the action in entry {position} of the rule", least=1)
-            for position, choice in enumerate(entries(choices, "a rule"), 1)
+            for position, choice in enumerate(choices, 1)
         )
     )
 
@@ -46,14 +49,15 @@ def read_rule(value: Any) -> AnyRule:
     )
 
 
-def read_prior(value: Any, laws: int) -> list[Number]:
-    """A list with a mass for each law; with two laws, the mass of F1 is enough."""
+def read_prior(value: Any, problem: Problem) -> list[Number]:
+    """A mass for each law, in a list or by the laws' names; with two laws, F1's is enough."""
+    laws = len(problem.laws)
     if not is_collection(value):
         if laws != 2:
             raise InputError(f"with {counted(laws, 'law')}, the prior is a list of their masses")
         first = probability(value, "the prior")
         return [first, 1 - first]
-    prior = read_probabilities(value, "the prior")
+    prior = read_probabilities(by_law(value, "the prior", problem.names, laws), "the prior")
     if len(prior) != laws:
         given = counted(len(prior), "entry", "entries")
         raise InputError(f"the prior has {given}, but the problem has {counted(laws, 'law')}")

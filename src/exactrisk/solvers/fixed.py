@@ -38,8 +38,8 @@ def bayes(problem: Problem, prior: Any) -> Bayes:
 
     Ties go to the first action.
     """
-    laws = len(read_problem(problem, "bayes", free_n=True).laws)
-    result: Bayes = solved("bayes", problem, read_prior(prior, laws))
+    read_problem(problem, "bayes", free_n=True)
+    result: Bayes = solved("bayes", problem, read_prior(prior, problem))
     return result
 
 
@@ -99,7 +99,7 @@ def optimality(result: Optimum, x: Any) -> Truth:
 def _prior_optimality(result: Optimum, x: Any) -> Truth:
     if not isinstance(result, Minimax) or result.prior is None:
         raise InputError("only minimax over randomised rules has a prior to compare with")
-    prior = read_prior(x, len(result.problem.laws))
+    prior = read_prior(x, result.problem)
     # At a threshold that is a root, no identity shows the two risks equal.
     if list(map(term_of, prior)) == list(map(term_of, result.prior)):
         return Truth(True)
@@ -162,7 +162,7 @@ def _is_ratio_rule(result: Optimum, rule: Any, its_risks: list[Number]) -> bool:
 def _is_prior(x: Any) -> bool:
     if isinstance(x, str):  # a number such as "5/11", or else a condition
         return not any(sign in x for sign in "<>=≤≥≠{")
-    if isinstance(x, Rule | WrittenRule | set | frozenset | dict):
+    if isinstance(x, Rule | WrittenRule | set | frozenset) or (isinstance(x, dict) and not x):
         return False
     return is_collection(x) or isinstance(x, Quantity) or kind_of(x) == "a number"
 

@@ -17,7 +17,8 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import Outcome
-from exactrisk.numbers.number import Parametric, apply, entries, insist, integer, number, tidied
+from exactrisk.numbers.number import Parametric, apply, insist, integer, number, tidied
+from exactrisk.readers.labels import by_action, by_law
 from exactrisk.solvers.laws import law_of
 from exactrisk.terms.domains import is_whole
 
@@ -31,27 +32,31 @@ def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
     costs 1. Laws are aligned by outcome, and an outcome that a law lacks has mass 0 under it.
     In place of the laws may stand the name of a CSV, TSV or XLSX file, or a pandas DataFrame.
     """
-    laws = _in_table(laws[0]) if len(laws) == 1 else laws
+    laws, own_names = _with_names(laws)
     if len(laws) < 2 and not (laws and loss is not None):
         raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
     names = [f"F{position}" for position in range(1, len(laws) + 1)]
-    table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, len(laws))
+    table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, own_names, len(laws))
     read = [law_of(law, name) for law, name in zip(laws, names, strict=True)]
     if isinstance(size := tidied(number(n, "n")), Parametric):
         insist(size, ">=", 1, "n", _COUNT)
         if not is_whole(size.term):
             insist(size, "=", apply("floor", size), "n", _COUNT)
-        return OpenProblem(aligned(read, names), size, table)
-    return Problem(aligned(read, names), integer(size, "n", least=1), table)
+        return OpenProblem(aligned(read, names), size, table, own_names)
+    return Problem(aligned(read, names), integer(size, "n", least=1), table, own_names)
 
 
-def _in_table(table: Any) -> tuple[Any, ...]:
-    """The laws in a file or in the columns of a DataFrame; anything else is one law."""
-    if isinstance(table, str | os.PathLike):
+def _with_names(laws: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[str, ...]]:
+    """The laws, which may be in one file or DataFrame, and their names if they have any."""
+    if len(laws) == 1 and isinstance(laws[0], str | os.PathLike):
         from exactrisk.readers.law_files import read_laws
 
-        return tuple(read_laws(table).laws)
-    return tuple(column for _, column in table.items()) if hasattr(table, "columns") else (table,)
+        reading = read_laws(laws[0])
+        return tuple(reading.laws), tuple(reading.names or ())
+    if len(laws) == 1 and hasattr(laws[0], "columns"):
+        laws = tuple(column for _, column in laws[0].items())
+    are_series = all(hasattr(law, "keys") and hasattr(law, "name") for law in laws)
+    return laws, tuple(str(law.name) for law in laws) if are_series else ()
 
 
 def read_problem(
@@ -142,8 +147,9 @@ def _on(law: FiniteLaw, outcomes: Sequence[Outcome]) -> FiniteLaw:
     return replace(law, outcomes=outcomes, weights=weights, is_named=True)
 
 
-def _read_loss(loss: Any, laws: int) -> LossTable:
-    rows = [entries(row, "each row of the loss") for row in entries(loss, "the loss")]
+def _read_loss(loss: Any, names: Sequence[str], laws: int) -> LossTable:
+    given = by_law(loss, "the loss", names, laws)
+    rows = [by_action(row, "each row of the loss", names, laws) for row in given]
     if len(rows) != laws:
         raise InputError(f"the loss has {counted(len(rows), 'row')}, but there are {laws} laws")
     for position, row in enumerate(rows, 1):

@@ -13,7 +13,8 @@ from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.markov import MarkovLaw
-from exactrisk.numbers.number import Number, brief_number, entries, integer, probability, tidied
+from exactrisk.numbers.number import Number, brief_number, integer, probability, tidied
+from exactrisk.readers.labels import in_order
 from exactrisk.readers.laws import read_law
 from exactrisk.solvers.finite.arithmetic import binomial_terms, powers
 
@@ -94,7 +95,7 @@ def Markov(initial: Any, transitions: Any) -> MarkovLaw:
     states = counted(len(start.outcomes), "state")
     rows = [
         _on_states(row, f"row {position} of the transitions")
-        for position, row in enumerate(entries(transitions, "the transitions"), 1)
+        for position, row in enumerate(in_order(transitions, "the transitions", "the states"), 1)
     ]
     if len(rows) != len(start.outcomes):
         raise InputError(f"the transitions have {counted(len(rows), 'row')}, for {states}")

@@ -25,7 +25,9 @@ def average_risk(rule: Any, prior: Any, cost: Any) -> Number | float:
     check_two_actions(problem, "average_risk")
     price = _read_cost(cost, "the cost")
     risk: Number = Fraction(0)
-    for weight, law, loss in zip(read_prior(prior, 2), problem.laws, problem.loss, strict=True):
+    for weight, law, loss in zip(
+        read_prior(prior, problem), problem.laws, problem.loss, strict=True
+    ):
         if _is_zero(weight):
             continue
         result = behaviour(rule, law)

@@ -53,7 +53,7 @@ def optimal_sequential(
         laws["cost_under"] = law_of(cost_under, "cost_under")
     tabulated = [_tabulated(law, name) for name, law in laws.items()]
     beside(problem, tabulated[-1], "cost_under")
-    weights = [rational(mass, "the prior") for mass in read_prior(prior, 2)]
+    weights = [rational(mass, "the prior") for mass in read_prior(prior, problem)]
     price = rational(cost, "the cost")
     insist(price, ">=", 0, "the cost", "at least 0")
     if horizon is None:

@@ -59,7 +59,7 @@ _ENDINGS = {
 
 def of_average_risk(answer: Any, rule: SequentialRule, prior: Any, cost: Any) -> Iterator[Step]:
     problem = rule.hypotheses("average_risk")
-    masses, price = read_prior(prior, 2), number(cost, "the cost")
+    masses, price = read_prior(prior, problem), number(cost, "the cost")
     yield Section("The average risk of a sequential rule")
     yield from defining_rule(rule)
     yield from under_both_laws(rule)

@@ -37,6 +37,12 @@ def test_solve_three_laws_from_a_file(run, tmp_path):
     assert "13/30" in found.out
 
 
+def test_solve_gives_advice_that_a_command_line_can_follow(run, tmp_path):
+    (path := tmp_path / "laws.csv").write_text("o,a,b\nunit,p,p\nA,0.2,0.1\nB,0.8,0.9\n")
+    assert '--rows "3-" leaves out this row' in run("solve", path).err
+    assert "2 laws (a, b)" in run("solve", path, "--rows", "3-", "--header", "1").out
+
+
 def test_all_subsets(run):
     subsets = run("solve", *AKAIKE, "--all-subsets", "--json").json["subsets"]
     assert len(subsets) == 8

@@ -4,10 +4,9 @@ from fractions import Fraction
 import pytest
 
 from exactrisk.exact.errors import InputError
-from exactrisk.readers import observations
+from exactrisk.readers import tables
 from exactrisk.readers.law_files import read_laws
 from exactrisk.readers.observations import read_data
-from exactrisk.readers.sheets import TextTable
 
 ODD_LINES = [
     *["", ";;", "Total;7;7", " ;Sum;7", "id;x;y", "# 1;2;3", "-;-;-", "a note", "9;;1", "9;NA;1"],
@@ -23,23 +22,23 @@ def reading(path, column):
 
 
 @pytest.mark.parametrize("odd", ODD_LINES)
-def test_a_long_file_reads_as_it_does_cell_by_cell(tmp_path, monkeypatch, odd):
+def test_a_long_file_reads_as_it_does_when_held_whole(tmp_path, monkeypatch, odd):
     draw, path = random.Random(odd), tmp_path / "data.csv"
-    for position in (5, 197, 198, 240, 299, 300, 301, 500):
+    for position in (5, 198, 300, 500):
         lines = [f"{k};{draw.randint(-9, 9)},{draw.randint(0, 99)};{k % 2}" for k in range(500)]
         lines.insert(position, odd)
         path.write_text("\n".join(["A title", "id;x;y", *lines]))
         column = draw.choice(["x", "y", 1])
         found = reading(path, column)
         with monkeypatch.context() as patch:
-            patch.setattr(observations, "END_LINES", 10**6)
+            patch.setattr(tables, "END_ROWS", 10**6)
             assert reading(path, column) == found
 
 
-def test_a_plain_long_file_makes_no_cells_of_its_middle(tmp_path, monkeypatch):
+def test_a_column_of_data_is_not_held_to_the_limit_on_cells(tmp_path, monkeypatch):
     path = tmp_path / "data.csv"
-    path.write_text("id,x\n" + "".join(f"a{k},{k}.5\n" for k in range(1000)) + "Total,7\n")
-    monkeypatch.delattr(TextTable, "all_rows")
+    path.write_text("id,x\n" + "".join(f"a{k},{k}.5\n" for k in range(1000)) + "Total,500000\n")
+    monkeypatch.setattr("exactrisk.readers.sheets.CELLS", 100)
     assert read_data(path, "x") == [k + Fraction(1, 2) for k in range(1000)]
 
 

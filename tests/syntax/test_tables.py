@@ -68,3 +68,13 @@ def test_no_latex_row_is_passed_over():
     assert [each.verdict for each in found] == ["proved", "refuted"]
     with pytest.raises(InputError, match="another row begins here"):
         verdicts(start + " 0.6 & 0.7 \\\\")
+
+
+def test_a_latex_comment_is_no_row():
+    rows = [
+        "v & (v) \\\\ % a & b",
+        "\\hline % a rule",
+        "% 0.1 & 0.2 \\\\",
+        "0.5 & 50\\% \\\\ % it's",
+    ]
+    assert [each.verdict for each in verdicts("\n  ".join(["table:", *rows]))] == ["proved"]

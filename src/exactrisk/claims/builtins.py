@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, wraps
@@ -16,9 +15,9 @@ from exactrisk.exact.evidence import Basis, notes, rests_on
 from exactrisk.exact.records import Record
 from exactrisk.numbers.number import Real
 from exactrisk.readers.files import reading_below
-from exactrisk.readers.sheets import Row, read_rows, table_in
+from exactrisk.readers.printed_tables import read_printed_table
 from exactrisk.solvers.vocabulary import MODULES, look_up
-from exactrisk.syntax.program import TableFile, parse_program
+from exactrisk.syntax.program import parse_program
 from exactrisk.syntax.tree import Program, Source
 from exactrisk.terms.term import Term
 
@@ -28,28 +27,7 @@ _SEARCHES = ("minimax", "neyman_pearson")
 def parse(name: str, text: str) -> Program:
     """The program of a claims file. `name` is its path, beside which its tables lie."""
     with reading_below(Path(name).parent):
-        return parse_program(Source(name, text), MODULES, _table_file)
-
-
-def _table_file(name: str) -> TableFile:
-    table = table_in(read_rows(name))
-    remarks = {column for column in range(1, len(table[0])) if _holds_remarks(table, column)}
-    rows = [
-        [(cell.text, cell.place) for column, cell in enumerate(row) if column not in remarks]
-        for row in table
-    ]
-    has_header = not any(cell.is_numeric for cell in table[0])
-    return TableFile(rows[0], rows[1:]) if has_header else TableFile([], rows)
-
-
-def _holds_remarks(table: list[Row], column: int) -> bool:
-    """Whether a column has only words, under a header that no formula is or mentions."""
-    header = [cell.text for cell in table[0]]
-    title = header.pop(column)
-    cells = [row[column] for row in table[1:] if column < len(row)]
-    is_used = any(title in re.findall(r"\w+", other) for other in header)
-    is_plain = title.replace(" ", "").isalpha() and not is_used
-    return is_plain and not any(cell.is_numeric or cell.has_digit for cell in cells)
+        return parse_program(Source(name, text), MODULES, read_printed_table)
 
 
 def evaluator_for(program: Program) -> Evaluator:

@@ -27,6 +27,8 @@ MOST_LISTED_RULES = 2**20
 @click.option("-n", default="1", metavar="N", help="The number of observations.")
 @click.option("--prior", metavar="P", help="Also find the Bayes rule: F1's mass, or every law's.")
 @click.option("--size", metavar="A", help="Also find the most powerful rules with error1 <= A.")
+@click.option("--header", metavar="N", help="The row of FILE that is its header, or false.")
+@click.option("--rows", metavar="A-B", help="The rows of FILE to read, such as 3-9, or 3-.")
 @click.option("--all-subsets", is_flag=True, help="List every deterministic rule with its errors.")
 @click.option("--full", is_flag=True, help="Print long fractions and rules in full.")
 @output.json_option
@@ -36,6 +38,8 @@ def solve(
     n: str,
     prior: str | None,
     size: str | None,
+    header: str | None,
+    rows: str | None,
     all_subsets: bool,
     full: bool,
     as_json: bool,
@@ -46,7 +50,7 @@ def solve(
     A LAW is its masses in quotes, such as "0.2 0.2 0.6", or a family such as "Binomial(12, 1/2)".
     A FILE is CSV, TSV or XLSX, with a column or a row for each law.
     """
-    read, echo = _laws(laws)
+    read, echo = _laws(laws, header, rows)
     task = problem(*read, n=n)
     classes: list[str] = [
         rules for rules in RuleClass if len(task.laws) == 2 or rules != RuleClass.RATIO
@@ -96,13 +100,22 @@ def _data(results: dict[Any, Any], field: str) -> dict[str, Any]:
     return {str(name): solutions.result_data(result, field) for name, result in results.items()}
 
 
-def _laws(texts: tuple[str, ...]) -> tuple[list[Any], str | None]:
+def _laws(
+    texts: tuple[str, ...], header: str | None, rows: str | None
+) -> tuple[list[Any], str | None]:
     """The laws, and for a file, how it was read."""
     if len(texts) == 1 and (os.path.isfile(texts[0]) or re.search(r"\.[a-zA-Z]{3}", texts[0])):
         from exactrisk.readers.law_files import read_laws
 
-        reading = read_laws(texts[0])
+        has_none = header is not None and header.lower() in ("false", "none")
+        try:
+            reading = read_laws(texts[0], False if has_none else header, rows)
+        except InputError as error:  # its advice must be in the spelling of a command line
+            cause = re.sub(r"\b(header|rows)= ?", r"--\1 ", error.cause)
+            raise type(error)(cause, error.place) from None
         return reading.laws, f"read from {texts[0]}: {reading.description()}"
+    if header is not None or rows is not None:
+        raise InputError("--header and --rows are for laws in a file")
     return [_law(text, f"F{position}") for position, text in enumerate(texts, 1)], None
 
 

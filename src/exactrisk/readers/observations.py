@@ -1,155 +1,108 @@
-"""Observed data: a list, an array, or a column of a file."""
+"""Observed data in a column of a file."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
 from itertools import islice
+from statistics import multimode
 from typing import Any
 
 from exactrisk.exact.errors import InputError, Place
-from exactrisk.exact.printing import listed
-from exactrisk.exact.reading import read_simple
+from exactrisk.exact.printing import counted, listed
 from exactrisk.readers.files import collector_paused
-from exactrisk.readers.sheets import (
-    TOTAL,
-    Line,
-    Row,
-    TextTable,
-    padded,
-    read_rows,
-    table_in,
-    text_table,
-)
-from exactrisk.syntax.cells import read_cell
-
-END_LINES = 200  # titles, headers, totals and notes lie this near the ends of a file
-
-_SUMMARY = re.compile(r"(mean|median|sd|s\.d\.|std|variance):?", re.IGNORECASE)
-_CENSORED = re.compile(r"[<>≤≥]\s*[-+−]?[.,0-9]+")
-_DAMAGED = re.compile(rf"{_CENSORED.pattern}|[-+−]?[.,]?[0-9][\w.,*?]*")
+from exactrisk.readers.sheets import is_number
+from exactrisk.readers.tables import SheetTable, names_in, open_sheet
 
 
 @collector_paused()
-def read_data(file: Any, column: Any = None) -> list[Fraction | str]:
-    """The observations in a CSV, TSV or XLSX file. `column` names one of several columns."""
+def read_data(
+    file: Any, column: Any = None, header: Any = None, rows: Any = None
+) -> list[Fraction | str]:
+    """The observations in a CSV, TSV or XLSX file. `column` names one of several columns.
+
+    `header` is the number of the header's row, or false if there is none, and `rows` gives the rows
+    to read, as in "3-40". Only an untidy file needs them, and then a message says so.
+    """
     if not isinstance(file, str | os.PathLike):
         raise InputError('read_data takes the name of a file, such as "observations.csv"')
-    if (table := text_table(file)) and (data := _long_column(table, column)):
-        return data
-    cells = _cells(read_rows(file), column, str(file))
-    if any(cell.is_numeric for cell in cells):
-        return [cell.number(any_float=True) for cell in cells]
-    return [cell.text or cell.number() for cell in cells]  # an empty cell raises
+    name = column.strip() if isinstance(column, str) else None
+    table = SheetTable(open_sheet(file), header, rows, name=name)
+    if header is None and name is None and not any(row.has_number for row in table.first_rows):
+        cause = "where the observations are words, give column= their header, or header=false"
+        raise InputError(cause, Place(table.sheet.file))
+    if not any(is_number(text) for text, _, _ in _cells(table, column)):
+        return [str(text) or table.number(text, line, k) for text, line, k in _cells(table, column)]
+    short: dict[str, Fraction] = {}  # such texts recur, and may share one Fraction
+    data: list[Fraction | str] = []
+    for text, line, position in _cells(table, column):
+        if type(text) is not str or (value := short.get(text)) is None:
+            value = table.number(text, line, position, any_float=True)
+            if len(text) <= 4 and type(text) is str:
+                short[text] = value
+        data.append(value)
+    return data
 
 
-def _cells(rows: list[Row], column: Any, file: str) -> Row:
-    has_numbers = any(cell.is_numeric for row in rows for cell in row)
-    if not has_numbers and column is None:
-        cause = "where the observations are words, name their header with column="
-        raise InputError(cause, Place(file))
-    table = table_in(rows) if has_numbers else _from_header(rows, str(column))
-    while table[1:] and table[-1][1:] and _SUMMARY.fullmatch(table[-1][0].text):
-        table = table[:-1]
-    has_header = not any(cell.is_numeric for cell in table[0])
-    if has_header:
-        _refuse_surplus(table)
-    if has_numbers and max(map(len, table)) == 1:
-        _refuse_lost_ends(rows, table, is_named=isinstance(column, str))
-    rows = padded(table)
-    header, body = (rows[0], rows[1:]) if has_header else ([], rows)
-    if len(body) == 1 and not header:
-        return body[0]
-    position = _position(header, len(rows[0]), column, Place(file))
-    return [row[position] for row in body]
+def _cells(table: SheetTable, column: Any) -> Iterator[tuple[str, int, int]]:
+    """The text, line and column of each observation."""
+    first = table.first_rows
+    if column is None and not table.header and len(list(islice(table.rows(), 2))) == 1:
+        cells = list(enumerate(first[0].cells[: first[0].width], 1))
+        yield from ((text, first[0].line, k) for k, text in cells[_margin(table) :])
+        return
+    lengths = [len(row.cells) for row in ([table.header] if table.header else first)]
+    width, position = max(multimode(lengths)), _position(table, column)
+    for line, texts, _ in table.rows():
+        if len(texts) != width or position >= width:
+            if table.sheet.is_spaced or any(map(is_number, texts[width:])):
+                raise table.fault(
+                    _misaligned(table, texts, width), line, min(len(texts), width) + 1
+                )
+            texts = texts + [""] * (position + 1 - len(texts))
+        yield texts[position], line, position + 1
 
 
-def _refuse_surplus(table: list[Row]) -> None:
-    """A number past the end of the header means that the names do not line up with the columns."""
-    width = len(table[0])
-    for cell in (cell for row in table for cell in row[width:] if cell.is_numeric):
-        cause = "this row has more cells than the header; name every column, and write decimals"
-        raise InputError(f"{cause} with points", cell.place)
+def _misaligned(table: SheetTable, texts: list[str], width: int) -> str:
+    model = "the header" if table.header else "the others"
+    if len(texts) > width:
+        return f"this row has more cells than {model}; name every column, and use decimal points"
+    return f"this row has only {counted(len(texts), 'cell')}, unlike {model}; fill in each gap"
 
 
-def _refuse_lost_ends(rows: list[Row], table: list[Row], is_named: bool) -> None:
-    """In a single column, a faulty first or last observation would pass for a title or a note."""
-    first, last = table[0][0], table[-1][0]
-    if not is_named and _CENSORED.fullmatch(first.text):
-        first.number()  # raises
-    for cell in (cell for row in rows[-END_LINES:] for cell in row if cell.line > last.line):
-        if cell.column == last.column and not cell.is_numeric and _DAMAGED.fullmatch(cell.text):
-            cell.number()  # raises
+def _margin(table: SheetTable) -> int:
+    """The number of empty columns to the left of the table."""
+    rows = [*filter(None, [table.header]), *table.first_rows]
+    return min(row.cells.index(row.filled[0]) if row.filled else 0 for row in rows)
 
 
-def _long_column(table: TextTable, column: Any) -> list[Fraction | str] | None:
-    """Find the column from the two ends of a long file, and make no cells of what lies between.
-
-    None unless all that lies between is like the rows beside it.
-    """
-    lines = table.lines()
-    head = list(islice(lines, END_LINES))
-    tail = deque(enumerate(lines), maxlen=END_LINES)
-    if not tail or not (between := tail[0][0]):
-        return None
-    rows = table.rows([*head, *(line for _, line in tail)])
-    if not any(cell.is_numeric for row in rows for cell in row):
-        return None
-    cells = _cells(rows, column, table.file)
-    last_line, sample = head[-1]
-    before = [cell for cell in cells if cell.line <= last_line]
-    after = cells[len(before) :]
-    if len(before) < END_LINES // 2 or not after or before[-1].line != last_line:
-        return None
-    if not (before[-1].is_numeric and after[0].is_numeric):
-        return None
-    first = [cell.number() for cell in before]
-    middle = islice(table.lines(), END_LINES, END_LINES + between)
-    if (values := _plain_values(middle, sample, before[-1].column - 1)) is None:
-        return None
-    return [*first, *values, *(cell.number() for cell in after)]
-
-
-def _plain_values(lines: Iterable[Line], sample: list[str], position: int) -> list[Fraction] | None:
-    """The numbers at one position, if each line is filled as the sample is, and is no total."""
-    filled = [bool(text.strip()) for text in sample]
-    first, values = filled.index(True), []
-    full_width = len(filled) if all(filled) else None
-    read_short = cache(read_cell)  # such texts recur, and may share one Fraction
-    for _, texts in lines:
-        if not (len(texts) == full_width and all(texts)) and list(map(bool, texts)) != filled:
-            return None
-        if first != position and (TOTAL.match(label := texts[first].strip()) or not label):
-            return None
-        text = texts[position]
-        try:
-            printed = read_short(text) if len(text) <= 4 else read_simple(text) or read_cell(text)
-        except InputError:
-            return None
-        values.append(printed.value)
-    return values
-
-
-def _from_header(rows: list[Row], name: str) -> list[Row]:
-    starts = (i for i, row in enumerate(rows) if name.casefold() in _names(row))
-    return rows[next(starts, 0) :]
-
-
-def _names(header: Row) -> list[str]:
-    return [cell.text.casefold() for cell in header]
-
-
-def _position(header: Row, width: int, column: Any, file: Place) -> int:
-    if column is None and width == 1:
-        return 0
-    if isinstance(column, str) and _names(header).count(column.casefold()) == 1:
-        return _names(header).index(column.casefold())
-    if isinstance(column, int | Fraction) and column in range(1, width + 1):
-        return int(column) - 1
-    known = listed([f'"{cell.text}"' for cell in header], "or") or f"a number from 1 to {width}"
-    commas = "" if header else " (for one column with decimal commas, write points)"
-    raise InputError(f"say which column holds the data: column= takes {known}{commas}", file)
+def _position(table: SheetTable, column: Any) -> int:
+    header, file = table.header, Place(table.sheet.file)
+    if header and isinstance(column, str) and (name := column.strip().casefold()):
+        if names_in(header).count(name) == 1:
+            return names_in(header).index(name)
+        if column in header.cells and header.cells.count(column) == 1:
+            return header.cells.index(column)
+    numbered = [row for row in table.first_rows if row.has_number]
+    width = max(row.width for row in [header or table.first_rows[0], *numbered])
+    columns = range(_margin(table) + table.has_index, max(width, 1))
+    is_counted = isinstance(column, int | Fraction) and not isinstance(column, bool)
+    if len(columns) == 1 and (
+        column is None or (is_counted and column in (1, 1 + table.has_index))
+    ):
+        return columns[0]
+    if is_counted and column in range(1, len(columns) + 1) and not table.has_index:
+        return columns[int(column) - 1]
+    if header and column is None and len(header.filled) == 1:
+        return header.width - 1  # its rows say what is wrong with them
+    known = [f'"{text}"' for text in (header.filled if header else [])]
+    known += [] if table.has_index else [f"a number from 1 to {len(columns)}"]
+    cause = f"say which column holds the data: column= takes {listed(known, 'or')}"
+    if table.has_index and is_counted:
+        cause += ", since a number may or may not count the first column, which names the rows"
+    elif not header:
+        cause += ' (for one column with decimal commas, begin the file with the line "sep=;")'
+    elif column is not None:
+        cause += f" (the header is row {header.line}, unless header= gives another)"
+    raise InputError(cause, file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from exactrisk.decisions.problem import LossTable, OpenProblem, Problem, zero_on
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import counted
-from exactrisk.exact.reading import kind_of
+from exactrisk.exact.reading import columns_of, kind_of
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import Outcome
@@ -25,14 +26,17 @@ from exactrisk.terms.domains import is_whole
 _COUNT = "a whole number, at least 1"
 
 
-def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
+def problem(
+    *laws: Any, n: Any = 1, loss: Any = None, header: Any = None, rows: Any = None
+) -> Problem:
     """The problem of deciding between laws from n observations. The first law, F1, is the null.
 
     `loss` has a row for each law and a column for each action; by default a wrong decision
     costs 1. Laws are aligned by outcome, and an outcome that a law lacks has mass 0 under it.
     In place of the laws may stand the name of a CSV, TSV or XLSX file, or a pandas DataFrame.
+    `header` and `rows` say which rows of a file to read, as in `read_data`.
     """
-    laws, own_names = _with_names(laws)
+    laws, own_names = _with_names(laws, header, rows)
     if len(laws) < 2 and not (laws and loss is not None):
         raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
     names = [f"F{position}" for position in range(1, len(laws) + 1)]
@@ -46,17 +50,29 @@ def problem(*laws: Any, n: Any = 1, loss: Any = None) -> Problem:
     return Problem(aligned(read, names), integer(size, "n", least=1), table, own_names)
 
 
-def _with_names(laws: tuple[Any, ...]) -> tuple[tuple[Any, ...], tuple[str, ...]]:
+def _with_names(
+    laws: tuple[Any, ...], header: Any, rows: Any
+) -> tuple[tuple[Any, ...], tuple[str, ...]]:
     """The laws, which may be in one file or DataFrame, and their names if they have any."""
-    if len(laws) == 1 and isinstance(laws[0], str | os.PathLike):
-        from exactrisk.readers.law_files import read_laws
+    is_file = len(laws) == 1 and isinstance(laws[0], str | os.PathLike)
+    if not is_file and (header is not None or rows is not None):
+        raise InputError("header= and rows= are for laws in a file")
+    is_frame = len(laws) == 1 and hasattr(laws[0], "columns")
+    if is_file or (is_frame and _could_be_file(laws[0])):
+        from exactrisk.readers.law_files import laws_in_frame, read_laws
 
-        reading = read_laws(laws[0])
+        reading = read_laws(laws[0], header, rows) if is_file else laws_in_frame(laws[0])
         return tuple(reading.laws), tuple(reading.names or ())
-    if len(laws) == 1 and hasattr(laws[0], "columns"):
-        laws = tuple(column for _, column in laws[0].items())
+    laws = tuple(columns_of(laws[0])) if is_frame else laws
     are_series = all(hasattr(law, "keys") and hasattr(law, "name") for law in laws)
     return laws, tuple(str(law.name) for law in laws) if are_series else ()
+
+
+def _could_be_file(frame: Any) -> bool:
+    """Whether a DataFrame has several columns, and no formulas such as sqrt(2)/2 in them."""
+    mixed = [column for column in columns_of(frame) if column.dtype == object]
+    plain = str | numbers.Number | None
+    return len(frame.columns) > 1 and all(isinstance(x, plain) for each in mixed for x in each)
 
 
 def read_problem(

@@ -58,8 +58,19 @@ class Builder(Transformer[Token, Node]):
 
     def table(self, parts: list[Any]) -> Node:
         word, label, *file = parts
-        named = self.string(file) if file else None
-        return tree.ClaimTable(*self._span(word), _unquoted(label), [], [], named)
+        table = tree.ClaimTable(*self._span(word), _unquoted(label), [], [])
+        table.file = self.string(file[:1]) if file else None
+        for name, value in file[1:]:
+            if name not in ("header", "rows") or name in table.options:
+                raise self._error(name, "a table from a file takes header= and rows=, each once")
+            table.options[str(name)] = value
+        return table
+
+    def file_option(self, parts: list[Token]) -> tuple[Token, Any]:
+        name, value = parts
+        if value.type == "NUMBER":
+            return name, self._printed(value, value).value
+        return name, _unquoted(value) if value.type == "STRING" else _WORDS[value.lower()]
 
     def theorem(self, parts: list[Any]) -> Node:
         word, label, expect_false = parts

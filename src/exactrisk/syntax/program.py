@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.syntax import tables, tree
@@ -21,42 +21,54 @@ class TableFile(NamedTuple):
 
     header: Sequence[tuple[str, Place]]  # empty if it has none
     rows: Sequence[Sequence[tuple[str, Place]]]
+    advice: Callable[[int], str]  # what to add to a message on a line of that file
 
 
-def parse_program(
-    source: Source, built_in: Collection[str], read_table: Callable[[str], TableFile]
-) -> Program:
+# It takes the file's name, the options, and the number of columns in the written header.
+TableReader: TypeAlias = Callable[[str, Mapping[str, Any], int], TableFile]
+
+
+def parse_program(source: Source, built_in: Collection[str], read_table: TableReader) -> Program:
     """Parse a file and resolve its names. Raises InputError at the first fault."""
     reader, resolver = _Reader(source), Resolver(source, built_in)
     items = list(reader.items())
     for item in items:
+        if isinstance(item, tree.ClaimTable) and item.file:
+            _fill_from_file(item, item.file, reader.cells[item], source, read_table, resolver)
+            continue
         if isinstance(item, tree.ClaimTable):
-            cells = reader.cells[item]
-            tables.fill(item, source, _with_file(item, cells, source, read_table))
+            tables.fill(item, source, reader.cells[item])
         resolver.item(item)
     return Program(source, items)
 
 
-def _with_file(
+def _fill_from_file(
     table: tree.ClaimTable,
+    name: tree.Constant,
     written: list[list[tables.TextSpan]],
     source: Source,
-    read_table: Callable[[str], TableFile],
-) -> list[list[tables.TextSpan]]:
-    """The rows of the table's file, if it has one, under the written header if there is one."""
-    if table.file is None:
-        return written
+    read_table: TableReader,
+    resolver: Resolver,
+) -> None:
+    """Put the rows of the table's file under the written header, or else under their own."""
     if written[1:]:
         raise source.error(written[1][0][0], "a table from a file takes one line, its header")
     try:
-        header, body = read_table(str(table.file.value))
+        header, body, advice = read_table(str(name.value), table.options, sum(map(len, written)))
     except InputError as error:
-        raise error.at(source.place(table.file.start)) from None
+        raise error.at(source.place(name.start)) from None
     if not (written or header):
-        raise source.error(table.file.start, "this file has no header; write one below this line")
+        cause = "this file has no header; write one below this line, or give header= its row"
+        raise source.error(name.start, cause)
     rows = body if written else [header, *body]
     spans = iter(source.annex([cell for row in rows for cell in row]))
-    return written + [list(islice(spans, len(row))) for row in rows]
+    try:
+        tables.fill(table, source, written + [list(islice(spans, len(row))) for row in rows])
+        resolver.item(table)
+    except InputError as error:
+        if error.place is None or error.place.file == source.name:
+            raise
+        raise type(error)(error.cause + advice(error.place.line), error.place) from None
 
 
 class _Reader:

@@ -17,17 +17,19 @@ TextSpan = tuple[int, int]
 _MARKS = re.compile(rf"{STRING}|[#|&\t]|\\\\")
 _LATEX_RULE = r"\\(hline|toprule|midrule|bottomrule|cline\{[^{}]*\})"
 _FURTHER_CELLS = re.compile(r"[^#%]*?[&|]")
-_RULE = re.compile(
-    r"\s*(\|?\s*:?[-=]{3,}[-=:|+\s]*"
-    rf"|({_LATEX_RULE}\s*|\\(begin|end)\{{tabular\}}[^&]*)+)"
+LATEX_ROW_END = rf"\\\\(\[[^][\n]*])?( *{_LATEX_RULE})* *(%.*)?"
+RULE = (
+    r"[ \t]*+(\|? *:?[-=]{3,}[-=:|+ \t]*"
+    rf"|({_LATEX_RULE}[ \t]*|\\(begin|end)\{{tabular\}}[^&\n]*+)+(%.*)?)"
 )
+_NO_ROW = re.compile(rf"{RULE}|\s*%.*")
 _LEADING_RULES = re.compile(rf"(\s*{_LATEX_RULE})+")
 _BLANK_CELLS = {"", "-", "--", "---", "–", "—"}
 
 
 def split_lines(source: Source, lines: Sequence[TextSpan]) -> list[list[TextSpan]]:
     """The cells of the lines below `table "T":`."""
-    lines = [line for line in lines if not _RULE.fullmatch(source.text, *line)]
+    lines = [line for line in lines if not _NO_ROW.fullmatch(source.text, *line)]
     first = source.text[slice(*lines[0])] if lines else ""
     indent = first[: len(first) - len(first.lstrip())]
     is_framed = first.lstrip().startswith("|")  # as in Markdown

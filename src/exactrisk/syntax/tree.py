@@ -199,6 +199,7 @@ class ClaimTable(Node):
     header: list[Node]
     rows: list[list[TableCell | None]]
     file: Constant | None = None  # for `table "T" from "file.csv"`
+    options: dict[str, Fraction | str | bool | None] = field(default_factory=dict)  # for that file
     uses: set[int] = field(default_factory=set)
 
 

@@ -1,0 +1,363 @@
+"""Which rows of a file are its table: one rule for laws, data and printed tables.
+
+Titles above the header, empty rows, notes after an empty row, and a last row of totals are
+skipped. Every other row must be read, or the error names its cell and the option that settles it.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, islice, takewhile
+from statistics import multimode
+from sys import maxsize
+from typing import Any
+
+from exactrisk.exact.errors import InputError, Place
+from exactrisk.exact.reading import SAVED_INDEX, read_rational, read_simple
+from exactrisk.readers.files import located
+from exactrisk.readers.sheets import (
+    Sheet,
+    SheetRow,
+    ShownText,
+    check_cells,
+    is_number,
+    resembles_number,
+)
+from exactrisk.readers.text_sheets import text_sheet
+from exactrisk.syntax.cells import read_cell
+
+END_ROWS = 200  # titles, the header, totals and notes lie this near the ends of a file
+
+TOTAL = re.compile(
+    r"((grand|column|row) )?(total[es]?|sum(s|me|a)?|somme|totaal|gesamt|all|overall|Σ|∑)\s*:?",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(rf"{TOTAL.pattern}|(sub-?total|mean|average|avg|median|variance|std):?", re.I)
+_NOTE = re.compile(r"(notes?|sources?)\s*:|[*†#] ", re.IGNORECASE)
+_WORKBOOK = re.compile(r"(.*\.xls[xm])(?::(.+))?", re.IGNORECASE | re.DOTALL)
+_DECIMAL_COMMA = re.compile(r"[-+−]?(0,[0-9]+|[0-9.]+,([0-9]{1,2}|[0-9]{4,}))\s*%?")
+_THREE_PLACES = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_NO_ROWS = "rows= names no row of this table"
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
+
+
+def open_sheet(name: str | os.PathLike[str]) -> Sheet:
+    """The rows of a CSV, TSV or XLSX file. "book.xlsx:Sheet2" names one sheet of a workbook."""
+    if workbook := _WORKBOOK.fullmatch(str(name)):
+        from exactrisk.readers.workbooks import workbook_sheet
+
+        return workbook_sheet(located(workbook[1]), workbook[2])
+    return text_sheet(located(name))
+
+
+class SheetTable:
+    """The header and the rows of a sheet, as the options `header` and `rows` or the rule give them.
+
+    `name` is a cell that the header is known to have. With `numbered_columns`, a header may hold
+    whole numbers, such as years.
+    """
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        header: Any = None,
+        rows: Any = None,
+        *,
+        name: str | None = None,
+        numbered_columns: bool = True,
+    ) -> None:
+        self.sheet = sheet
+        self._ranges = _read_ranges("1-" if rows is None else rows)
+        last = max(each.stop for each in self._ranges)
+        top = [row for row in islice(sheet.rows(), END_ROWS) if row.line < last]
+        if not top:
+            raise InputError("this file is empty" if rows is None else _NO_ROWS, Place(sheet.file))
+        if header is None:
+            self.header, first = _found_header(top, name, numbered_columns, sheet.is_spaced)
+        else:
+            self.header, first = _given_header(sheet, header), 1
+        self._first = self.header.line + 1 if self.header else first if rows is None else 1
+        self._is_open_ended = last == maxsize
+        self.first_rows = list(islice(self._chosen(), END_ROWS))
+        if not self.first_rows:
+            cause = "this table has no rows below its header" if rows is None else _NO_ROWS
+            raise InputError(cause, Place(sheet.file))
+        if header is None and not self.header and _holds_years(self.first_rows):
+            line = self.first_rows[0].line
+            cause = f"this row may be the header or data; give header={line} or header=false"
+            raise InputError(cause, Place(sheet.file, line, 1))
+
+    @property
+    def has_index(self) -> bool:
+        """Whether the first column has no header, as the row names of R and pandas have none."""
+        is_unnamed = self.header is not None and self.header.cells[0] in ("", SAVED_INDEX)
+        return is_unnamed and bool(self.first_rows[0].cells[0])
+
+    def rows(self, *, summaries_fail: bool = False) -> Iterator[SheetRow]:
+        """The rows below the header.
+
+        `summaries_fail` says that a row of means could not pass for data with this caller.
+        """
+        rows = self._chosen()
+        end = list(islice(rows, END_ROWS))
+        while more := list(islice(rows, END_ROWS)):
+            yield from end[: len(more)]
+            end = end[len(more) :] + more
+        if self._is_open_ended:
+            end = _without_notes(end)
+            if end[1:] and self._is_total(end):
+                end.pop()
+            if not summaries_fail:
+                self._refuse_summary(end)
+        yield from end
+
+    def all_rows(self, *, summaries_fail: bool = False) -> list[SheetRow]:
+        """The header, if there is one, and the rows, within the limit on cells."""
+        check_cells(self.sheet.size, self.sheet.file)
+        return [*filter(None, [self.header]), *self.rows(summaries_fail=summaries_fail)]
+
+    def _chosen(self) -> Iterator[SheetRow]:
+        rows = self.sheet.rows()
+        if self._ranges != [range(1, maxsize)]:
+            last = max(each.stop for each in self._ranges)
+            rows = takewhile(lambda row: row.line < last, rows)
+            rows = (row for row in rows if any(row.line in each for each in self._ranges))
+        for row in rows:
+            if row.line >= self._first and not (self.header and _underlines(row, self.header)):
+                return chain([row], rows)
+        return iter([])
+
+    def _label(self, row: SheetRow) -> str:
+        return "".join(row.cells[self.has_index :][:1]) or next(iter(row.filled), "")
+
+    def _is_total(self, end: list[SheetRow]) -> bool:
+        """The last row equals the sums, and says so: 1, 2, 3 are three observations."""
+        *above, last = end
+        is_unlabelled = not last.cells[0] and all(row.cells[0] for row in above) and above[1:]
+        is_labelled = self._has_own_label(last, end, TOTAL)
+        columns = [
+            k for k, text in enumerate(last.cells) if k >= self.has_index and is_number(text)
+        ]
+        if not columns or not (is_labelled or is_unlabelled):
+            return False
+        sums = dict.fromkeys(columns, Fraction(0))
+        for row in takewhile(lambda row: row.line < last.line, self._chosen()):
+            for k in columns:
+                sums[k] += lenient_number(row.cells[k]) if k < len(row.cells) else 0
+        return all(is_sum(lenient_number(last.cells[k]), sums[k]) for k in columns)
+
+    def _has_own_label(self, row: SheetRow, end: list[SheetRow], kind: re.Pattern[str]) -> bool:
+        """A label that other rows have too is a category of the data."""
+        for label in (row.cells[0], self._label(row)):
+            if kind.fullmatch(label):
+                others = (each for each in (*self.first_rows, *end) if each.line != row.line)
+                return all(label not in each.cells[:2] for each in others)
+        return False
+
+    def _refuse_summary(self, end: list[SheetRow]) -> None:
+        """A row headed Mean, near the end, must neither pass for data nor be dropped."""
+        for row in end[1:][-5:]:
+            if row.has_number and self._has_own_label(row, end, _SUMMARY):
+                first, label = self.first_rows[0].line, self._label(row)
+                raise InputError(
+                    f'the row "{label}" may be a summary, but it is no last row of sums; give '
+                    f'rows="{first}-{row.line - 1}" to end above it, or '
+                    f'rows="{first}-{end[-1].line}" to read it',
+                    Place(self.sheet.file, row.line, row.cells.index(label) + 1),
+                )
+
+    def advice(self, line: int) -> str:
+        """The end of a message on a faulty row: the options that would settle it."""
+        if line < self.first_rows[0].line:
+            return f" (row {line} is read as the header, unless header= gives another, or false)"
+        first, kept = self.first_rows[0].line, []
+        for each in self._ranges:
+            start = max(each.start, first)
+            kept += [range(start, min(each.stop, line)), range(max(start, line + 1), each.stop)]
+        text = ",".join(_range_text(each) for each in kept if each)
+        fixes = [f'rows="{text}" leaves out this row'] if text else []
+        leading = takewhile(lambda row: not all(map(is_number, row.filled[:1])), self.first_rows)
+        for row in islice(leading, 10):
+            if row.line == line and (not row.has_number or (line == first and not self.header)):
+                fixes.append(f"header={line} makes it the header")
+        return f" ({', and '.join(fixes)})" if fixes else ""
+
+    def fault(self, cause: str, line: int, column: int) -> InputError:
+        return InputError(cause + self.advice(line), Place(self.sheet.file, line, column))
+
+    def number(self, text: str, line: int, column: int, any_float: bool = False) -> Fraction:
+        """The number in a cell, whose column is counted from 1."""
+        if type(text) is str and text[-4:-3] != "." and (simple := read_simple(text)):
+            return simple.value
+        plain = self.unambiguous(text, line, column)
+        try:
+            return _number(plain, any_float)
+        except InputError as error:
+            if type(error) is not InputError:
+                raise error.at(Place(self.sheet.file, line, column)) from None
+            raise self.fault(error.cause, line, column) from None
+
+    def unambiguous(self, text: str, line: int, column: int) -> str:
+        """Beside 950,5, the cell 1,200 has a decimal comma too, and 1.200 may be a thousand."""
+        if type(text) is not str or not (found := _THREE_PLACES.fullmatch(text)):
+            return text
+        if found[1] == ",":
+            return text.replace(",", ".") if column in self._decimal_commas else text
+        for other in self._decimal_commas.values():
+            raise InputError(
+                f"{text} is ambiguous beside {other}, which has a decimal comma; "
+                f"write {text.replace('.', '')}, or use decimal points throughout",
+                Place(self.sheet.file, line, column),
+            )
+        return text
+
+    @cached_property
+    def _decimal_commas(self) -> dict[int, str]:
+        """For each column that has one, a number that is surely written with a decimal comma."""
+        return {
+            column: text
+            for row in self._chosen()
+            for column, text in enumerate(row.cells, 1)
+            if "," in text and _DECIMAL_COMMA.fullmatch(text)
+        }
+
+
+def _found_header(
+    top: list[SheetRow], name: str | None, numbered_columns: bool, is_spaced: bool
+) -> tuple[SheetRow | None, int]:
+    """The header is the first row that is as wide as the table, unless the numbers begin there.
+
+    The second value is the line at which a table without a header begins.
+    """
+    numbered = [row for row in top if row.has_number]
+    width = max(multimode(row.width for row in numbered or top))
+    start = next((row for row in numbered if _begins_numbers(row, width)), None)
+    above = [row for row in top if start is None or row.line < start.line]
+    header = _widest(above, width, is_spaced)
+    if header is None and start and numbered_columns and _names_columns(start, top):
+        header = start
+    if name is not None and (header is None or name.casefold() not in names_in(header)):
+        possible = (row for row in top if row is start or row in above or not row.has_number)
+        header = next((row for row in possible if name.casefold() in names_in(row)), header)
+    return header, (numbered or top)[0].line
+
+
+def _begins_numbers(row: SheetRow, width: int) -> bool:
+    """A short row that begins with a word, such as "Year, 2024", may be a title."""
+    return row.width >= width or is_number(row.filled[0])
+
+
+def _widest(above: list[SheetRow], width: int, is_spaced: bool) -> SheetRow | None:
+    words = [row for row in above if row.filled and not row.has_number]
+    if all(len(row.filled) == 1 for row in words):  # only an empty row can set a title apart
+        gaps = [row.line for row in words if row.follows_empty_row]
+        gaps += [row.line for row in above if not row.filled and words and row.line < words[-1].line]
+        begins = max(gaps, default=0)
+        words = [row for row in words if row.line >= begins]
+    full = [row for row in words if row.width == width or (row.width > width and not is_spaced)]
+    short = [row for row in words[-1:] if len(row.filled) >= max(2, width - 1)]
+    return next(iter(full + short), None)
+
+
+def _names_columns(row: SheetRow, top: list[SheetRow]) -> bool:
+    """Whether a row with numbers is a header, as "id, 2024" is above "1, 7", and pandas's ",0"."""
+    below = [each for each in top if each.line > row.line][:2]
+    if not below or not all(text.isdigit() for text in row.cells if resembles_number(text)):
+        return False
+    if row.cells == ["", *map(str, range(len(row.cells) - 1))]:
+        return all(each.cells[0] for each in below)
+    words = [k for k, text in enumerate(row.cells) if text.isidentifier() and not is_number(text)]
+    return any(all(any(map(is_number, each.cells[k : k + 1])) for each in below) for k in words)
+
+
+def _holds_years(rows: list[SheetRow]) -> bool:
+    """Whether the first row has a word and years, and the next has no year."""
+    first, second = [*rows, rows[0]][:2]
+    numbers = list(filter(is_number, first.cells))
+    are_years = bool(numbers) and all(map(_YEAR.fullmatch, numbers)) and numbers != first.filled
+    return are_years and not any(map(_YEAR.fullmatch, second.cells))
+
+
+def _underlines(row: SheetRow, header: SheetRow) -> bool:
+    """Dashes across a table, just below its header, are a rule or say "no unit"."""
+    are_dashes = not "".join(row.cells).strip("-–—=:")
+    return are_dashes and row.line == header.line + 1 and len(header.filled) > 1
+
+
+def _without_notes(end: list[SheetRow]) -> list[SheetRow]:
+    """Notes are words that do not fill a row, after an empty row or the totals; or "Note: ..."."""
+    numbered = [row for row in end if row.has_number]
+    width = max(multimode(row.width for row in numbered), default=0)
+    kept = len(end)
+    for position, row in reversed(list(enumerate(end))[1:]):
+        is_marked = bool(_NOTE.match("".join(row.filled[:1])))
+        is_short = width > 0 and 0 < len(row.filled) < max(width, 2) and not row.has_number
+        if not (is_marked or is_short):
+            break
+        is_apart = row.follows_empty_row or TOTAL.fullmatch(end[position - 1].cells[0])
+        if is_apart or (is_marked and not row.has_number):
+            kept = position
+    return end[:kept]
+
+
+def _given_header(sheet: Sheet, header: Any) -> SheetRow | None:
+    if header is False:
+        return None
+    if not re.fullmatch("[1-9][0-9]{0,8}", str(header)):
+        raise InputError("header= takes the number of a row, counted from 1, or false for none")
+    line = int(header)
+    row = next((row for row in sheet.rows() if row.line >= line), None)
+    if row is None or row.line != line:
+        raise InputError(f"header={line} names a row that is empty", Place(sheet.file))
+    return row
+
+
+def _read_ranges(rows: Any) -> list[range]:
+    parts = rows.split(",") if isinstance(rows, str) else [""]
+    ranges = []
+    for part in parts:
+        found = re.fullmatch(r"([0-9]{1,9})(?:([-–])([0-9]{0,9}))?", part.replace(" ", ""))
+        first = int(found[1]) if found else 0
+        if found and first:
+            stop = int(found[3]) + 1 if found[3] else maxsize if found[2] else first + 1
+            ranges.append(range(first, stop))
+    if len(ranges) < len(parts) or not all(ranges):
+        raise InputError('rows= takes row numbers, counted from 1, as in "2-9", "2-" or "2-4,6-9"')
+    return ranges
+
+
+def _range_text(rows: range) -> str:
+    last = "" if rows.stop == maxsize else rows.stop - 1
+    return str(last) if last == rows.start else f"{rows.start}-{last}"
+
+
+def names_in(header: SheetRow) -> list[str]:
+    return [text.casefold() for text in header.cells]
+
+
+def _number(text: str, any_float: bool) -> Fraction:
+    if not text:
+        raise InputError("this cell is empty")
+    if not isinstance(text, ShownText):
+        return read_cell(text).value
+    if hasattr(text.stored, "year"):
+        raise InputError(f"this cell holds the date {text}; was a fraction turned into it?")
+    return read_rational(text.stored, any_float=any_float)
+
+
+def is_sum(shown: Fraction, exact: Fraction) -> bool:
+    """Whether a total is this sum, which a spreadsheet adds up in floating point."""
+    return abs(shown - exact) * 10**12 <= abs(exact)
+
+
+def lenient_number(text: str) -> Fraction:
+    """The number in a cell, or 0; only for a sum that tells what a row or a column is."""
+    has_comma = "," in text and _THREE_PLACES.fullmatch(text)
+    try:
+        return _number(text.replace(",", ".") if has_comma else text, any_float=True)
+    except InputError:
+        return Fraction(0)

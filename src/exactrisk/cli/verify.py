@@ -12,7 +12,7 @@ from exactrisk.cli import output
 from exactrisk.exact.errors import InputError, Place, Undecided
 from exactrisk.exact.printing import listed
 from exactrisk.kernel.check import Rejected
-from exactrisk.readers.files import read_bytes
+from exactrisk.readers.files import read_text
 from exactrisk.render.text import harmless
 
 _REJECTED, _BAD_INPUT, _UNDECIDED = 1, 2, 3
@@ -39,7 +39,7 @@ def _files(path: Path) -> list[Path]:
 def _verify(path: Path, seconds: float) -> int:
     try:
         with output.within(seconds):
-            found = verified(read_bytes(path).decode("utf-8-sig", errors="replace"))
+            found = verified(read_text(path))
     except Rejected as rejection:
         _say(f"rejected  {path}: {rejection}")
         return _REJECTED

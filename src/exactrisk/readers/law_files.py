@@ -20,6 +20,7 @@ from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import entries, number_text
 from exactrisk.readers.files import collector_paused
 from exactrisk.readers.laws import finite
+from exactrisk.readers.layout import TOTAL
 from exactrisk.readers.sheets import (
     Sheet,
     SheetRow,
@@ -29,7 +30,7 @@ from exactrisk.readers.sheets import (
     is_number,
     padded,
 )
-from exactrisk.readers.tables import TOTAL, SheetTable, is_sum, lenient_number, open_sheet
+from exactrisk.readers.tables import SheetTable, is_sum, lenient_number, open_sheet
 
 _LAW_NAME = re.compile(
     r"\$?[fhpq](_?\{?[0-9₀-₉]+\}?|(?<=h)_?[oa])(\(\w\))?\$?|(null|alt(ernative)?)( hypothesis)?"

@@ -12,8 +12,9 @@ from typing import Any
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import counted, listed
 from exactrisk.readers.files import collector_paused
+from exactrisk.readers.layout import names_in
 from exactrisk.readers.sheets import is_number
-from exactrisk.readers.tables import SheetTable, names_in, open_sheet
+from exactrisk.readers.tables import SheetTable, open_sheet
 
 
 @collector_paused()

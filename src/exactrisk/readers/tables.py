@@ -12,37 +12,37 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice, takewhile
-from statistics import multimode
 from sys import maxsize
 from typing import Any
 
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.reading import SAVED_INDEX, read_rational, read_simple
 from exactrisk.readers.files import located
+from exactrisk.readers.layout import (
+    SUMMARY,
+    TOTAL,
+    found_header,
+    holds_years,
+    is_words,
+    underlines,
+    without_notes,
+)
 from exactrisk.readers.sheets import (
     Sheet,
     SheetRow,
     ShownText,
     check_cells,
     is_number,
-    resembles_number,
 )
 from exactrisk.readers.text_sheets import text_sheet
 from exactrisk.syntax.cells import read_cell
 
 END_ROWS = 200  # titles, the header, totals and notes lie this near the ends of a file
 
-TOTAL = re.compile(
-    r"((grand|column|row) )?(total[es]?|sum(s|me|a)?|somme|totaal|gesamt|all|overall|Σ|∑)\s*:?",
-    re.IGNORECASE,
-)
-_SUMMARY = re.compile(rf"{TOTAL.pattern}|(sub-?total|mean|average|avg|median|variance|std):?", re.I)
-_NOTE = re.compile(r"(notes?|sources?)\s*:|[*†#] ", re.IGNORECASE)
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?::(.+))?", re.IGNORECASE | re.DOTALL)
 _DECIMAL_COMMA = re.compile(r"[-+−]?(0,[0-9]+|[0-9.]+,([0-9]{1,2}|[0-9]{4,}))\s*%?")
 _THREE_PLACES = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _NO_ROWS = "rows= names no row of this table"
-_YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
 def open_sheet(name: str | os.PathLike[str]) -> Sheet:
@@ -77,7 +77,7 @@ class SheetTable:
         if not top:
             raise InputError("this file is empty" if rows is None else _NO_ROWS, Place(sheet.file))
         if header is None:
-            self.header, first = _found_header(top, name, numbered_columns, sheet.is_spaced)
+            self.header, first = found_header(top, name, numbered_columns, sheet.is_spaced)
         else:
             self.header, first = _given_header(sheet, header), 1
         self._first = self.header.line + 1 if self.header else first if rows is None else 1
@@ -86,7 +86,7 @@ class SheetTable:
         if not self.first_rows:
             cause = "this table has no rows below its header" if rows is None else _NO_ROWS
             raise InputError(cause, Place(sheet.file))
-        if header is None and not self.header and _holds_years(self.first_rows):
+        if header is None and not self.header and holds_years(self.first_rows):
             line = self.first_rows[0].line
             cause = f"this row may be the header or data; give header={line} or header=false"
             raise InputError(cause, Place(sheet.file, line, 1))
@@ -108,7 +108,7 @@ class SheetTable:
             yield from end[: len(more)]
             end = end[len(more) :] + more
         if self._is_open_ended:
-            end = _without_notes(end)
+            end = without_notes(end)
             if end[1:] and self._is_total(end):
                 end.pop()
             if not summaries_fail:
@@ -127,7 +127,7 @@ class SheetTable:
             rows = takewhile(lambda row: row.line < last, rows)
             rows = (row for row in rows if any(row.line in each for each in self._ranges))
         for row in rows:
-            if row.line >= self._first and not (self.header and _underlines(row, self.header)):
+            if row.line >= self._first and not (self.header and underlines(row, self.header)):
                 return chain([row], rows)
         return iter([])
 
@@ -161,30 +161,37 @@ class SheetTable:
     def _refuse_summary(self, end: list[SheetRow]) -> None:
         """A row headed Mean, near the end, must neither pass for data nor be dropped."""
         for row in end[1:][-5:]:
-            if row.has_number and self._has_own_label(row, end, _SUMMARY):
-                first, label = self.first_rows[0].line, self._label(row)
+            if row.has_number and self._has_own_label(row, end, SUMMARY):
+                label = self._label(row)
+                above = self._rows_option(without=range(row.line, maxsize))
+                every = self._rows_option(without=range(end[-1].line + 1, maxsize))
                 raise InputError(
                     f'the row "{label}" may be a summary, but it is no last row of sums; give '
-                    f'rows="{first}-{row.line - 1}" to end above it, or '
-                    f'rows="{first}-{end[-1].line}" to read it',
+                    f'rows="{above}" to end above it, or rows="{every}" to read it',
                     Place(self.sheet.file, row.line, row.cells.index(label) + 1),
                 )
 
     def advice(self, line: int) -> str:
         """The end of a message on a faulty row: the options that would settle it."""
-        if line < self.first_rows[0].line:
+        first = self.first_rows[0]
+        if line < first.line:
             return f" (row {line} is read as the header, unless header= gives another, or false)"
-        first, kept = self.first_rows[0].line, []
-        for each in self._ranges:
-            start = max(each.start, first)
-            kept += [range(start, min(each.stop, line)), range(max(start, line + 1), each.stop)]
-        text = ",".join(_range_text(each) for each in kept if each)
-        fixes = [f'rows="{text}" leaves out this row'] if text else []
-        leading = takewhile(lambda row: not all(map(is_number, row.filled[:1])), self.first_rows)
-        for row in islice(leading, 10):
-            if row.line == line and (not row.has_number or (line == first and not self.header)):
-                fixes.append(f"header={line} makes it the header")
+        others = self._rows_option(without=range(line, line + 1))
+        fixes = [f'rows="{others}" leaves out this row'] if others else []
+        words = takewhile(lambda row: not row.has_number, self.first_rows)
+        may_head = line == first.line and not self.header and not is_number(first.cells[0])
+        if may_head or any(row.line == line and is_words(row) for row in words):
+            fixes.append(f"header={line} makes it the header")
         return f" ({', and '.join(fixes)})" if fixes else ""
+
+    def _rows_option(self, without: range) -> str:
+        """What rows= takes for the rows that are read now, less some."""
+        parts = []
+        for each in self._ranges:
+            start = max(each.start, self.first_rows[0].line)
+            parts += [range(start, min(each.stop, without.start))]
+            parts += [range(max(start, without.stop), each.stop)]
+        return ",".join(map(_range_text, filter(None, parts)))
 
     def fault(self, cause: str, line: int, column: int) -> InputError:
         return InputError(cause + self.advice(line), Place(self.sheet.file, line, column))
@@ -226,84 +233,6 @@ class SheetTable:
         }
 
 
-def _found_header(
-    top: list[SheetRow], name: str | None, numbered_columns: bool, is_spaced: bool
-) -> tuple[SheetRow | None, int]:
-    """The header is the first row that is as wide as the table, unless the numbers begin there.
-
-    The second value is the line at which a table without a header begins.
-    """
-    numbered = [row for row in top if row.has_number]
-    width = max(multimode(row.width for row in numbered or top))
-    start = next((row for row in numbered if _begins_numbers(row, width)), None)
-    above = [row for row in top if start is None or row.line < start.line]
-    header = _widest(above, width, is_spaced)
-    if header is None and start and numbered_columns and _names_columns(start, top):
-        header = start
-    if name is not None and (header is None or name.casefold() not in names_in(header)):
-        possible = (row for row in top if row is start or row in above or not row.has_number)
-        header = next((row for row in possible if name.casefold() in names_in(row)), header)
-    return header, (numbered or top)[0].line
-
-
-def _begins_numbers(row: SheetRow, width: int) -> bool:
-    """A short row that begins with a word, such as "Year, 2024", may be a title."""
-    return row.width >= width or is_number(row.filled[0])
-
-
-def _widest(above: list[SheetRow], width: int, is_spaced: bool) -> SheetRow | None:
-    words = [row for row in above if row.filled and not row.has_number]
-    if all(len(row.filled) == 1 for row in words):  # only an empty row can set a title apart
-        gaps = [row.line for row in words if row.follows_empty_row]
-        gaps += [row.line for row in above if not row.filled and words and row.line < words[-1].line]
-        begins = max(gaps, default=0)
-        words = [row for row in words if row.line >= begins]
-    full = [row for row in words if row.width == width or (row.width > width and not is_spaced)]
-    short = [row for row in words[-1:] if len(row.filled) >= max(2, width - 1)]
-    return next(iter(full + short), None)
-
-
-def _names_columns(row: SheetRow, top: list[SheetRow]) -> bool:
-    """Whether a row with numbers is a header, as "id, 2024" is above "1, 7", and pandas's ",0"."""
-    below = [each for each in top if each.line > row.line][:2]
-    if not below or not all(text.isdigit() for text in row.cells if resembles_number(text)):
-        return False
-    if row.cells == ["", *map(str, range(len(row.cells) - 1))]:
-        return all(each.cells[0] for each in below)
-    words = [k for k, text in enumerate(row.cells) if text.isidentifier() and not is_number(text)]
-    return any(all(any(map(is_number, each.cells[k : k + 1])) for each in below) for k in words)
-
-
-def _holds_years(rows: list[SheetRow]) -> bool:
-    """Whether the first row has a word and years, and the next has no year."""
-    first, second = [*rows, rows[0]][:2]
-    numbers = list(filter(is_number, first.cells))
-    are_years = bool(numbers) and all(map(_YEAR.fullmatch, numbers)) and numbers != first.filled
-    return are_years and not any(map(_YEAR.fullmatch, second.cells))
-
-
-def _underlines(row: SheetRow, header: SheetRow) -> bool:
-    """Dashes across a table, just below its header, are a rule or say "no unit"."""
-    are_dashes = not "".join(row.cells).strip("-–—=:")
-    return are_dashes and row.line == header.line + 1 and len(header.filled) > 1
-
-
-def _without_notes(end: list[SheetRow]) -> list[SheetRow]:
-    """Notes are words that do not fill a row, after an empty row or the totals; or "Note: ..."."""
-    numbered = [row for row in end if row.has_number]
-    width = max(multimode(row.width for row in numbered), default=0)
-    kept = len(end)
-    for position, row in reversed(list(enumerate(end))[1:]):
-        is_marked = bool(_NOTE.match("".join(row.filled[:1])))
-        is_short = width > 0 and 0 < len(row.filled) < max(width, 2) and not row.has_number
-        if not (is_marked or is_short):
-            break
-        is_apart = row.follows_empty_row or TOTAL.fullmatch(end[position - 1].cells[0])
-        if is_apart or (is_marked and not row.has_number):
-            kept = position
-    return end[:kept]
-
-
 def _given_header(sheet: Sheet, header: Any) -> SheetRow | None:
     if header is False:
         return None
@@ -333,10 +262,6 @@ def _read_ranges(rows: Any) -> list[range]:
 def _range_text(rows: range) -> str:
     last = "" if rows.stop == maxsize else rows.stop - 1
     return str(last) if last == rows.start else f"{rows.start}-{last}"
-
-
-def names_in(header: SheetRow) -> list[str]:
-    return [text.casefold() for text in header.cells]
 
 
 def _number(text: str, any_float: bool) -> Fraction:

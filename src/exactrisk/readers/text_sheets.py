@@ -23,7 +23,8 @@ SAMPLED_WIDTH = 2_000  # characters
 
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[\t;,]*$', re.IGNORECASE | re.MULTILINE)
 _MARKUP = re.compile(rf"^(?:```.*|{RULE})$", re.MULTILINE)
-_FIRST_COMMENTS = re.compile(r"(?:# .*\n)+")
+# numpy writes its header as the last comment above the numbers.
+_FIRST_COMMENTS = re.compile(r"(?:# (?![^\W\d].*\n *-?[0-9]).*\n)*+(?:# )?")
 _LAST_SPACES = re.compile(r" (?<!  ) *+$", re.MULTILINE)
 _JOINED = re.compile(r"[0-9][\t;|&, ]++[-−.]?[0-9]|[\t;|&][-−.]?[0-9]|[0-9][\t;|&,]")
 _WITH_DECIMAL_COMMA = re.compile(r"[-+−]?[0-9]+(,[0-9]+)?")
@@ -51,8 +52,7 @@ def _without_markup(text: str) -> str:
     if any(mark in text for mark in ("```", "\\")) or ("|" in text and "---" in text):
         text = _MARKUP.sub("", text)
     if comments := _FIRST_COMMENTS.match(text):
-        *titles, last = comments[0].splitlines(keepends=True)  # numpy's header is the last of them
-        text = "\n" * len(titles) + last.removeprefix("# ") + text[comments.end() :]
+        text = "\n" * comments[0].count("\n") + text[comments.end() :]
     return _LAST_SPACES.sub("", text)
 
 

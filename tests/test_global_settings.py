@@ -1,5 +1,6 @@
 """The settings of other libraries change no result, and are the user's again afterwards."""
 
+import decimal
 import json
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from flint import arb, ctx
 import exactrisk as er
 from exactrisk.exact.balls import precision
 from exactrisk.exact.evidence import Basis, Evidence
+from exactrisk.readers.workbooks import _shown
 
 SCRIPT = '''
 import csv, decimal, json, random, sys, warnings
@@ -38,6 +40,7 @@ values = [
     er.compound_risk(R, 100, 0.1),
     er.minimax(er.problem(er.Normal(0, 1), er.Normal(1, 2))).risk,
     er.Phi(numpy.float64(0.12345678901234)),
+    er.Phi(numpy.float32(0.1234567)),
     test.error1,
 ]
 found = [[repr(x), f"{x:.12f}", float(x)] for x in values]
@@ -64,6 +67,11 @@ def test_odd_settings_change_nothing_and_are_kept(request):
     usual = run("usual")
     assert usual[0][1].startswith("0.028421")
     assert run("odd") == usual
+
+
+def test_a_workbook_shows_its_digits_in_any_decimal_context():
+    with decimal.localcontext(prec=1):
+        assert _shown(0.12345, "0.00%") == "12.35%"
 
 
 def test_flint_has_its_settings_back_after_a_failure(monkeypatch):

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from flint import fmpz
 
@@ -110,6 +110,11 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
         return _read_float(float(value) if value._prec == 53 else value, any_float)
     if hasattr(value, "_mpf_"):
         return _read_float(value, any_float, _mpf_text(value._mpf_))
+    if isinstance(value, numbers.Real) and hasattr(value, "dtype"):
+        from numpy import format_float_scientific  # str would follow the user's print options
+
+        shortest = format_float_scientific(cast(Any, value), trim="-")
+        return _read_float(value, any_float, shortest)
     if isinstance(value, numbers.Real):
         return _read_float(value, any_float)
     raise InputError(f"expected a number, not {kind_of(value)}")
@@ -129,7 +134,7 @@ def _mpf_text(parts: tuple[int, int, int, int]) -> str:
 def _read_float(value: Any, any_float: bool, text: str = "") -> Fraction:
     if not math.isfinite(value):
         raise InputError(f"expected a finite number, not {value}")
-    text = text or str(value)  # the shortest decimal at the float's own width, for numpy's too
+    text = text or str(value)  # the shortest decimal at the float's own width
     exact = read_printed(text).value
     if (
         any_float

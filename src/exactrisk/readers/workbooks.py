@@ -8,7 +8,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from fractions import Fraction
 from operator import eq, ge, gt, le, lt, ne
 from pathlib import Path
@@ -139,7 +139,7 @@ def _shown(value: float, style: str) -> str:
     fixed, optional = len(digits[1] or ""), len(digits[2] or "")
     percent = "%" * ("%" in style)
     thousands = 3 * len(scale[1]) if (scale := re.search(r"[0#?](,+)[^0#?]*$", style)) else 0
-    with localcontext(rounding=ROUND_HALF_UP):
+    with localcontext(Context(FLOAT_DIGITS, ROUND_HALF_UP, traps=[])):  # and not the user's
         text = format(
             exact.scaleb(2 * len(percent) - thousands),
             f".{fixed + optional}{'e' if digits[3] else 'f'}",

@@ -1,7 +1,9 @@
+import decimal
 import random
 import zipfile
 from fractions import Fraction
 
+import numpy
 import openpyxl
 import pandas
 import pytest
@@ -34,6 +36,7 @@ LAW_FILES = [
     ",defects,a,b\n0,0,0.2,0.1\n1,1,0.2,0.4\n2,2,0.6,0.5\n",
     '"a" "b"\n"1" 0.2 0.1\n"2" 0.2 0.4\n"3" 0.6 0.5\n',
     "o,Q4,Q1\nA,0.2,0.1\nB,0.2,0.4\nC,0.6,0.5\n",
+    "    F2   F1\nA  0.1  0.2\nB  0.4  0.2\nC  0.5  0.6\n",
     "x,y\n0.2,0.1\n0.2,0.4\n0.6,0.5\n",
     "kind,a,b,Total\nnone,0.2,0.1,0.3\npartial,0.2,0.4,0.6\ntotal,0.6,0.5,1.1\n",
     "outcome,0,1,2,Sum\nF1,0.2,0.2,0.6,1\nF2,0.1,0.4,0.5,1\nTotal,0.3,0.6,1.1,2\n",
@@ -63,6 +66,8 @@ def test_laws_as_people_save_them(tmp_path, text):
         ("0,0.5,0.1\n1,0.5,0.9", "could hold", 0),
         ("0.5,0.2,0.3\n0.3,0.5,0.2\n0.2,0.3,0.5", "could hold", 0),
         ("good,0.2,0.8\nworn,0.1,0.9\nlost,?,?", '"?" is not a number', 3),
+        ("b a\nA 0.1 0.2\nB 0.9 0.8", "has no name", 2),
+        ("o,a,b\nA,0.2,0.1\nB,0.9", "empty", 3),
         ("F1\n0.5\n0.5", "one law", 0),
         ("\n\n", "empty", 0),
     ],
@@ -299,3 +304,20 @@ def test_a_printed_table_takes_the_options_that_its_messages_name(tmp_path):
     assert table_verdicts(tmp_path, claims.format(' header=1 rows="1-3"')) == ["proved", "refuted"]
     with pytest.raises(InputError, match="takes header= and rows="):
         table_verdicts(tmp_path, claims.format(", row=1"))
+
+
+def test_a_frame_gets_no_advice_that_only_a_file_can_follow():
+    with pytest.raises(InputError, match=r"DataFrame:3:2: this cell is empty$"):
+        er.problem(pandas.DataFrame({"a": [1, None], "b": [0.5, 0.5]}))
+
+
+def test_global_settings_change_no_digit(tmp_path):
+    pandas.DataFrame({"x": [0.123456]}).to_excel(tmp_path / "file.xlsx", index=False)
+    book = openpyxl.load_workbook(tmp_path / "file.xlsx")
+    book.active["A2"].number_format = "0.000%"
+    book.save(tmp_path / "file.xlsx")
+    with decimal.localcontext(prec=2, traps=[decimal.Inexact]), numpy.printoptions(legacy="1.13"):
+        assert list(open_sheet(tmp_path / "file.xlsx").rows())[1].cells == ["12.346%"]
+        assert er.sum([numpy.float32(0.1234567)]) == Fraction("0.1234567")
+        with pytest.raises(InputError, match="over 15 digits"):
+            er.sum([numpy.float64(1 / 3)])

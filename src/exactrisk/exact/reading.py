@@ -108,6 +108,8 @@ def read_rational(value: Any, *, any_float: bool = False) -> Fraction:
     if getattr(value, "is_Float", False):
         # sympy prints a double to 15 digits, which would hide that it was rounded.
         return _read_float(float(value) if value._prec == 53 else value, any_float)
+    if hasattr(value, "_mpi_") or isinstance(value, complex) or hasattr(value, "_mpc_"):
+        raise InputError(f"expected a real number, not {shortened(str(value))}")
     if hasattr(value, "_mpf_"):
         return _read_float(value, any_float, _mpf_text(value._mpf_))
     if isinstance(value, numbers.Real) and hasattr(value, "dtype"):

@@ -64,11 +64,16 @@ class Reading:
     @cached_property
     def laws(self) -> list[FiniteLaw]:
         outcomes = None if self.labels is None else list(map(self._outcome, self.labels))
-        return [self._law(position, outcomes) for position in range(len(self.lines))]
+        masses = [[self.table.number(*cell) for cell in line] for line in self.lines]
+        return [self._law(position, each, outcomes) for position, each in enumerate(masses)]
 
-    def _law(self, position: int, outcomes: list[Outcome] | None) -> FiniteLaw:
+    def _law(
+        self, position: int, masses: list[Fraction], outcomes: list[Outcome] | None
+    ) -> FiniteLaw:
         line = self.lines[position]
-        masses = [self.table.number(*cell) for cell in line]
+        if self.names and any(self.names) and not self.names[position]:  # the names may be shifted
+            cause = f"this {self.along} has no name, unlike others; name each, and the outcomes too"
+            raise InputError(cause, self._place(line[0]))
         for mass, cell in zip(masses, line, strict=True):
             if mass.numerator < 0:
                 raise InputError(f"the mass {cell.text} is negative", self._place(cell))
@@ -127,9 +132,10 @@ def laws_in_frame(frame: Any) -> Reading:
     if columns[0][0] != SAVED_INDEX:
         columns.insert(0, ["", *map(_text, entries(frame.index, "the index"))])
     rows = [SheetRow(line, list(cells)) for line, cells in enumerate(zip(*columns, strict=True), 1)]
-    readings = _readings_of(SheetTable(Sheet("the DataFrame", rows.__iter__, size=0), header=1))
+    sheet = Sheet("the DataFrame", rows.__iter__, size=0, takes_options=False)
+    readings = _readings_of(SheetTable(sheet, header=1))
     by_columns = [each for each in readings if each.along == "column" and each.is_valid]
-    return _only(by_columns or readings, Place("the DataFrame"))
+    return _only(by_columns or readings, Place(sheet.file))
 
 
 def _text(value: Any) -> str:

@@ -53,6 +53,7 @@ class Sheet:
     rows: Callable[[], Iterator[SheetRow]]
     size: int  # its cells, or a few more
     is_spaced: bool = False  # spaces part the cells, so an empty cell leaves no trace
+    takes_options: bool = True  # a DataFrame takes neither header= nor rows=
 
 
 class ShownText(str):

@@ -174,6 +174,8 @@ class SheetTable:
     def advice(self, line: int) -> str:
         """The end of a message on a faulty row: the options that would settle it."""
         first = self.first_rows[0]
+        if not self.sheet.takes_options:
+            return ""
         if line < first.line:
             return f" (row {line} is read as the header, unless header= gives another, or false)"
         others = self._rows_option(without=range(line, line + 1))

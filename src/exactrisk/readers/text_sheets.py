@@ -114,8 +114,9 @@ def _fit(sample: str, separator: str, file: str) -> int:
 
 
 def _lacks_corner(text: str, separator: str) -> bool:
-    """R's write.table quotes the names of the rows, and gives their column no header."""
-    if not re.match(r'"[^\n]*"\n"', text):
+    """The names of the rows have no header where R writes a table, or R or pandas prints one."""
+    is_printed = separator == " " and re.match(r"  .*\n\S", text)
+    if not (is_printed or re.match(r'".*"\n"', text)):
         return False
     header, *rows = islice(_rows(text, separator, "", strict=False), 3)
     return {len(row.cells) for row in rows} == {len(header.cells) + 1}

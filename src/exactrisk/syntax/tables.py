@@ -19,7 +19,7 @@ _LATEX_RULE = r"\\(hline|toprule|midrule|bottomrule|cline\{[^{}]*\})"
 _FURTHER_CELLS = re.compile(r"[^#%]*?[&|]")
 LATEX_ROW_END = rf"\\\\(\[[^][\n]*])?( *{_LATEX_RULE})* *(%.*)?"
 RULE = (
-    r"[ \t]*+(\|? *:?[-=]{3,}[-=:|+ \t]*"
+    r"[ \t]*+(\|? *+:?[-=]{3}[-=:|+ \t]*+"
     rf"|({_LATEX_RULE}[ \t]*|\\(begin|end)\{{tabular\}}[^&\n]*+)+(%.*)?)"
 )
 _NO_ROW = re.compile(rf"{RULE}|\s*%.*")

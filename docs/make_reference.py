@@ -5,7 +5,14 @@ import re
 from pathlib import Path
 
 import exactrisk as er
+from exactrisk.solvers.vocabulary import MODULES
 
+CONSTANTS = ["pi", "e", "inf"]
+MATHEMATICS = [
+    name
+    for name, module in MODULES.items()
+    if module.endswith("evaluation.functions") and name not in CONSTANTS
+]
 SECTIONS = {
     "Laws": "finite counts Bernoulli Binomial Hypergeometric Markov Poisson Geometric Normal "
     "Exponential Laplace Cauchy Uniform density",
@@ -16,10 +23,8 @@ SECTIONS = {
     "compare_cost decide",
     "Compound decisions": "compound_risk empirical_bayes_risk split_risk stratified_risk "
     "compound_decide",
-    "Mathematics": "sqrt exp log Phi erf tanh atanh atan abs sign floor ceil min max sum len "
-    "choose diff integral",
+    "Mathematics": " ".join([*MATHEMATICS, "integral"]),
 }
-CONSTANTS = ["pi", "e", "inf"]
 INTRODUCTION = """\
 # Reference
 

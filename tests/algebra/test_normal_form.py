@@ -5,11 +5,11 @@ from itertools import combinations
 
 import pytest
 
-from exactrisk.algebra.balls import normal_cdf
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.algebra.sign import sign
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.exact.evidence import Basis, Evidence
+from exactrisk.functions.normal import normal_cdf
 from exactrisk.numbers.assumptions import assuming, simplified
 from exactrisk.terms.term import node
 from tests.numbers.terms import term

@@ -11,7 +11,7 @@ from exactrisk.algebra.balls import ball
 from exactrisk.calculus.antiderivatives import antiderivative
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.balls import precision, rational_ball
-from exactrisk.functions.special import BetaTail, GammaTail
+from exactrisk.functions.tails import beta_tail, gamma_tail
 from exactrisk.laws.line import AXIS, X, sign_chart, term_at
 from exactrisk.numbers.number import from_term
 from tests.solvers.line.reference import mp
@@ -90,8 +90,8 @@ def test_far_tails_keep_their_digits(z):
         mp.binomial(5000, k) * chance**k * (1 - chance) ** (5000 - k) for k in range(3000, 3400)
     )
     with precision(128):
-        smaller = GammaTail(is_upper=z > 3000).ball([arb(3000), arb(z)])
-        beta = BetaTail().ball([arb(3000), arb(2001), arb(z) / 16384])
+        smaller = gamma_tail(arb(3000), arb(z), is_upper=z > 3000)
+        beta = beta_tail(arb(3000), arb(2001), arb(z) / 16384)
     expected = mp.fsum(masses[:1000] if z > 3000 else masses[1000:])
     for found, wanted in (smaller, expected), (beta, mp.fsum(trials)):
         assert found.rel_accuracy_bits() > 50

@@ -10,12 +10,12 @@ from flint import arb
 
 from exactrisk.exact.balls import rational_ball
 from exactrisk.exact.printing import bounds_text
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr, Term
 
 
 @dataclass(frozen=True, eq=False)  # two searches with the same bounds need not agree
-class Bounded(Implicit):
+class Bounded(Function):
     lower: Fraction
     upper: Fraction
     reason: str

@@ -14,6 +14,7 @@ from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.operations import operate
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.reading import read_rational
+from exactrisk.functions.catalogue import FUNCTIONS, function_of
 from exactrisk.terms.term import PI, Expr, Term, fold, node, variables_of
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
@@ -25,11 +26,6 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "pow": sympy.Pow,
     "min": sympy.Min,
     "max": sympy.Max,
-    "abs": sympy.Abs,
-    "ceil": sympy.ceiling,
-    **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", "sign", "floor")},
-    **{name: getattr(sympy, name) for name in ("tanh", "atanh", "atan", "erf")},
-    "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
     "pi": lambda: sympy.pi,
     "=": sympy.Eq,
     "!=": sympy.Ne,
@@ -42,9 +38,12 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "not": sympy.Not,
     "cases": lambda *args: sympy.Piecewise(*zip(args[1::2], args[::2], strict=True)),
 }
-_OPERATIONS = {name: name.lower() for name in ("Add", "Mul", "Pow", "Min", "Max", "Abs")} | {
-    name: name for name in ("exp", "log", "tanh", "atanh", "atan", "erf")
+_OPERATIONS = {name: name.lower() for name in ("Add", "Mul", "Pow", "Min", "Max")} | {
+    each.spelling.sympy: name
+    for name, each in FUNCTIONS.items()
+    if isinstance(each.spelling.sympy, str)
 }
+_READERS = {name: read for each in FUNCTIONS.values() for name, read in each.spelling.from_sympy}
 _CONSTANTS = {"Pi": PI, "Exp1": node("exp", 1)}
 
 
@@ -83,7 +82,7 @@ def from_sympy(
     if name in _CONSTANTS:
         return _CONSTANTS[name]
     args = [from_sympy(arg, variables, apply) for arg in formula.args]
-    return 1 - apply("erf", *args) if name == "erfc" else apply(_OPERATIONS[name], *args)
+    return _READERS[name](apply, *args) if name in _READERS else apply(_OPERATIONS[name], *args)
 
 
 def read_sympy(number: Any, facts: Facts, /, **variables: Term) -> Expr:
@@ -103,6 +102,6 @@ def _rational(value: Fraction) -> Any:
 def _build(term: Term, args: list[Any]) -> Any | None:
     if any(arg is None for arg in args):
         return None
-    if term.op == "implicit":
-        return term.data.sympy(args)
+    if function := function_of(term):
+        return function.sympy(args)
     return _BUILDERS[term.op](*args) if term.op in _BUILDERS else None

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from exactrisk.algebra.identities import related
 from exactrisk.algebra.normal_form import closed_signs, normal_form
 from exactrisk.algebra.polynomials import Exponent, NoForm
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import sign, truth_of
 from exactrisk.algebra.signs import Signs, verdict
 from exactrisk.exact.errors import Undecided, Undefined
-from exactrisk.terms.domains import side_condition
+from exactrisk.functions.catalogue import side_condition
 from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
@@ -69,7 +70,7 @@ class Facts:
         """The sign of the rational factor, and the other factors with their exponents."""
         algebra, whole = self.algebra, self.solved(expr)
         try:
-            factored = algebra.factored(algebra.form(whole))
+            factored = algebra.factored(algebra.form(related(whole, algebra)))
         except NoForm:
             return (1, [(whole, 1)]) if isinstance(whole, Term) else (sign(whole), [])
         for powers, coefficient in factored.items():

@@ -55,6 +55,7 @@ class Field:
     def __init__(self) -> None:
         self.sums: dict[Atom, Polynomial] = {}  # the atoms that stand for sums
         self.products: dict[Atom, tuple[int, Polynomial]] = {}  # atom^k is this monomial
+        self.squares: dict[Term, Polynomial] = {}  # atom^2 is this sum, as sin^2 is 1 - cos^2
         self.writer = Writer(self.sums)
         self._powers: dict[tuple[Atom, int], Polynomial] = {}
 
@@ -89,7 +90,7 @@ class Field:
             polynomial = divided(polynomial, common)
             expanded = self._opened_sums(polynomial)
             if expanded is polynomial:
-                return outer, polynomial
+                return outer, self._shortened_by_squares(polynomial) if self.squares else polynomial
             polynomial = expanded
 
     def expanded(self, polynomial: Polynomial) -> Polynomial:
@@ -160,6 +161,22 @@ class Field:
             return [(polynomial, 1)]
         scale, factors = ring.of(polynomial).factor()
         return [({UNIT: scale}, 1), *((ring.back(factor), int(times)) for factor, times in factors)]
+
+    def _shortened_by_squares(self, polynomial: Polynomial) -> Polynomial:
+        """Open the squares of one function at a time, and keep what is shortest."""
+        atoms, least = atoms_of(polynomial) & self.squares.keys(), least_exponents(polynomial)
+        shapes = [polynomial]
+        for op in sorted({atom.op for atom in self.squares if atom in atoms}):
+            opened: Polynomial = {}
+            for powers, coefficient in polynomial.items():
+                part = {powers: coefficient}
+                for atom in (each for each in self.squares if each in atoms and each.op == op):
+                    if turns := int((dict(powers).get(atom, 0) - least.get(atom, 0)) // 2):
+                        square = self._by_squaring(self.squares[atom], turns)
+                        part = self._expanded_product(divided(part, {atom: 2 * turns}), square)
+                add_into(opened, part)
+            shapes.append(opened)
+        return min(shapes, key=len)
 
     def _opened_products(self, polynomial: Polynomial) -> Polynomial:
         while excess := {

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cache
 
 from exactrisk.algebra.balls import ball
+from exactrisk.algebra.identities import related
 from exactrisk.algebra.polynomials import (
     ONE,
     NoForm,
@@ -23,10 +24,11 @@ from exactrisk.algebra.signs import ANY, Signs, of_ball
 from exactrisk.algebra.writing import length
 from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 
 MOST_REFLECTIONS = 6
-_TRANSCENDENTAL = ("exp", "log", "tanh", "atanh", "atan", "erf", "Phi")
+_TRANSCENDENTAL = FUNCTIONS.keys() - {"sqrt", "abs", "sign", "floor", "ceil"}
 
 
 def closed_signs(expr: Expr) -> Signs:
@@ -63,8 +65,9 @@ def is_transcendental(expr: Expr) -> bool:
     return bool(_transcendental_parts(expr))
 
 
-def _polynomial(expr: Term, signs_of: Callable[[Term], Signs]) -> tuple[Algebra, Polynomial]:
+def _polynomial(expr: Expr, signs_of: Callable[[Term], Signs]) -> tuple[Algebra, Polynomial]:
     algebra = Algebra(signs_of)
+    expr = related(expr, algebra)
     form = algebra.form(expr)
     while algebra.base.was_refined:
         algebra.base.was_refined = False

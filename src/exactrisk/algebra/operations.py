@@ -14,10 +14,8 @@ from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.sign import evident_sign, sign
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.rationals import combined, exact_root, power, quotient
-from exactrisk.terms.domains import side_condition
+from exactrisk.functions.catalogue import FUNCTIONS, side_condition
 from exactrisk.terms.term import (
-    FUNCTIONS,
-    PI,
     TRUE,
     Expr,
     Term,
@@ -34,14 +32,6 @@ _FIELD: dict[str, Callable[[Any, Any], Any]] = {
     "div": operator.truediv,
 }
 _NUMERIC = {*_FIELD, *FUNCTIONS, "neg", "pow", "min", "max"}
-
-# The one rational point on the graph of each of these functions.
-_RATIONAL_POINTS = {
-    "exp": (0, Fraction(1)),
-    "log": (1, Fraction(0)),
-    "Phi": (0, Fraction(1, 2)),
-    **dict.fromkeys(("tanh", "atanh", "atan", "erf"), (0, Fraction(0))),
-}
 
 
 def operate(op: str, args: Sequence[Expr], facts: Facts) -> Expr:
@@ -67,14 +57,10 @@ def _rational_value(op: str, args: list[Fraction]) -> Fraction | None:
             return -x
         case "min" | "max", _:
             return min(args) if op == "min" else max(args)
-        case "sqrt", [x]:
-            return exact_root(x, 2)
         case "pow", [base, exponent]:
             root = base if exponent.denominator == 1 else exact_root(base, exponent.denominator)
             return None if root is None else power(root, exponent.numerator)
-        case _, [x] if op in _RATIONAL_POINTS and x == _RATIONAL_POINTS[op][0]:
-            return _RATIONAL_POINTS[op][1]
-    return None
+    return FUNCTIONS[op].rational_value(args) if op in FUNCTIONS else None
 
 
 def _resolved(term: Term) -> Expr:
@@ -162,16 +148,19 @@ def at_infinity(op: str, args: Sequence[Expr | float], facts: Facts) -> Expr | f
         return operate(op, finite, facts)
     if op == "pow":
         return _infinite_power(args[0], args[1], facts)
-    if op == "atan":
-        return PI * Fraction(1 if args[0] == math.inf else -1, 2)
+    if op in ("neg", "sign"):
+        return -args[0] if op == "neg" else Fraction(_side(args[0], facts))
+    if op in FUNCTIONS:
+        end = args[0]
+        return FUNCTIONS[op].limit(end, -_side(end, facts)) if isinstance(end, float) else None
     # Beside an infinity, only the sign of a finite number matters, and in a sum not even that.
     stand_ins = [
         arg if isinstance(arg, float) else 0.0 if op in ("add", "sub") else float(_side(arg, facts))
         for arg in args
     ]
     try:
-        value = reduce(_FIELD[op], stand_ins) if op in _FIELD else _AT_INFINITY[op](*stand_ins)
-    except (KeyError, ValueError, ZeroDivisionError):
+        value = reduce(_FIELD[op], stand_ins)
+    except ZeroDivisionError:
         return None
     return None if math.isnan(value) else value if math.isinf(value) else Fraction(value)
 
@@ -189,16 +178,3 @@ def _infinite_power(
     if growth == 0 or (_side(base, facts) == 0 and growth > 0):  # 1^inf, inf^0 and 0^-inf
         return None
     return math.inf if growth > 0 else Fraction(0)
-
-
-_AT_INFINITY: dict[str, Callable[..., float]] = {
-    "neg": operator.neg,
-    "abs": abs,
-    "exp": math.exp,
-    "log": math.log,
-    "sqrt": math.sqrt,
-    "tanh": math.tanh,
-    "erf": math.erf,
-    "Phi": lambda x: float(x > 0),
-    "sign": lambda x: math.copysign(1, x),
-}

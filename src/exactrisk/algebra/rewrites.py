@@ -8,16 +8,14 @@
 | a^y                 | exp(y*log(a))                   | a > 0                              |
 | exp(a + r*log(b))   | exp(a) * b^r                    |                                    |
 | log(exp(a))         | a                               |                                    |
-| tanh, atanh, erf    | their forms in exp, log and Phi |                                    |
-| Phi(Phi_inverse(a)) | a                               |                                    |
-| Phi(a), atan(a)     | 1 - Phi(-a), -atan(-a)          |                                    |
-| atan(a)             | pi/2 - atan(1/a)                | a > 0                              |
-| atan(a)             | pi/4 - atan((1 - a)/(1 + a))    | a > 0                              |
+| a declared function | what its identities give        | their conditions are known to hold |
+| floor(a + n)        | floor(a) + n                    | n is whole                         |
 | abs, sign, min, max | the case that applies           | the sign that decides it is known  |
 """
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -27,6 +25,7 @@ from functools import reduce
 from flint import fmpq
 
 from exactrisk.algebra.field import Field
+from exactrisk.algebra.identities import applied
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.algebra.polynomials import (
     ONE,
@@ -42,7 +41,6 @@ from exactrisk.algebra.polynomials import (
     atoms_of,
     constant,
     monomial,
-    monomial_power,
     multiply,
     scaled,
     single,
@@ -59,14 +57,19 @@ from exactrisk.algebra.signs import (
 )
 from exactrisk.algebra.writing import length
 from exactrisk.exact.rationals import exact_root, from_flint, to_flint
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.terms.domains import is_whole
-from exactrisk.terms.term import PI, TRUE, Expr, Term, branches, node, subterms, variables_of
+from exactrisk.terms.term import TRUE, Expr, Term, branches, node, subterms, variables_of
 
 HALF = Fraction(1, 2)
 EXPANDED_POWER = 12
 SHORT_SUM = 2
 _SUMS = ("add", "sub")
-_POSITIVE_ATOMS = ("pi", "exp", "Phi")
+_POSITIVE_ATOMS = {"pi"} | {
+    name
+    for name, each in FUNCTIONS.items()
+    if [branch[:4] for branch in each.branches] == [(-math.inf, math.inf, 1, 0)]
+}
 
 
 class Algebra(Field):
@@ -163,29 +166,16 @@ class Algebra(Field):
                 return self._exp(x)
             case "log", [x]:
                 return self._log(x)
-            case "tanh", [x]:
-                below = add(ONE, self._exp(scaled(x, 2)))
-                return subtract(ONE, scaled(self.power(below, -1), 2))
-            case "atanh", [x]:
-                return scaled(
-                    subtract(self._log(add(ONE, x)), self._log(subtract(ONE, x))), fmpq(1, 2)
-                )
-            case "erf", [x]:
-                return subtract(scaled(self._normal_cdf(multiply(x, single(2, HALF))), 2), ONE)
-            case "Phi", [x]:
-                return self._normal_cdf(x)
-            case "atan", [x]:
-                return self._atan(x)
             case "abs", [x]:
                 return self._absolute(x)
             case "sign", [x] if len(signs := self.signs(x)) == 1:
                 return constant(min(signs))
-            case "floor" | "ceil", [x] if (value := as_constant(x)) is not None:
-                return constant(value // 1 if term.op == "floor" else -(-value // 1))
-            case "floor" | "ceil", [x] if is_whole(self.term(x)):
-                return x
+            case "floor" | "ceil", [x]:
+                return self._rounded(term.op, x)
             case "min" | "max", _:
                 return self._extreme(term.op, args)
+        if term.op in FUNCTIONS:
+            return applied(FUNCTIONS[term.op], args, self)
         return single(Term(term.op, [self.term(arg) for arg in args], term.data))
 
     def _product(self, terms: Sequence[Expr], factors: list[Polynomial]) -> Polynomial:
@@ -318,56 +308,17 @@ class Algebra(Field):
             add_into(total, scaled(logarithm, to_flint(times)))
         return total
 
-    def _leans_positive(self, argument: Polynomial) -> bool:
-        """True of exactly one of a and -a: of the positive one, if it is known which that is."""
-        signs = self.signs(argument) - {0}
-        if len(signs) == 1:
-            return signs == POSITIVE
-        return min(self.factored(argument).values()) > 0
-
-    def _normal_cdf(self, argument: Polynomial) -> Polynomial:
-        """The lower tail is the atom, since balls keep their relative accuracy there."""
-        if not self.factored(argument):
-            return constant(HALF)
-        match self.term(argument):
-            case Term(op="implicit", args=(chance,), data=inverse) if inverse.undoes == "Phi":
-                return self.form(chance)
-            case Term(op="neg", args=(Term(op="implicit", args=(chance,), data=inverse),)) if (
-                inverse.undoes == "Phi"
-            ):
-                return subtract(ONE, self.form(chance))
-        if self._leans_positive(argument):
-            return subtract(ONE, single(node("Phi", self.term(scaled(argument, -1)))))
-        return single(node("Phi", self.term(argument)))
-
-    def _atan(self, argument: Polynomial) -> Polynomial:
-        if not self.factored(argument):
-            return {}
-        if not self._leans_positive(argument):
-            return scaled(self._atan(scaled(argument, -1)), -1)
-        expr, inverse = self.term(argument), self.power(argument, -1)
-        if variables_of(expr):
-            if length(self.term(inverse)) < length(expr) and len(side := self.signs(argument)) == 1:
-                return subtract(scaled(single(PI), fmpq(min(side), 2)), self._atan(inverse))
-        elif self.signs(subtract(argument, ONE)) == POSITIVE:
-            return subtract(scaled(single(PI), fmpq(1, 2)), self._atan(inverse))
-        elif (angle := self._known_angle(argument)) is not None:
-            return scaled(single(PI), angle)
-        elif isinstance(expr, Fraction) and (1 - expr) / (1 + expr) < expr:
-            reflected = self._atan(constant((1 - expr) / (1 + expr)))
-            return subtract(scaled(single(PI), fmpq(1, 4)), reflected)
-        return single(node("atan", expr))
-
-    def _known_angle(self, slope: Polynomial) -> fmpq | None:
-        root2, root3 = single(2, HALF), single(3, HALF)
-        slopes = {
-            4: ONE,
-            6: monomial_power(root3, -1),
-            8: subtract(root2, ONE),
-            12: subtract(constant(2), root3),
-        }
-        matches = (n for n, known in slopes.items() if not self.factored(subtract(slope, known)))
-        return next((fmpq(1, n) for n in matches), None)
+    def _rounded(self, op: str, argument: Polynomial) -> Polynomial:
+        """The whole addends of the argument come out of a floor or a ceiling."""
+        if is_whole(self.term(argument)):
+            return argument
+        rest = self.expanded(argument)
+        whole = {p: c for p, c in rest.items() if p and is_whole(self.writer.written({p: c}))}
+        whole = add(whole, constant(from_flint(rest.get(UNIT, fmpq(0))) // 1))
+        rest = subtract(rest, whole)
+        if (fraction := as_constant(rest)) is not None:
+            return add(whole, constant(int(op == "ceil" and fraction > 0)))
+        return add(whole, single(node(op, self.term(rest))))
 
     def _absolute(self, argument: Polynomial) -> Polynomial:
         signs = self.signs(argument)

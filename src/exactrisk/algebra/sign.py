@@ -23,6 +23,7 @@ from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.truth import Truth, all_of, any_of
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 
 FIRST_BITS = 64
@@ -61,7 +62,8 @@ def _check_pace(expr: Expr, bits: int, end: Deadline) -> None:
 
 def _affordable_bits(expr: Expr) -> int:
     terms = list(subterms(expr))
-    costly = (term.data.affordable_bits for term in terms if term.op == "implicit")
+    costly = [term.data.affordable_bits for term in terms if term.op == "implicit"]
+    costly += (FUNCTIONS[term.op].most_bits for term in terms if term.op in FUNCTIONS)
     sizes = (bit_size(arg) for term in terms for arg in term.args if isinstance(arg, Fraction))
     return min(costly, default=CLOSED_FORM_BITS) + 4 * max(sizes, default=0)
 

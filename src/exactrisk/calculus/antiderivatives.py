@@ -10,7 +10,8 @@ from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.forms import Product, summands
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.polynomials import Coefficients, as_polynomial, written
-from exactrisk.functions.special import Gamma, GammaTail
+from exactrisk.functions.gamma import GAMMA
+from exactrisk.functions.tails import GAMMA_LOWER
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import PI, Expr, Term, node
 
@@ -177,8 +178,8 @@ def _of_monomial(
         # u = v^2 leaves v^(2*shape - 1)*exp(-rate*v^2).
         weight: Coefficients = [*[ZERO] * int(2 * shape - 1), 2 * ONE]
         return axis.at(of_exponential(weight, [a, ZERO, -rate], axis).function, node("sqrt", u))
-    whole = node("exp", a) * Gamma()(shape) / raised(rate, shape)
-    return whole * GammaTail(is_upper=False)(shape, rate * u)
+    whole = node("exp", a) * GAMMA(shape) / raised(rate, shape)
+    return whole * GAMMA_LOWER(shape, rate * u)
 
 
 def _of_quadratic(

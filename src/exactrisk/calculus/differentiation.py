@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from exactrisk.algebra.signs import NOT_ZERO, POSITIVE, Signs
 from exactrisk.exact.errors import Undecided
-from exactrisk.terms.term import PI, Expr, Term, Variable, node, subterms, variables_of
+from exactrisk.functions.catalogue import function_of
+from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
-_SMOOTH = ("variable", "add", "sub", "mul", "neg", "exp", "tanh", "atan", "erf", "Phi", "implicit")
+_SMOOTH = ("variable", "add", "sub", "mul", "neg")
 
 
 class Proviso(NamedTuple):
@@ -47,18 +48,25 @@ def provisos(expr: Expr, variable: Variable) -> Iterator[Proviso]:
 
 def own_provisos(term: Term) -> list[Proviso]:
     """What makes the term's own operation smooth. Raises Undecided if nothing is known to."""
+    function = function_of(term)
+    if function and (conditions := function.smooth_where(term.args)) is not None:
+        return [_proviso(condition) for condition in conditions]
     match term.op, term.args:
-        case ("div", (_, x)) | ("abs" | "sign", (x,)):
+        case "div", (_, x):
             return [Proviso(x, NOT_ZERO)]
         case "pow", (x, Fraction() as exponent) if exponent.denominator == 1:
             return [Proviso(x, NOT_ZERO)] if exponent < 0 else []
-        case "sqrt" | "log" | "pow", (x, *_):
+        case "pow", (x, _):
             return [Proviso(x, POSITIVE)]
-        case "atanh", (x,):
-            return [Proviso(1 - x * x, POSITIVE)]
         case op, _ if op in _SMOOTH:
             return []
     raise Undecided(f"{term.op} has no derivative that holds throughout")
+
+
+def _proviso(condition: Term) -> Proviso:
+    left, right = reversed(condition.args) if condition.op == "<" else condition.args
+    gap = left if right == 0 else left - right
+    return Proviso(gap, NOT_ZERO if condition.op == "!=" else POSITIVE)
 
 
 def _varying(expr: Expr, variable: Variable) -> Iterator[Term]:
@@ -88,27 +96,7 @@ def _partial(term: Term, index: int) -> Expr:
             return exponent * node("pow", x, exponent - 1) if exponent != 0 else _ZERO
         case "pow", 1:
             return term * node("log", x)
-        case "sqrt", _:
-            return 1 / (2 * term)
-        case "exp", _:
-            return term
-        case "log", _:
-            return 1 / x
-        case "tanh", _:
-            return 1 - term**2
-        case "atanh", _:
-            return 1 / (1 - x * x)
-        case "atan", _:
-            return 1 / (1 + x * x)
-        case "erf", _:
-            return 2 * node("exp", -x * x) / node("sqrt", PI)
-        case "Phi", _:
-            return node("exp", -x * x / 2) / node("sqrt", 2 * PI)
-        case "abs", _:
-            return x / term
-        case "sign", _:
-            return _ZERO
-        case "implicit", _ if (known := term.data.partial(index, term.args)) is not None:
-            partial: Expr = known
-            return partial
+    function = function_of(term)
+    if function and (known := function.partial(index, term.args)) is not None:
+        return known
     raise Undecided(f"the derivative of {term} is not known")

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import product
 
 from exactrisk.calculus.axis import Axis
+from exactrisk.functions.catalogue import is_special
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, subterms
 
@@ -36,8 +37,8 @@ def kernels(function: Expr, axis: Axis) -> list[Term]:
 
 
 def is_elementary(function: Expr, axis: Axis) -> bool:
-    """Whether it is free of implicit functions of x, such as roots, which no algebra undoes."""
-    return not any(term.op == "implicit" and axis.varies(term) for term in subterms(function))
+    """Whether it is free of special functions of x, such as roots, which no algebra undoes."""
+    return not any(is_special(term) and axis.varies(term) for term in subterms(function))
 
 
 def is_rational_function(function: Expr, axis: Axis) -> bool:

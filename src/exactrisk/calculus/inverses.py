@@ -12,9 +12,10 @@ from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.forms import Product, kernels, lcm_of_denominators
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.polynomials import as_polynomial, written
-from exactrisk.functions.special import NormalQuantile, Tangent
-from exactrisk.terms.building import HALF, ONE, ZERO, raised
-from exactrisk.terms.term import PI, Expr, Term, node, replaced, subterms
+from exactrisk.functions.catalogue import FUNCTIONS, rising_function
+from exactrisk.terms.building import ONE, ZERO, raised
+from exactrisk.terms.function import Declaration
+from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 
 MOST_POWER = 24  # of u, beyond which a root is hardly ever a closed form
 
@@ -34,9 +35,10 @@ def substitution(function: Term, axis: Axis) -> Substitution | None:
     if all(part.op == "exp" or (part.op == "pow" and axis.varies(part.args[1])) for part in parts):
         return _of_exponentials(function, parts, axis)
     match parts:
-        case [Term(op=op, args=(inner,)) as kernel] if op in _INVERSES:
-            outer, (inverse, values) = replaced(function, {kernel: axis.x}), _INVERSES[op]
-            return Substitution(outer, inner, partial(inverse, axis), values, is_power=op == "sqrt")
+        case [Term(op=op, args=(inner,)) as kernel] if rising := rising_function(op):
+            outer, (*_, start, end) = replaced(function, {kernel: axis.x}), rising.branches[0]
+            inverse = partial(_undone, axis, rising)
+            return Substitution(outer, inner, inverse, (start, end), is_power=op == "sqrt")
         case [Term(op="pow", args=(inner, power)) as kernel] if not axis.varies(power):
             side = axis.sign(power)
             outer = replaced(function, {kernel: axis.x**side if side else ONE})
@@ -94,44 +96,18 @@ def _without_constant(exponent: Expr, axis: Axis) -> tuple[Expr, Expr]:
     return coefficients[0], written([ZERO, *coefficients[1:]], axis.x)
 
 
-def _undone(
-    axis: Axis, op: str, value: Expr, simple: list[Expr], inverse: Callable[[Expr], Expr]
-) -> Expr:
-    """The inverse at a value: one of a few simple points, or an argument that the value shows."""
-    shown = [term.args[0] for term in subterms(value) if term.op == op]
-    for point in [*simple, *shown]:
-        for proposal in (point, -point):
-            if axis.is_zero(node(op, proposal) - value):
-                return proposal
-    return inverse(value)
+def _undone(axis: Axis, function: Declaration, value: Expr) -> Expr:
+    """The inverse at a value: an argument that the value shows, or else the declared term."""
+    assert function.inverse is not None
+    plain = function.at(function.inverse, [value])
+    if function.symmetry is None:
+        return plain
+    shown = [term.args[0] for term in subterms(value) if term.op == function.name]
+    for proposal in (each for point in shown for each in (point, -point)):
+        if axis.facts.defines(at := function(proposal)) and axis.is_zero(at - value):
+            return proposal
+    is_unfolded = any(t.op in FUNCTIONS and FUNCTIONS[t.op].is_unfolded for t in subterms(plain))
+    return plain if is_unfolded else axis.simplified(plain)
 
 
-def _quantile(axis: Axis, chance: Expr) -> Expr:
-    def by_lower_tail(chance: Expr) -> Expr:
-        """One quantile serves both tails, and the lower keeps its digits."""
-        if isinstance(chance, Fraction) and chance > HALF:
-            return -NormalQuantile()(1 - chance)
-        return NormalQuantile()(chance)
-
-    return _undone(axis, "Phi", chance, [ZERO], by_lower_tail)
-
-
-def _tangent(axis: Axis, angle: Expr) -> Expr:
-    root2, root3 = node("sqrt", 2), node("sqrt", 3)
-    slopes: list[Expr] = [ZERO, ONE, root3, 1 / root3, root2 - 1, root2 + 1, 2 - root3, 2 + root3]
-    return _undone(axis, "atan", angle, slopes, Tangent())
-
-
-_POSITIVE, _LINE = (ZERO, math.inf), (-math.inf, math.inf)
-_INVERSES: dict[str, tuple[Callable[[Axis, Expr], Expr], tuple[Extended, Extended]]] = {
-    "log": (lambda axis, u: node("exp", u), _LINE),
-    "sqrt": (lambda axis, u: u**2, _POSITIVE),
-    "tanh": (lambda axis, u: node("atanh", u), (-ONE, ONE)),
-    "atanh": (lambda axis, u: node("tanh", u), _LINE),
-    "atan": (_tangent, (-PI / 2, PI / 2)),
-    "Phi": (_quantile, (ZERO, ONE)),
-    "erf": (
-        lambda axis, u: _quantile(axis, axis.simplified((1 + u) / 2)) / node("sqrt", 2),
-        (-ONE, ONE),
-    ),
-}
+_POSITIVE = ZERO, math.inf

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,17 +18,25 @@ from exactrisk.algebra.polynomials import NoForm
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.signs import Signs, verdict
 from exactrisk.calculus.differentiation import derivative
-from exactrisk.calculus.expansions import GROWING, Series, SeriesArithmetic, TooShort, constant
+from exactrisk.calculus.expansions import (
+    CONSTANT,
+    GROWING,
+    Series,
+    SeriesArithmetic,
+    TooShort,
+    constant,
+)
 from exactrisk.exact.balls import precision
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.terms.function import Declaration
 from exactrisk.terms.term import (
-    PI,
+    TRUE,
     Expr,
     Term,
     Variable,
     branches,
-    node,
     replaced,
     subterms,
     variables_of,
@@ -37,6 +45,7 @@ from exactrisk.terms.term import (
 T = TypeVar("T")
 Extended: TypeAlias = Expr | float  # the floats are the two infinities
 
+MOST_POLES = 50  # that a recurrence steps over
 ORDERS = (1, 2, 4, 8, 14)
 _ARGUMENT = Variable("argument", serial=-1)
 
@@ -76,6 +85,13 @@ class Approach:
                     return self.algebra.reduced(Term(expr.op, finite))
                 if expr.op == "add" and len(infinite := set(ends) - set(finite)) == 1:
                     return infinite.pop()
+            if expr.op in FUNCTIONS and FUNCTIONS[expr.op].branches:
+                end = self.limit(expr.args[0])
+                if not isinstance(end, Term):
+                    side = -1 if end > 0 else 1
+                    side = side if isinstance(end, float) else self.sign(expr.args[0] - end)
+                    if side and (found := FUNCTIONS[expr.op].limit(end, side)) is not None:
+                        return found
             raise
 
     def sign(self, expr: Expr) -> int:
@@ -156,14 +172,8 @@ class _Expander(SeriesArithmetic):
                 return self.exp(of(x))
             case "log", (x,):
                 return self.log(of(x))
-            case "tanh", (x,):
-                return of(1 - 2 / (1 + node("exp", 2 * x)))
-            case "atanh", (x,):
-                return of((node("log", 1 + x) - node("log", 1 - x)) / 2)
-            case "erf", (x,):
-                return of(2 * node("Phi", x * node("sqrt", 2)) - 1)
-            case "Phi" | "atan", (x,):
-                return self._bounded_function(term, x)
+            case "order", (size,):
+                return Series([], of(size).size)
             case "abs", (x,):
                 return self.scaled(of(x), self._side(x))
             case "sign", (x,):
@@ -177,22 +187,41 @@ class _Expander(SeriesArithmetic):
                         return of(value)
             case "implicit", args if sum(self._variable in variables_of(x) for x in args) == 1:
                 return self._implicit(term)
+            case op, _ if (
+                op in FUNCTIONS and (found := self._declared(FUNCTIONS[op], term)) is not None
+            ):
+                return found
         raise Undecided(f"no expansion of {term} is known")
 
-    def _bounded_function(self, term: Term, x: Expr) -> Series:
+    def _declared(self, function: Declaration, term: Term) -> Series | None:
+        """A Taylor series where the function is smooth; elsewhere, whatever it declares."""
+        args = term.args
+        *fixed, x = args
+        if function.is_unfolded or any(self._variable in variables_of(each) for each in fixed):
+            return self._by_definition(function, args)
         end = self.limit(self.expansion(x))
-        if not isinstance(end, float):
+        if isinstance(end, float):
+            side = 1 if end > 0 else -1
+            if function.asymptotic and (formula := function.asymptotic(side, self.order)):
+                return self.expansion(function.at(formula, args))
+            if function.period and any(each.condition is TRUE for each in function.bounds):
+                return Series([], CONSTANT)
+            return self._by_definition(function, args)
+        conditions = function.smooth_where([*fixed, end])
+        if conditions is not None and all(verdict(each, self._signs) for each in conditions):
             return self._taylor(term, x)
-        side = 1 if end > 0 else -1
-        if term.op == "atan":
-            return self.expansion(side * PI / 2 - node("atan", 1 / x))
-        # Mills's ratio: the error of this series is below the first term left out.
-        coefficients = [Fraction(1)]
-        for k in range(1, self.order):
-            coefficients.append(coefficients[-1] * (1 - 2 * k))
-        ratio = self.composed(coefficients, self.expansion(1 / (x * x)))
-        first = self.expansion(-node("exp", -x * x / 2) / (x * node("sqrt", 2 * PI)))
-        return self.add(constant(int(side > 0)), self.times(first, ratio))
+        if function.recurrence and isinstance(end, Fraction) and -MOST_POLES < end <= 0:
+            factor, addend = (function.at(each, args) for each in function.recurrence)
+            return self.expansion((function(*fixed, x + 1) - addend) / factor)
+        return self._by_definition(function, args)
+
+    def _by_definition(self, function: Declaration, args: Sequence[Expr]) -> Series | None:
+        if function.definition is None:
+            return None
+        return self.expansion(function.at(function.definition, args))
+
+    def _signs(self, expr: Expr) -> Signs:
+        return self.algebra.signs(self.algebra.form(expr))
 
     def _implicit(self, term: Term) -> Series:
         """A function with a derivative is continuous, but only inside its domain."""

@@ -10,7 +10,7 @@ from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.charts import Charter
 from exactrisk.calculus.limits import Extended
 from exactrisk.exact.errors import Undecided
-from exactrisk.terms.domains import side_condition
+from exactrisk.functions.catalogue import side_condition
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms, term_for, variables_of
 from exactrisk.terms.text import term_text
 

@@ -16,6 +16,7 @@ from exactrisk.calculus.forms import whole_exponent
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision, quadrature
+from exactrisk.functions.catalogue import function_of
 from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import Expr, Term, Variable, subterms, variables_of
@@ -161,33 +162,25 @@ def _operation(term: Term) -> Callable[..., acb]:
     """A function of the flag `analytic` and of the term's arguments."""
     if (power := whole_exponent(term)) is not None:
         return lambda analytic, base, _: base**power
-    if term.op in _BRANCHED:
-        return _BRANCHED[term.op]
-    if (function := _MEROMORPHIC.get(term.op)) is None:
-        return lambda analytic, *args: acb("nan")
-    # flint finds some functions of nan bounded, which would hide a singularity.
-    return lambda analytic, z, *others: function(z, *others) if z.is_finite() else z
+    if term.op == "pow":
+        return lambda analytic, base, power: base.pow(power, analytic=analytic)
+    if arithmetic := _ARITHMETIC.get(term.op):
+        return lambda analytic, *args: arithmetic(*args)
+    function = function_of(term)
+
+    def enclosure(analytic: bool, *args: acb) -> acb:
+        # flint finds some functions of nan bounded, which would hide a singularity.
+        is_finite = all(map(acb.is_finite, args))
+        found = function.complex_ball(args, analytic) if function and is_finite else None
+        return acb("nan") if found is None else found
+
+    return enclosure
 
 
-def _atan(analytic: bool, z: acb) -> acb:
-    is_on_cut = z.real.contains(arb(0)) and not abs(z.imag) < 1
-    return acb("nan") if not z.is_finite() or (analytic and is_on_cut) else z.atan()
-
-
-_BRANCHED: dict[str, Callable[..., acb]] = {
-    "pow": lambda analytic, base, power: base.pow(power, analytic=analytic),
-    "sqrt": lambda analytic, z: z.sqrt(analytic=analytic),
-    "log": lambda analytic, z: z.log(analytic=analytic),
-    "atan": _atan,
-}
-_MEROMORPHIC: dict[str, Callable[..., acb]] = {
+_ARITHMETIC: dict[str, Callable[..., acb]] = {
     "add": lambda *terms: reduce(operator.add, terms),
     "mul": lambda *factors: reduce(operator.mul, factors),
     "sub": operator.sub,
     "div": operator.truediv,
     "neg": operator.neg,
-    "exp": acb.exp,
-    "tanh": acb.tanh,
-    "erf": acb.erf,
-    "Phi": lambda z: (-z / arb(2).sqrt()).erfc() / 2,
 }

@@ -21,7 +21,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import bit_size
 from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.building import ONE, ZERO
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr, Term, subterms, variable
 from exactrisk.terms.text import term_text
 
@@ -30,7 +30,7 @@ MOST_GUARD_BITS = 4096
 
 
 @dataclass(frozen=True)
-class OfFunction(Implicit):
+class OfFunction(Function):
     """A number that a closed function defines. Its term holds that function's later arguments."""
 
     function: Lambda

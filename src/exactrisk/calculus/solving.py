@@ -16,6 +16,7 @@ from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.polynomials import quadratic_root
 from exactrisk.calculus.roots import equation_of, root_term
 from exactrisk.exact.balls import endpoints
+from exactrisk.functions.catalogue import rising_function
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for, variables_of
 
 SIMPLE_DENOMINATOR = 10**6
@@ -109,22 +110,19 @@ def _values_of(atom: Term, polynomial: Polynomial, algebra: Algebra) -> Iterator
 
 def _unwrapped(atom: Term, value: Expr) -> Expr | None:
     """A simpler term that vanishes where the atom has this value."""
-    match atom.op:
-        case "exp":
-            return atom.args[0] - node("log", value)
-        case "log":
-            return atom.args[0] - node("exp", value)
-        case "Phi" | "atan":
-            return atom.args[0]
-        case "add":
-            return atom - value
-    return None
+    if atom.op == "add":
+        return atom - value
+    if (function := rising_function(atom.op)) is None or function.inverse is None:
+        return None
+    if function.symmetry:
+        return atom.args[0] - function.symmetry.centre
+    return atom.args[0] - function.at(function.inverse, [value])
 
 
 def divisor(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr:
     """A part of the sum such that the derivative of sum/part is simpler than the sum.
 
-    Differentiation lowers the degree in x, log, Phi or atan once the leading coefficient is 1.
+    Differentiation lowers the degree in x, log and their like once the leading coefficient is 1.
     It keeps exponentials and roots, but removes the one group of terms that has become 1.
     """
     atoms = varying_atoms(polynomial, variable, algebra)

@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from flint import arb, ctx
 
 from exactrisk.exact.balls import precision
-from exactrisk.functions.special import Special, sum_of_falling_terms
+from exactrisk.functions.tails import sum_of_falling_terms
+from exactrisk.terms.function import Function
 
 GUARD_BITS = 48
 
 
 @dataclass(frozen=True)
-class FactorialSeries(Special):
+class FactorialSeries(Function):
     """Of (a, b, m), m >= 0: the sum over k >= 0 of exp(a + b*k)/k!^m, or of that times log(k!).
 
     The terms are log-concave, so their ratios fall on both sides of any starting point.
     """
 
     has_logarithm: bool
-    affordable_bits = 512
 
     def ball(self, args: Sequence[arb]) -> arb:
         a, b, m = args

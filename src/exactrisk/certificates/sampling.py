@@ -18,7 +18,9 @@ import numpy as np
 from exactrisk.certificates.example import Example
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.lemmas import is_chance
+from exactrisk.terms.function import Declaration
 from exactrisk.terms.term import RELATIONS, Kind, Term, Variable, fold, subterms
 
 PROPOSALS_A_ROUND = 4
@@ -139,8 +141,20 @@ def _folded(operation: Callable[[Any, Any], Any], *start: Any) -> Callable[..., 
     return lambda *args: reduce(operation, args, *start)
 
 
-_erf = np.vectorize(math.erf, otypes=[float])
+def _on_arrays(function: Declaration) -> Callable[..., Any]:
+    def by_ball(*args: float) -> float:
+        from flint import arb
+
+        is_finite = all(map(math.isfinite, args))
+        return float(function.ball([arb(float(x)) for x in args]).mid()) if is_finite else math.nan
+
+    name = function.spelling.numpy
+    found: Callable[..., Any] = getattr(np, name) if name else np.vectorize(by_ball, otypes=[float])
+    return found
+
+
 _OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: _on_arrays(function) for name, function in FUNCTIONS.items()},
     "add": _folded(operator.add),
     "mul": _folded(operator.mul),
     "min": _folded(np.minimum),
@@ -153,12 +167,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "pow": np.power,
     "neg": np.negative,
     "sqrt": lambda x: np.sqrt(np.where(np.abs(x) < _TIE / 100, 0.0, x)),
-    "atan": np.arctan,
-    "atanh": np.arctanh,
-    "erf": _erf,
-    "Phi": lambda x: (1 + _erf(x / math.sqrt(2))) / 2,
     "pi": lambda: np.float64(math.pi),
-    **{name: getattr(np, name) for name in ("exp", "log", "tanh", "abs", "sign", "floor", "ceil")},
 }
 
 

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import builtins
+import inspect
 import math
 from collections.abc import Callable, Sized
 from fractions import Fraction
 from typing import Any
 
 from exactrisk.algebra.operations import operate
-from exactrisk.exact import rationals
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.numbers import number as numbers
-from exactrisk.numbers.assumptions import IN_FORCE, substitute
+from exactrisk.numbers.assumptions import IN_FORCE, simplified, substitute
 from exactrisk.numbers.cases import ByCase, by_cases, resolved
 from exactrisk.numbers.number import (
-    Parametric,
     Quantity,
     Real,
     entries,
@@ -24,10 +24,10 @@ from exactrisk.numbers.number import (
     integer,
     term_of,
 )
-from exactrisk.terms.domains import is_whole
-from exactrisk.terms.term import FUNCTIONS, PI
+from exactrisk.terms.function import Declaration
+from exactrisk.terms.term import PI, subterms
 
-NAMES = (*FUNCTIONS, "pi", "e", "inf", "min", "max", "sum", "len", "choose", "diff")
+NAMES = (*FUNCTIONS, "pi", "e", "inf", "min", "max", "sum", "len", "diff")
 
 _MOST_FACTORS = 50  # of a binomial coefficient that is written as a polynomial
 HIGHEST_ORDER = 1_000  # of a derivative
@@ -46,27 +46,48 @@ def calculate(op: str, *operands: Any) -> Any:
     return numbers.extended(op, *operands)
 
 
-def _function(name: str, meaning: str) -> Callable[[Any], Any]:
-    def function(x: Any) -> Any:
-        return calculate(name, x)
-
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = meaning
+def __getattr__(name: str) -> Callable[..., Any]:
+    """Each declared function, as users call it."""
+    if name not in FUNCTIONS:
+        raise AttributeError(name)
+    globals()[name] = function = _callable(FUNCTIONS[name])
     return function
 
 
-sqrt = _function("sqrt", "The square root of x >= 0.")
-exp = _function("exp", "e to the power x.")
-log = _function("log", "The natural logarithm of x > 0.")
-abs = _function("abs", "The absolute value.")
-floor = _function("floor", "The greatest integer that is at most x.")
-ceil = _function("ceil", "The least integer that is at least x.")
-sign = _function("sign", "-1, 0 or 1.")
-tanh = _function("tanh", "The hyperbolic tangent.")
-atanh = _function("atanh", "The inverse of tanh, for -1 < x < 1.")
-atan = _function("atan", "The inverse tangent, between -pi/2 and pi/2.")
-erf = _function("erf", "The error function.")
-Phi = _function("Phi", "The distribution function of the standard normal law.")
+def _callable(declaration: Declaration) -> Callable[..., Any]:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    names = [each.data.name for each in declaration.parameters]
+    signature = inspect.Signature([inspect.Parameter(name, kind) for name in names])
+
+    def function(*args: Any, **named: Any) -> Any:
+        if named or builtins.len(args) != builtins.len(names):
+            args = signature.bind(*args, **named).args
+        return _in_closed_form(declaration, calculate(declaration.name, *args))
+
+    function.__name__ = function.__qualname__ = declaration.name
+    function.__doc__ = declaration.meaning
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function
+
+
+def _in_closed_form(declaration: Declaration, value: Any) -> Any:
+    """A value such as sin(pi/6) or gamma(1/2), as the simpler number that it is."""
+    is_tabulated = declaration.period or declaration.recurrence
+    if is_tabulated and isinstance(value, Real) and value.term.op == declaration.name:
+        reduced = simplified(value.term)
+        if all(term.op not in FUNCTIONS or term.op == "sqrt" for term in subterms(reduced)):
+            return numbers.from_term(reduced)
+    return value
+
+
+def log(x: Any, base: Any = None) -> Any:
+    """The logarithm of x > 0: the natural one, or that to a base > 0 other than 1."""
+    if base is None:
+        return calculate("log", x)
+    insist(numbers.number(base, "base"), ">", 0, "base", "positive")
+    insist(numbers.number(base, "base"), "!=", 1, "base", "other than 1")
+    ratio = calculate("div", calculate("log", x), calculate("log", base))
+    return numbers.tidied(ratio) if isinstance(ratio, Real) else ratio
 
 
 def _operands(name: str, values: tuple[Any, ...]) -> list[Any]:
@@ -105,15 +126,14 @@ def len(collection: Any) -> int:
 
 
 def choose(n: Any, k: Any) -> Any:
-    """The binomial coefficient of whole numbers; 0 where k < 0 or k > n."""
-    if (
-        isinstance(n, Parametric)
-        and is_whole(n.term)
-        and 0 < (k := integer(k, "k")) <= _MOST_FACTORS
-    ):
-        insist(n, ">=", 0, "n", "a whole number, at least 0")
-        return calculate("mul", *(n - j for j in range(k))) / math.factorial(k)
-    return rationals.quotient(rationals.choose(integer(n, "n", least=0), integer(k, "k")), 1)
+    is_short = isinstance(k, int | Fraction) and k % 1 == 0 and 0 <= k <= _MOST_FACTORS
+    if not is_short or isinstance(n, int | ByCase) or (isinstance(n, Fraction) and n % 1 == 0):
+        return calculate("choose", n, k)
+    insist(n := numbers.number(n, "n"), ">", -1, "n", "above -1")
+    return calculate("mul", 1, *(n - j for j in range(int(k)))) / math.factorial(int(k))
+
+
+choose.__doc__ = FUNCTIONS["choose"].meaning
 
 
 def diff(expression: Any, x: Any, order: Any = 1) -> Any:

@@ -22,6 +22,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.explain.document import Prose
 from exactrisk.explain.notation import trees
 from exactrisk.explain.notation.trees import Notation, digits, symbol
+from exactrisk.functions.catalogue import is_special
 from exactrisk.numbers.number import Quantity, term_of
 from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.parser import parse_expression
@@ -188,7 +189,7 @@ def is_writable(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(map(is_writable, value))
     terms = subterms(formula(value)) if isinstance(value, Quantity | Term) else ()
-    return not any(each.op in ("implicit", "cases", "integral") for each in terms)
+    return not any(is_special(each) or each.op in ("cases", "integral") for each in terms)
 
 
 def wants_decimals(value: Any) -> bool:

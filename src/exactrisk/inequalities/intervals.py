@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball, normal_cdf
-from exactrisk.algebra.signs import ANY, Signs
+from exactrisk.algebra.balls import ball
+from exactrisk.algebra.normal_form import closed_signs
+from exactrisk.algebra.signs import ANY, NEGATIVE, POSITIVE, Signs, of_ball, verdict
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.exact.rationals import bit_size
+from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.functions.elementary import EXP, LOG
+from exactrisk.terms.function import Branch, Declaration, X
 from exactrisk.terms.term import Expr, Term, fold
 
 EXACT_BITS = 4_000
@@ -75,17 +80,6 @@ WHOLE = Interval()
 _NOT_NEGATIVE = of_signs(ANY - {-1})
 _ZERO = End(Fraction(0), False)
 
-# Each increasing function: its ball, its domain, its range, and its one rational point.
-_INCREASING: dict[str, tuple[Callable[[arb], arb], Interval, Interval, tuple[int, Fraction]]] = {
-    "exp": (arb.exp, WHOLE, _between(0, math.inf), (0, Fraction(1))),
-    "log": (arb.log, _between(0, math.inf), WHOLE, (1, Fraction(0))),
-    "tanh": (arb.tanh, WHOLE, _between(-1, 1), (0, Fraction(0))),
-    "erf": (arb.erf, WHOLE, _between(-1, 1), (0, Fraction(0))),
-    "atanh": (arb.atanh, _between(-1, 1), WHOLE, (0, Fraction(0))),
-    "atan": (arb.atan, WHOLE, _between(-1.5708, 1.5708), (0, Fraction(0))),
-    "Phi": (normal_cdf, WHOLE, _between(0, 1), (0, Fraction(1, 2))),
-}
-
 
 def interval(expr: Expr, known: Mapping[Term, Interval]) -> Interval:
     """Bounds on the term where it is defined, given bounds on some terms, such as variables."""
@@ -115,7 +109,7 @@ def _combined(term: Term, args: list[Interval]) -> Interval:
         case "pow", [x, _] if isinstance(term.args[1], Fraction):
             return _power(x, term.args[1])
         case "pow", [x, y] if x.signs == {1}:
-            return _increasing("exp", _multiply(y, _increasing("log", x)))
+            return _image(EXP, _multiply(y, _image(LOG, x)))
         case "pow", [x, _] if -1 not in x.signs:
             return _NOT_NEGATIVE
         case "abs", [x]:
@@ -128,8 +122,8 @@ def _combined(term: Term, args: list[Interval]) -> Interval:
             return Interval(max(x.low for x in args), max((x.high for x in args), key=_as_upper))
         case "cases", _:
             return _hull(*(end for x in args[1::2] for end in x))
-        case op, [x] if op in _INCREASING:
-            return _increasing(op, x)
+        case op, _ if op in FUNCTIONS:
+            return _of_function(FUNCTIONS[op], term, args)
         case "pi" | "implicit", _ if not term.variables:
             return _of_ball(ball(term))
     return WHOLE
@@ -201,15 +195,83 @@ def _power(x: Interval, exponent: Fraction) -> Interval:
     return Interval(image(x.low).low, image(x.high).high)
 
 
-def _increasing(op: str, x: Interval) -> Interval:
-    function, domain, values, (at, rational) = _INCREASING[op]
+def _of_function(function: Declaration, term: Term, args: list[Interval]) -> Interval:
+    """All that the declaration tells of the values."""
+    if function.inverse is not None:
+        return _image(function, args[0])
+    known = dict(zip(function.parameters, args, strict=True))
 
-    def image(end: End) -> Interval:
-        if end.value == at:
-            return Interval(*[End(rational, end.is_open)] * 2)
-        if isinstance(end.value, float):
-            return values
-        return _of_ball(function(rational_ball(end.value)))
+    def holds(condition: Term) -> bool:
+        return verdict(condition, lambda gap: interval(gap, known).signs) is True
 
-    x = x.narrowed(domain)
-    return Interval(image(x.low).low, image(x.high).high).narrowed(values)
+    found = _image(function, args[0]) if len(args) == 1 else WHOLE
+    if not term.variables:
+        found = found.narrowed(_of_ball(ball(term)))
+    if function.definition is not None:
+        found = found.narrowed(interval(function.definition, known))
+    for lower, upper, condition in function.bounds:
+        if isinstance(lower, Fraction) and isinstance(upper, Fraction) and holds(condition):
+            found = found.narrowed(Interval(End(lower, False), End(upper, False)))
+    if function.sign and holds(function.sign.condition):
+        signs = closed_signs(function.at(function.sign.right, term.args))
+        found = found.narrowed(of_signs(signs))
+    return found
+
+
+def _image(function: Declaration, x: Interval) -> Interval:
+    """The values on an interval, from those on its parts between the ends of the branches."""
+    if function.inverse is not None:
+        [branch] = function.branches
+        x = x.narrowed(Interval(End(branch.low, False), End(branch.high, False)))
+        return _on_branch(function, branch, x)
+    ends = sorted({e for b in function.branches for e in b[:2] if x.low.value < e < x.high.value})
+    images = []
+    for part in map(
+        Interval, *zip(*pairwise([x.low, *(End(e, False) for e in ends), x.high]), strict=True)
+    ):
+        holding = (
+            b for b in function.branches if b.low <= part.low.value and part.high.value <= b.high
+        )
+        found = next(holding, None)
+        images.append(_on_branch(function, found, part) if found else _by_ball(function, part))
+    return _hull(*(end for image in images for end in image))
+
+
+def _on_branch(function: Declaration, branch: Branch, x: Interval) -> Interval:
+    def at(end: End) -> Interval:
+        if branch.low < end.value < branch.high:
+            return _at_end(function, end)
+        limit = branch.start if end.value <= branch.low else branch.end
+        if isinstance(limit, Term):
+            return _of_ball(ball(limit))
+        return Interval(
+            *[End(limit, end.is_open or isinstance(limit, float) or isinstance(end.value, float))]
+            * 2
+        )
+
+    first, last = (x.low, x.high)[:: branch.direction]
+    least, most = (End(branch.low, False), End(branch.high, False))[:: branch.direction]
+    return Interval(at(first).low, at(last).high).narrowed(Interval(at(least).low, at(most).high))
+
+
+def _at_end(function: Declaration, end: End) -> Interval:
+    """The value at an end of an interval on which the function is strictly monotone."""
+    assert isinstance(end.value, Fraction)
+    if abs(end.value) <= 100 and (value := function.rational_value([end.value])) is not None:
+        return Interval(*[End(value, end.is_open)] * 2)
+    return _of_ball(function.ball([rational_ball(end.value)]))
+
+
+def _by_ball(function: Declaration, x: Interval) -> Interval:
+    (low, _), (high, _) = x
+    if isinstance(low, float) or isinstance(high, float):
+        return WHOLE
+    span = rational_ball(low).union(rational_ball(high))
+    found = _of_ball(function.ball([span]))
+    # A finite ball has no pole in it, so there a slope of one sign makes the function monotone.
+    slope = None if found == WHOLE or function.jumps else function.partial(0, [X])
+    direction = ANY if slope is None else of_ball(ball(slope, {X.data: span}))
+    if direction not in (POSITIVE, NEGATIVE):
+        return found
+    first, last = (x.low, x.high)[:: min(direction)]
+    return Interval(_at_end(function, first).low, _at_end(function, last).high)

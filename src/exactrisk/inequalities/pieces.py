@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from exactrisk.algebra.effort import step
 from exactrisk.algebra.signs import ALLOWED, ANY, POSITIVE
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.region import Region
 from exactrisk.terms.term import (
     RELATIONS,
@@ -91,9 +92,9 @@ def _definition(term: Term, region: Region) -> list[Piece] | None:
             k = term_for(StandIn(repr(term), Kind.INTEGER, 0, term))
             excess = x - k if term.op == "floor" else k - x
             return [(node("and", node(">=", excess, 0), node("<", excess, 1)), k)]
-        case "implicit", (x,) if term.data.undoes:
+        case op, (x,) if op in FUNCTIONS and (undone := FUNCTIONS[op].undoes):
             z = term_for(StandIn(repr(term), Kind.REAL, 0, term))
-            return [(node("=", x, node(term.data.undoes, z)), z)]
+            return [(node("=", x, node(undone, z)), z)]
         case "pow", (-1, Term()):
             return [(TRUE, Fraction(1)), (TRUE, Fraction(-1))]
         case "pow", (x, Term() as y) if region.signs(x) != POSITIVE:

@@ -26,9 +26,11 @@ from exactrisk.algebra.signs import (
     opposite,
     product,
 )
+from exactrisk.functions.catalogue import rising_function
 from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, of_signs
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import (
+    TRUE,
     Expr,
     Kind,
     Term,
@@ -220,8 +222,10 @@ class Region(Facts):
         """a - b, if the atom is f(a) - f(b) for a rising f, and so has the same sign."""
         terms = sorted(self.algebra.sums.get(atom, {}).items(), key=lambda term: term[1])
         match [(list(powers), coefficient) for powers, coefficient in terms]:
-            case [([(Term(op="Phi" | "atan") as b, 1)], -1), ([(Term() as a, 1)], 1)]:
-                return a.args[0] - b.args[0] if a.op == b.op else None
+            case [([(Term() as b, 1)], -1), ([(Term() as a, 1)], 1)] if a.op == b.op:
+                # A function with a smaller domain would lose its side conditions.
+                if (f := rising_function(a.op)) and f.defined is TRUE and f.symmetry:
+                    return a.args[0] - b.args[0]
         return None
 
     def _constrained(self, term: Term, signs: Signs) -> Region:

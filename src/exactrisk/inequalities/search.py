@@ -25,6 +25,7 @@ from exactrisk.algebra.signs import (
     product,
 )
 from exactrisk.algebra.writing import length
+from exactrisk.functions.catalogue import rising_function
 from exactrisk.inequalities.elimination import Elimination, cuts_at_zeros
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.line import Line, relaxed
@@ -192,9 +193,12 @@ def _by_factors(
 
 
 def _of_atom(atom: Term, region: Region, wanted: Signs, depth: int) -> Finding:
-    if atom.op not in ("log", "atan"):
+    """A rising function has the sign of its argument's distance from its zero."""
+    rising = rising_function(atom.op)
+    points = [left.args[0] for left, right, *_ in rising.identities if right == 0] if rising else []
+    if not points:
         return examine(atom, region, wanted, depth)
-    inner = examine(atom.args[0] - int(atom.op == "log"), region, wanted, depth)
+    inner = examine(atom.args[0] - points[0], region, wanted, depth)
     return Finding(atom, inner.signs, region.conditions, Method.READING, [inner])
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from exactrisk.exact.errors import Undecided
+from exactrisk.functions.catalogue import side_condition
 from exactrisk.kernel.lemmas import domain
 from exactrisk.kernel.polynomial import ONE, Polynomial, constant, product, total
-from exactrisk.terms.domains import side_condition
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, is_pointwise, node, subterms
 from exactrisk.terms.text import term_text
 

@@ -17,7 +17,7 @@ from typing import Any, Literal, TypeAlias
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.terms.domains import SideCondition, is_whole
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import TRUE, Expr, Term, node, replaced, subterms, variable
 
 Final: TypeAlias = Literal["ratio", "minimax"] | None
@@ -60,7 +60,7 @@ class StoppingRule:
 
 
 @dataclass(frozen=True)
-class Chance(Implicit):
+class Chance(Function):
     """The probability of an event of a rule, when the observations have the density `law`."""
 
     event: Event

@@ -19,8 +19,7 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
-from exactrisk.terms.implicit import Implicit
-from exactrisk.terms.term import PI, Expr, Term, node, replaced
+from exactrisk.terms.term import PI, Expr, node, replaced
 
 
 class Family(Law):
@@ -219,20 +218,4 @@ class Trials(CountingFamily):
         return f"1 + {self.failures}"
 
 
-@dataclass(frozen=True)
-class Factorial(Implicit):
-    """x!, which the Poisson mass needs."""
-
-    def ball(self, args: Any) -> Any:
-        return (args[0] + 1).gamma()
-
-    def text(self, args: Any) -> str:
-        return f"factorial({args[0]})"
-
-    def sympy(self, args: Any) -> Any:
-        import sympy
-
-        return sympy.factorial(args[0])
-
-
-FACTORIAL_OF_X = Term("implicit", [X], Factorial())
+FACTORIAL_OF_X = node("factorial", X)

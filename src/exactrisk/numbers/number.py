@@ -15,6 +15,7 @@ from exactrisk.algebra.writing import length
 from exactrisk.exact.errors import InputError, Undecided, Undefined, suggestion
 from exactrisk.exact.printing import SHOWN_DIGITS, brief_text, decimal_text, is_short
 from exactrisk.exact.reading import columns_of, kind_of, read_rational
+from exactrisk.functions.catalogue import is_special
 from exactrisk.numbers.assumptions import (
     IN_FORCE,
     facts_in_force,
@@ -199,7 +200,7 @@ def extended(op: str, *operands: Any) -> Any:
 
 
 def tidied(value: Number) -> Number:
-    """The same number in normal form, unless that is clearly the longer, as it is for tanh(1)."""
+    """The same number in normal form, unless that is clearly the longer."""
     if not isinstance(value, Quantity):
         return value
     reduced = simplified(value.term)
@@ -337,7 +338,7 @@ def brief_number(value: Number | int | float) -> str:
 def closed_form_text(value: Real, longest: int = 80) -> str | None:
     """The closed form in the claims language, if there is one and it is short."""
     for count, term in enumerate(subterms(value.term)):
-        if term.op == "implicit" or count > longest:
+        if is_special(term) or count > longest:
             return None
     text = term_text(value.term, width=longest + 1)
     return text if " ... " not in text else None

@@ -56,7 +56,8 @@ _COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "⌈": r"\lceil",
     "⌉": r"\rceil",
 }
-_OPERATORS = ("exp", "log", "min", "max", "tanh", "arctan")
+# The words that LaTeX itself has a command for; any other is set by \operatorname.
+_OPERATORS = re.compile(r"exp|log|min|max|(arc)?(sin|cos|tan)|(sin|cos|tan)h")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 
 
@@ -110,7 +111,7 @@ class TexMath:
     def _atom(self, atom: Glyph) -> str:
         sign = self._sign(atom.text)
         match atom.role:
-            case Role.WORD if atom.text in _OPERATORS:
+            case Role.WORD if _OPERATORS.fullmatch(atom.text):
                 return f"\\{atom.text}"
             case Role.WORD:
                 is_plain = atom.text.isascii() and atom.text.isalnum()

@@ -20,8 +20,10 @@ _NAMES_BY_MODULE = {
     "solvers.compound": "compound_risk empirical_bayes_risk split_risk stratified_risk "
     "compound_decide",
     "solvers.abstract": "integral",
-    "evaluation.functions": "pi e inf sqrt exp log floor ceil choose tanh atanh atan erf sign Phi "
-    "abs min max sum len diff",
+    "evaluation.functions": "pi e inf sqrt exp log Phi Phi_inverse erf erfc sinh cosh tanh atanh "
+    "sin cos tan asin atan gamma factorial choose digamma polygamma gamma_lower gamma_upper "
+    "beta_lower noncentral_gamma_lower noncentral_gamma_upper abs sign floor ceil min max sum len "
+    "diff",
 }
 
 MODULES = {

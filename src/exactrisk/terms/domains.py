@@ -13,18 +13,11 @@ class SideCondition(NamedTuple):
     failure: str  # what has happened where the condition is false
 
 
-def side_condition(term: Term) -> SideCondition | None:
-    """What the term's own operation needs of its arguments."""
+def arithmetic_condition(term: Term) -> SideCondition | None:
+    """What a quotient or a power needs of its arguments."""
     match term.op, term.args:
         case "div", (_, divisor):
             return SideCondition(node("!=", divisor, 0), "division by zero")
-        case "sqrt", (x,):
-            return SideCondition(node(">=", x, 0), "the square root of a negative number")
-        case "log", (x,):
-            return SideCondition(node(">", x, 0), "the logarithm of a number that is not positive")
-        case "atanh", (x,):
-            inside = node("and", node("<", -1, x), node("<", x, 1))
-            return SideCondition(inside, "atanh of a number that is not between -1 and 1")
         case "pow", (base, exponent):
             return _power_condition(base, exponent)
     return None

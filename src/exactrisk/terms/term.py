@@ -4,10 +4,11 @@
 | ----------------------------------- | ----------------------------- | ------------------ |
 | add, mul, min, max                  | one or more numbers           |                    |
 | sub, div, pow                       | two numbers                   |                    |
-| neg, and each name in FUNCTIONS     | one number                    |                    |
+| neg                                 | one number                    |                    |
+| the name of a declared function     | its arguments                 |                    |
 | pi                                  |                               |                    |
 | variable                            |                               | a Variable         |
-| implicit                            | any numbers                   | an Implicit        |
+| implicit                            | any numbers                   | a Function         |
 | cases                               | condition, value, condition...|                    |
 | integral                            | integrand, condition          |                    |
 | each key of RELATIONS               | two numbers                   |                    |
@@ -30,10 +31,6 @@ from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
-FUNCTIONS = (
-    *("sqrt", "exp", "log", "tanh", "atanh", "atan", "erf", "Phi"),
-    *("abs", "sign", "floor", "ceil"),
-)
 RELATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
     "!=": operator.ne,

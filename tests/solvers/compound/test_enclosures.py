@@ -10,8 +10,8 @@ from functools import cache
 import pytest
 from flint import acb, arb
 
-from exactrisk.algebra.balls import normal_cdf
 from exactrisk.exact.balls import precision
+from exactrisk.functions.normal import normal_cdf
 from exactrisk.solvers.compound import integral
 from exactrisk.solvers.compound.definitions import CountedError, DrawnError
 from exactrisk.solvers.compound.integral import Miss, lone_miss

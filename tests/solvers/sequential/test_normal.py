@@ -9,9 +9,9 @@ import pytest
 from flint import arb
 
 import exactrisk as er
-from exactrisk.algebra.balls import normal_cdf
 from exactrisk.decisions.sequential import Action
 from exactrisk.exact.balls import endpoints, precision
+from exactrisk.functions.normal import normal_cdf
 from tests.solvers.sequential.reference import is_near
 from tests.support import verdict
 

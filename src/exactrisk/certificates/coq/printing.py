@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import exact_text
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.language import ROOT_OF_ONE, expanded, is_algebraic
 from exactrisk.kernel.lemmas import Event, StoppingRule, is_chance
 from exactrisk.kernel.polynomial import unknown
@@ -72,8 +73,8 @@ def function_of_x(body: Code | str) -> Code:
 
 
 _INFIX = {"add": ("+", CoqLevel.SUM), "sub": ("-", CoqLevel.SUM), "mul": ("*", CoqLevel.PRODUCT)}
-_REAL = {"min": "Rmin", "max": "Rmax", "abs": "Rabs", "sqrt": "sqrt", "log": "ln"}
-_REAL |= {name: name for name in ("exp", "tanh", "atan")}
+_REAL = {"min": "Rmin", "max": "Rmax"}
+_REAL |= {name: each.spelling.coq for name, each in FUNCTIONS.items() if each.spelling.coq}
 _WHOLE = {"min": "Z.min", "max": "Z.max", "abs": "Z.abs", "neg": "Z.opp"}
 _EVENTS = {
     Event.LOW: "Low",

@@ -210,9 +210,6 @@ def built_in(name: str, args: Sequence[Subformula]) -> Subformula | None:
             return _made_of(args, BinomialBox(n.boxes, k.boxes))
         case "factorial", [n]:
             return run([n.within(Binding.ATOM), Glyph(Role.SYMBOL, "!")], Binding.POWER)
-        case "atan" | "atanh" | "sign", [_]:
-            word = {"atan": "arctan", "atanh": "artanh", "sign": "sgn"}[name]
-            return call(atom(Role.WORD, word), args)
     return None
 
 

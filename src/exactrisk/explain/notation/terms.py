@@ -11,6 +11,7 @@ from exactrisk.explain.notation import layout, leaves
 from exactrisk.explain.notation.boxes import COMMA, THIN_SPACE, WORD_SPACE, Glyph, Role
 from exactrisk.explain.notation.layout import Subformula, atom
 from exactrisk.explain.notation.trees import Notation, parsed
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.syntax.tree import Name
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Kind, Term, fold
 from exactrisk.terms.text import Binding, term_text
@@ -99,7 +100,8 @@ def _piece(term: Term, args: list[Subformula]) -> Subformula:
 
 
 def _applied(function: str, args: list[Subformula]) -> Subformula:
-    return layout.built_in(function, args) or layout.call(leaves.name(function), args)
+    word = FUNCTIONS[function].spelling.tex if function in FUNCTIONS else None
+    return layout.built_in(function, args) or layout.call(leaves.name(word or function), args)
 
 
 def _as_typed(term: Term, args: list[Subformula]) -> Subformula | None:

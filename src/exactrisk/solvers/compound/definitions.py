@@ -13,14 +13,15 @@ from functools import cache
 
 from flint import arb, ctx
 
-from exactrisk.algebra.balls import ball, normal_cdf
+from exactrisk.algebra.balls import ball
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import progress
 from exactrisk.exact.printing import exact_text
+from exactrisk.functions.normal import normal_cdf
 from exactrisk.solvers.compound.integral import Miss, lone_miss
 from exactrisk.solvers.compound.others import CountedOthers, DrawnOthers
 from exactrisk.solvers.compound.quadrature import between
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr
 from exactrisk.terms.text import term_text
 
@@ -35,7 +36,7 @@ def _size_in_bits(x: arb) -> int:
 
 
 @dataclass(frozen=True)
-class PluginError(Implicit):
+class PluginError(Function):
     n: int
 
     def ball(self, args: Sequence[arb]) -> arb:

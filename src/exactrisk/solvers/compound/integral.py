@@ -19,7 +19,7 @@ from typing import TypeVar
 
 from flint import acb, arb, ctx
 
-from exactrisk.algebra.balls import normal_cdf
+from exactrisk.functions.normal import normal_cdf
 from exactrisk.solvers.compound.others import EntireCdf, Others
 from exactrisk.solvers.compound.quadrature import between, integrate, turning_point
 

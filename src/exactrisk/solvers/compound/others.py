@@ -11,10 +11,10 @@ from typing import ClassVar
 
 from flint import acb, acb_poly, arb, arb_poly, ctx
 
-from exactrisk.algebra.balls import normal_cdf
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.functions.normal import normal_cdf
 
 MOST_HARMONICS = 50_000
 

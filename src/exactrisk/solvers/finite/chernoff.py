@@ -24,7 +24,7 @@ from exactrisk.solvers.finite.arithmetic import share
 from exactrisk.solvers.finite.distances import affinity, chains_of, short_sum
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.transfer import carried
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr, Term, variables_of
 
 _Pairs: TypeAlias = tuple[tuple[Expr, Expr] | None, ...]  # two masses; None if one of them is 0
@@ -87,7 +87,7 @@ def _pairs(first: FiniteLaw, second: FiniteLaw) -> _Pairs:
 
 
 @dataclass(frozen=True)
-class _Information(Implicit):
+class _Information(Function):
     """The Chernoff information of a first observation and so many transitions."""
 
     affordable_bits: ClassVar[int] = 2048

@@ -11,11 +11,13 @@ from typing import TypeAlias
 
 from exactrisk.algebra.sign import evident_sign
 from exactrisk.exact.rationals import bit_size
-from exactrisk.functions.special import (
-    BetaTail,
-    GammaTail,
-    LongPower,
-    NoncentralGammaTail,
+from exactrisk.functions.powers import LongPower
+from exactrisk.functions.tails import (
+    BETA_LOWER,
+    GAMMA_LOWER,
+    GAMMA_UPPER,
+    NONCENTRAL_GAMMA_LOWER,
+    NONCENTRAL_GAMMA_UPPER,
 )
 from exactrisk.terms.building import ONE, ZERO, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, variables_of
@@ -50,7 +52,9 @@ def gamma(shape: Fraction, rate: Expr) -> Tails:
 
 def noncentral_gamma(shape: Fraction, mean: Expr, rate: Expr) -> Tails:
     def tails(x: Expr) -> tuple[Expr, Expr]:
-        lower, upper = (NoncentralGammaTail(side)(shape, mean, rate * x) for side in (False, True))
+        lower, upper = (
+            tail(shape, mean, rate * x) for tail in (NONCENTRAL_GAMMA_LOWER, NONCENTRAL_GAMMA_UPPER)
+        )
         return _by_smaller(lower, upper, shape + mean - rate * x)
 
     return lambda x: tails(x)[0], lambda x: tails(x)[1]
@@ -68,7 +72,7 @@ def gamma_tails(shape: Expr, z: Expr) -> tuple[Expr, Expr]:
             terms.append(terms[-1] * z / k)
         upper = node("exp", -z) * _total(terms)
         return 1 - upper, upper
-    return _by_smaller(GammaTail(False)(shape, z), GammaTail(True)(shape, z), shape - z)
+    return _by_smaller(GAMMA_LOWER(shape, z), GAMMA_UPPER(shape, z), shape - z)
 
 
 def negative_binomial(n: int, p: Expr) -> Tails:
@@ -78,7 +82,7 @@ def negative_binomial(n: int, p: Expr) -> Tails:
         if n == 1 or (isinstance(k, Fraction) and _is_short(k + n, p)):
             upper = _too_few_successes(n, k, p)
             return 1 - upper, upper
-        lower, upper = BetaTail()(Fraction(n), k, p), BetaTail()(k, Fraction(n), 1 - p)
+        lower, upper = BETA_LOWER(Fraction(n), k, p), BETA_LOWER(k, Fraction(n), 1 - p)
         return _by_smaller(lower, upper, n * (1 - p) - k * p)
 
     return lambda k: tails(k)[0], lambda k: tails(k)[1]

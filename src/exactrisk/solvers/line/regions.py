@@ -13,6 +13,7 @@ from exactrisk.decisions.rule import WrittenRule
 from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import counted
+from exactrisk.functions.catalogue import side_condition
 from exactrisk.laws.line import X, constant, sign_chart, sign_of, term_at
 from exactrisk.laws.outcomes import TOTAL, Outcome, density_of
 from exactrisk.numbers.assumptions import is_true
@@ -31,7 +32,6 @@ from exactrisk.solvers.line.integers import at_integer, sampled
 from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.terms.building import ONE, ZERO
-from exactrisk.terms.domains import side_condition
 from exactrisk.terms.term import (
     RELATIONS,
     Expr,

@@ -14,7 +14,7 @@ from exactrisk.exact.balls import precision
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.memory import remembered_property
 from exactrisk.numbers.number import Number, Real, apply
-from exactrisk.terms.implicit import Implicit
+from exactrisk.terms.function import Function
 from exactrisk.terms.term import Term
 
 ROUGH_BITS = 8  # enough to see which values are 0, and which is the largest
@@ -120,7 +120,7 @@ class Mirrored:
 
 
 @dataclass(frozen=True)
-class Enclosed(Implicit):
+class Enclosed(Function):
     """One of the totals."""
 
     source: Enclosures

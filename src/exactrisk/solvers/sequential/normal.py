@@ -27,10 +27,10 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_poly
 
-from exactrisk.algebra.balls import normal_cdf
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.sequential import Action, Zones
 from exactrisk.exact.balls import rational_ball
+from exactrisk.functions.normal import normal_cdf
 from exactrisk.laws.families import Normal
 from exactrisk.numbers.number import Number, apply, term_of, tidied
 from exactrisk.solvers.sequential.pace import Pace

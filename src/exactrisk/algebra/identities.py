@@ -1,0 +1,290 @@
+"""Applying the identities that functions declare. No function is named here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from typing import Protocol
+
+from exactrisk.algebra.polynomials import (
+    UNIT,
+    Monomial,
+    NoForm,
+    Polynomial,
+    add,
+    as_constant,
+    constant,
+    scaled,
+    single,
+    subtract,
+)
+from exactrisk.algebra.signs import ANY, POSITIVE, Signs, verdict
+from exactrisk.algebra.writing import length
+from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.terms.binding import Slot
+from exactrisk.terms.building import sum_of
+from exactrisk.terms.function import Declaration, Identity, X, Y
+from exactrisk.terms.term import Expr, Term, fold, replaced, subterms, variables_of
+
+MOST_STEPS = 64  # of a recurrence; a rational argument may take the square of this
+MOST_ANGLES = 12  # that one argument is split into
+
+_DEFINED_BY = {
+    name: {term.op for term in subterms(each.definition) if term.op in FUNCTIONS} - {"sqrt"}
+    for name, each in FUNCTIONS.items()
+    if each.definition is not None and not each.is_unfolded
+}
+_RELATED = _DEFINED_BY.keys() | {name for name, each in FUNCTIONS.items() if each.addition}
+
+
+class Forms(Protocol):
+    """The part of the algebra that identities need."""
+
+    squares: dict[Term, Polynomial]
+
+    def form(self, expr: Expr) -> Polynomial: ...
+    def term(self, polynomial: Polynomial) -> Expr: ...
+    def signs(self, polynomial: Polynomial) -> Signs: ...
+    def factored(self, polynomial: Polynomial) -> Polynomial: ...
+    def expanded(self, polynomial: Polynomial) -> Polynomial: ...
+    def times(self, left: Polynomial, right: Polynomial) -> Polynomial: ...
+    def power(self, base: Polynomial, exponent: int) -> Polynomial: ...
+
+
+def applied(function: Declaration, args: Sequence[Polynomial], algebra: Forms) -> Polynomial:
+    """The normal form of a function of some normal forms."""
+    written = [algebra.term(arg) for arg in args]
+    if function.is_unfolded and function.definition is not None:
+        return algebra.form(function.at(function.definition, written))
+    for rewrite in (_by_identity, _by_period, _by_symmetry, _by_recurrence):
+        if (found := rewrite(function, written, algebra)) is not None:
+            return found
+    return _atom(function, written, algebra)
+
+
+def _atom(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial:
+    atom = function(*args)
+    if function.square is not None and atom not in algebra.squares:
+        # Its terms stay as they are: their normal form would ask for this one.
+        def part(term: Term, parts: list[Polynomial]) -> Polynomial:
+            if term.op == "sub":
+                return subtract(*parts)
+            if term.op == "pow":
+                return algebra.power(parts[0], int(as_constant(parts[1]) or 0))
+            return single(Term(term.op, args)) if term.op in FUNCTIONS else {}
+
+        algebra.squares[atom] = fold(function.square, constant, part)
+    return single(atom)
+
+
+def _holds(condition: Expr, algebra: Forms) -> bool:
+    """Whether a condition is known to hold. An equation must do so by its normal form."""
+    match condition:
+        case Term(op="and" | "or" as op, args=parts):
+            return (all if op == "and" else any)(_holds(part, algebra) for part in parts)
+        case Term(op="=", args=(left, right)):
+            return not algebra.factored(algebra.form(left - right))
+        case Term(op="!=", args=(left, right)) if variables_of(left - right):
+            return False
+    return verdict(condition, lambda gap: algebra.signs(algebra.form(gap)) or ANY) is True
+
+
+def _matches(pattern: Expr, expr: Expr, found: dict[Term, Expr], algebra: Forms) -> bool:
+    if not variables_of(pattern):
+        if isinstance(pattern, Fraction) or variables_of(expr):
+            return pattern == expr
+        return not algebra.factored(algebra.form(pattern - expr))
+    assert isinstance(pattern, Term)
+    if isinstance(pattern.data, Slot):
+        return found.setdefault(pattern, expr) == expr
+    return (
+        isinstance(expr, Term)
+        and (expr.op, len(expr.args)) == (pattern.op, len(pattern.args))
+        and all(
+            _matches(*pair, found, algebra) for pair in zip(pattern.args, expr.args, strict=True)
+        )
+    )
+
+
+def _by_identity(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+    term = function(*args)
+    rationals = [arg for arg in args if isinstance(arg, Fraction)]
+    is_exact = function.exact and len(rationals) == len(args)
+    is_exact = is_exact and _holds(function.domain(args), algebra)
+    if is_exact and (value := function.rational_value(rationals)) is not None:
+        return constant(value)
+    for identity in function.identities:
+        found: dict[Term, Expr] = {}
+        pairs = zip(identity.left.args, args, strict=True)
+        if not all(_matches(*pair, found, algebra) for pair in pairs):
+            continue
+        # The new argument is looked at before the condition, which is dearer, but may be undefined.
+        try:
+            is_of_use = _is_progress(identity, term, found, algebra)
+        except NoForm:
+            continue
+        if is_of_use and _holds(replaced(identity.condition, found), algebra):
+            return algebra.form(replaced(identity.right, found))
+    return None
+
+
+def _is_progress(identity: Identity, term: Term, found: dict[Term, Expr], algebra: Forms) -> bool:
+    """An identity that moves the argument must make it shorter or, if it is a number, smaller."""
+    old = term.args[-1]
+    if identity.is_for_rationals and not isinstance(old, Fraction):
+        return False
+    for again in (t for t in subterms(identity.right) if t.op == term.op and t.variables):
+        new = algebra.term(algebra.form(replaced(again.args[-1], found)))
+        if variables_of(old):
+            return length(new) < length(old)
+        return algebra.signs(algebra.form(old * old - new * new)) == POSITIVE
+    return True
+
+
+def _leans_positive(argument: Polynomial, algebra: Forms) -> bool:
+    """True of exactly one of a and -a: of the positive one, if it is known which that is."""
+    signs = algebra.signs(argument) - {0}
+    if len(signs) == 1:
+        return signs == POSITIVE
+    return min(algebra.factored(argument).values()) > 0
+
+
+def _by_symmetry(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+    if function.symmetry is None:
+        return None
+    sign, centre, level, side = function.symmetry
+    offset = subtract(algebra.form(args[0]), constant(centre))
+    if not algebra.factored(offset) or _leans_positive(offset, algebra) == (side > 0):
+        return None
+    mirrored = [algebra.term(subtract(constant(centre), offset))]
+    found = _by_identity(function, mirrored, algebra)
+    value = _atom(function, mirrored, algebra) if found is None else found
+    return add(scaled(value, sign), constant(level - sign * level))
+
+
+def _by_period(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+    """Take whole periods out of the argument; and quarters, given an addition formula."""
+    if function.period is None:
+        return None
+    [(unit, size)] = algebra.form(function.period).items()
+    argument = algebra.expanded(algebra.form(args[0]))
+    parts = 4 if function.addition else 1
+    share = from_flint(argument.get(unit, 0 * size) / size) * parts
+    if not (turns := round(share)):  # a tie goes to 0, and so does its mirror image
+        return None
+    rest = algebra.term(subtract(argument, {unit: size * turns / parts}))
+    if function.addition is None or turns % parts == 0:
+        return algebra.form(function(rest))
+    if rest == 0 and 0 < turns < parts:  # the identities should have given this value
+        return None
+    angle = algebra.term({unit: size * (turns % parts) / parts})
+    return algebra.form(replaced(function.addition, {X: rest, Y: angle}))
+
+
+def _by_recurrence(
+    function: Declaration, args: Sequence[Expr], algebra: Forms
+) -> Polynomial | None:
+    """Bring the constant part of the argument into [0, 1), as far as the domain allows."""
+    if function.recurrence is None:
+        return None
+    *fixed, start = args
+    argument = algebra.expanded(algebra.form(start))
+    whole = int(argument[UNIT].floor()) if UNIT in argument else 0
+    if not whole or abs(whole) > MOST_STEPS ** (2 if isinstance(start, Fraction) else 1):
+        return None
+
+    def shifted(steps: int) -> list[Expr]:
+        return [*fixed, algebra.term(add(argument, constant(steps)))]
+
+    def is_defined(steps: int) -> bool:
+        return _holds(function.domain(shifted(steps)), algebra)
+
+    # A step up stays in the domain. A step down may not: gamma(x + 1) has a value at x = 0.
+    last = -whole if whole < 0 else next((k for k in range(-whole, 0) if is_defined(k)), 0)
+    if not last:
+        return None
+    found = _by_identity(function, shifted(last), algebra)
+    value = _atom(function, shifted(last), algebra) if found is None else found
+    for k in range(last, 0) if last < 0 else reversed(range(last)):
+        factor, addend = (algebra.form(function.at(f, shifted(k))) for f in function.recurrence)
+        if last < 0:
+            value = add(algebra.times(algebra.factored(factor), value), addend)
+        else:
+            value = algebra.times(subtract(value, addend), algebra.power(factor, -1))
+    return value
+
+
+def related(expr: Expr, algebra: Forms) -> Expr:
+    """An equal term in which functions that are tied to one another have become the same atoms.
+
+    On its own, a tangent or the sine of 2*x is left as people wrote it.
+    """
+    terms = [term for term in subterms(expr, _is_opaque) if term.op in _RELATED]
+    if not terms:
+        return expr
+    ops = {term.op for term in subterms(expr, _is_opaque)}
+    periodic = [term for term in terms if FUNCTIONS[term.op].period]
+    names = {t.op for t in terms if ops & _DEFINED_BY.get(t.op, set())}
+    names |= {term.op for term in periodic if len(periodic) > 1}
+    return _over_common_angles(unfolded(expr, names), algebra)
+
+
+def unfolded(expr: Expr, names: set[str]) -> Expr:
+    """The term with each of these functions replaced by its definition, if it has one."""
+
+    def rebuilt(term: Term, args: list[Expr]) -> Expr:
+        if term.op in names and (definition := FUNCTIONS[term.op].definition) is not None:
+            return FUNCTIONS[term.op].at(definition, args)
+        return Term(term.op, args, term.data)
+
+    return fold(expr, lambda number: number, rebuilt)
+
+
+def _is_opaque(term: Term) -> bool:
+    return term.op in ("cases", "integral")
+
+
+def _over_common_angles(expr: Expr, algebra: Forms) -> Expr:
+    """Split the arguments, by the addition formulas, into multiples of as few angles as can be."""
+    terms = [
+        t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].addition
+    ]
+    if len({term.args for term in terms}) < 2:
+        return expr
+    try:
+        arguments = {term: algebra.expanded(algebra.form(term.args[0])) for term in terms}
+    except NoForm:
+        return expr
+    units: dict[Monomial, Fraction] = {}
+    for argument in arguments.values():
+        for powers, coefficient in argument.items():
+            a, b = from_flint(coefficient), units.get(powers, Fraction(0))
+            units[powers] = Fraction(
+                gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator)
+            )
+
+    def angles(term: Term) -> Iterator[Expr]:
+        turn = algebra.form(FUNCTIONS[term.op].period or Fraction(0))
+        for powers, coefficient in arguments[term].items():
+            times = from_flint(coefficient) / units[powers]
+            count = 1 if powers in turn or abs(times) > MOST_ANGLES else int(abs(times))
+            yield from [algebra.term({powers: coefficient / to_flint(count)})] * count
+
+    parts = {term: list(angles(term)) for term in terms}
+    return replaced(
+        expr, {t: _of_sum(t.op, each) for t, each in parts.items() if 1 < len(each) <= MOST_ANGLES}
+    )
+
+
+def _of_sum(name: str, angles: Sequence[Expr]) -> Expr:
+    """A function of a sum, in terms of functions of the addends."""
+    formula = FUNCTIONS[name].addition
+    if formula is None or len(angles) == 1:
+        return FUNCTIONS[name](sum_of(angles))
+    halves = {X: angles[: len(angles) // 2], Y: angles[len(angles) // 2 :]}
+    calls = (term for term in subterms(formula) if term.op in FUNCTIONS)
+    return replaced(
+        formula, {t: _of_sum(t.op, h) for t in calls for x, h in halves.items() if t.args == (x,)}
+    )

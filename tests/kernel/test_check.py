@@ -121,4 +121,4 @@ def test_the_kernel_imports_only_the_standard_library_and_the_layers_below():
     sources = [path.read_text() for path in Path(kernel.__file__).parent.glob("*.py")]
     imported = set(re.findall(r"^ *(?:from|import) (\w+)(?:\.(\w+))?", "\n".join(sources), re.M))
     foreign = {name for name in imported if name[0] not in sys.stdlib_module_names}
-    assert foreign == {("exactrisk", layer) for layer in ("exact", "terms", "kernel")}
+    assert foreign == {("exactrisk", layer) for layer in ("exact", "terms", "functions", "kernel")}

@@ -139,7 +139,7 @@ def test_irrational_sympy_numbers_are_read():
     assert er.minimax(er.problem(er.Normal(0, 1), er.Normal(sympy.pi, 1))).risk == er.Phi(
         -er.pi / 2
     )
-    for unreadable in sympy.I, sympy.sin(1), (-8) ** sympy.Rational(1, 3):
+    for unreadable in sympy.I, sympy.zeta(3), (-8) ** sympy.Rational(1, 3):
         with pytest.raises(InputError):
             er.Normal(unreadable, 1)
 

@@ -83,8 +83,8 @@ def test_a_density_may_be_written_with_sympy():
         return er.bayes(er.problem(law, er.Exponential(1)), "1/2").risk
 
     assert bayes_risk(sympy) == bayes_risk(er)
-    with pytest.raises(er.InputError, match="sin"):
-        er.density(lambda x: sympy.sin(x) / 2, 0, er.pi)
+    with pytest.raises(er.InputError, match="zeta"):
+        er.density(lambda x: sympy.zeta(x) / 2, 0, er.pi)
 
 
 def least_overlap(f1, f2):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 from math import gcd, lcm
 from typing import Protocol
 
@@ -36,7 +37,9 @@ _DEFINED_BY = {
     for name, each in FUNCTIONS.items()
     if each.definition is not None and not each.is_unfolded
 }
-_RELATED = _DEFINED_BY.keys() | {name for name, each in FUNCTIONS.items() if each.addition}
+_RELATED = _DEFINED_BY.keys() | {
+    name for name, each in FUNCTIONS.items() if each.addition or each.reflection
+}
 
 
 class Forms(Protocol):
@@ -228,7 +231,29 @@ def related(expr: Expr, algebra: Forms) -> Expr:
     periodic = [term for term in terms if FUNCTIONS[term.op].period]
     names = {t.op for t in terms if ops & _DEFINED_BY.get(t.op, set())}
     names |= {term.op for term in periodic if len(periodic) > 1}
-    return _over_common_angles(unfolded(expr, names), algebra)
+    return _over_common_angles(_reflected(unfolded(expr, names), algebra), algebra)
+
+
+def _reflected(expr: Expr, algebra: Forms) -> Expr:
+    """Write f(b) by f(1 - b), where f(a) occurs too and a + b is a whole number below 2.
+
+    Both have values, so b is not whole: one of a and b would be a pole.
+    """
+    terms = [
+        t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].reflection
+    ]
+    for first, second in combinations(terms, 2) if len(terms) <= MOST_ANGLES else ():
+        total = as_constant(algebra.form(first.args[0] + second.args[0]))
+        formula = FUNCTIONS[second.op].reflection
+        if (
+            first.op == second.op
+            and formula
+            and total is not None
+            and total % 1 == 0
+            and total <= 1
+        ):
+            return replaced(expr, {second: replaced(formula, {X: 1 - second.args[0]})})
+    return expr
 
 
 def unfolded(expr: Expr, names: set[str]) -> Expr:

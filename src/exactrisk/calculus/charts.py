@@ -17,9 +17,11 @@ from typing import NamedTuple, TypeAlias
 
 from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.identities import unfolded
 from exactrisk.algebra.polynomials import Exponent, NoForm, atoms_of
 from exactrisk.calculus.axis import Axis, between
 from exactrisk.calculus.differentiation import own_provisos
+from exactrisk.calculus.envelopes import by_envelopes, recurring_parts
 from exactrisk.calculus.forms import (
     Product,
     by_exponent,
@@ -40,6 +42,7 @@ from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.terms.building import ONE, ZERO, product_of, raised
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
@@ -345,7 +348,25 @@ class Charter:
         chart = self._of_polynomial(factor) or self._of_kinks(factor)
         if chart is None and factor.op != "add":
             chart = self._by_substitution(factor)
-        return chart or self._by_rolle(factor)
+        return chart or self._of_recurring(factor) or self._by_rolle(factor)
+
+    def _of_recurring(self, f: Term) -> Chart | None:
+        if not (parts := recurring_parts(f, self.axis)):
+            return None
+        if (plain := unfolded(f, {part.op for part in parts})) is not f:
+            return self.chart(plain)
+
+        def chart_of(bound: Expr, low: Extended, high: Extended) -> Chart:
+            return replace(self, low=low, high=high, derivatives=DERIVATIVES).chart(bound)
+
+        with attempt():
+            if chart := by_envelopes(f, self.low, self.high, self.axis, chart_of):
+                return chart
+        is_endless = isinstance(self.low, float) or isinstance(self.high, float)
+        if self.derivatives < 2 or (is_endless and any(FUNCTIONS[t.op].period for t in parts)):
+            raise NoChart(f"the zeros of {term_text(f, 80)} could not be isolated")
+        # A few derivatives may remove a singular part, such as a logarithm; more will not.
+        return replace(self, derivatives=min(self.derivatives - 1, 2))._by_rolle(f)
 
     def _by_rolle(self, f: Term) -> Chart:
         axis, algebra = self.axis, self._facts.algebra

@@ -13,6 +13,7 @@ from typing import TypeAlias, TypeVar
 from flint import arb
 
 from exactrisk.algebra.balls import ball
+from exactrisk.algebra.digits import floor
 from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.polynomials import NoForm
 from exactrisk.algebra.rewrites import Algebra
@@ -37,6 +38,7 @@ from exactrisk.terms.term import (
     Term,
     Variable,
     branches,
+    node,
     replaced,
     subterms,
     variables_of,
@@ -178,6 +180,8 @@ class _Expander(SeriesArithmetic):
                 return self.scaled(of(x), self._side(x))
             case "sign", (x,):
                 return constant(self._side(x))
+            case "floor" | "ceil", (x,):
+                return self._rounded(term.op, x)
             case "min" | "max", args:
                 winning = 1 if term.op == "max" else -1
                 return of(reduce(lambda a, b: a if self._side(a - b) == winning else b, args))
@@ -193,10 +197,28 @@ class _Expander(SeriesArithmetic):
                 return found
         raise Undecided(f"no expansion of {term} is known")
 
+    def _rounded(self, op: str, x: Expr) -> Series:
+        """Near a finite limit it is constant; far out it is within 1 of its argument."""
+        end = self.limit(self.expansion(x))
+        if isinstance(end, float):
+            return self.add(self.expansion(x), Series([], CONSTANT))
+        whole, inwards = self.algebra.reduced(node(op, end)), 1 if op == "floor" else -1
+        if variables_of(whole):
+            raise Undecided(f"whether {end} is a whole number is not known")
+        if not isinstance(whole, Fraction):
+            whole = Fraction(inwards * floor(inwards * end))
+        return constant(whole - inwards * (self._side(x - whole) == -inwards))
+
     def _declared(self, function: Declaration, term: Term) -> Series | None:
         """A Taylor series where the function is smooth; elsewhere, whatever it declares."""
         args = term.args
         *fixed, x = args
+        for left, right, condition, _ in function.identities if fixed else ():
+            holds = left.args == function.parameters and verdict(
+                function.at(condition, args), lambda gap: frozenset([self._side(gap)])
+            )
+            if holds:
+                return self.expansion(function.at(right, args))
         if function.is_unfolded or any(self._variable in variables_of(each) for each in fixed):
             return self._by_definition(function, args)
         end = self.limit(self.expansion(x))

@@ -13,6 +13,7 @@ from exactrisk.evaluation.values import Condition
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.truth import Truth
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.numbers import assumptions
 from exactrisk.numbers.number import Parametric
 from exactrisk.solvers.vocabulary import MODULES
@@ -48,7 +49,7 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         for source, conditions in zip(sources, parsed, strict=True):
             for _, condition in conditions:
                 for new in tree.names_in(condition):
-                    is_own = new.name not in MODULES or new is _ranged(condition)
+                    is_own = _is_number(new, condition) or new is _ranged(condition)
                     if is_own and new.name not in parameters:
                         kind = Kind.INTEGER if new.name in integers else Kind.REAL
                         parameters[new.name] = Parametric(variable(new.name, kind))
@@ -61,6 +62,16 @@ def evaluated(text: str, assumed: Sequence[str] = (), name: str = "<expression>"
         with Evidence() as evidence:
             value = value_of(source, parse_expression(source))
         yield value.given(evidence.choices) if isinstance(value, Truth) else value
+
+
+def _is_number(name: tree.Name, condition: Node) -> bool:
+    """Whether the name is not built in, or is that of a function, such as gamma, but not called."""
+
+    def is_called(node: Node) -> bool:
+        is_here = isinstance(node, tree.Call) and node.function is name
+        return is_here or any(map(is_called, tree.children(node)))
+
+    return name.name not in MODULES or (name.name in FUNCTIONS and not is_called(condition))
 
 
 def _ranged(condition: Node) -> Node | None:
@@ -76,7 +87,7 @@ def _subject(condition: Node) -> str | None:
     """The one name that `integer` speaks of, as in `for all`: n in n >= a, and k in 1 <= k <= n."""
     is_chain = isinstance(condition, tree.Comparison) and len(condition.operands) == 3
     part = tree.children(condition)[1] if is_chain else condition
-    names = (name for name in tree.names_in(part) if name.name not in MODULES)
+    names = (name for name in tree.names_in(part) if _is_number(name, part))
     return first.name if (first := min(names, key=lambda name: name.start, default=None)) else None
 
 

@@ -11,7 +11,7 @@ from flint import acb, arb, fmpq, fmpz
 
 from exactrisk.exact import rationals
 from exactrisk.functions.elementary import EXP, FLOOR, LOG, SQRT
-from exactrisk.functions.trigonometric import SIN
+from exactrisk.functions.trigonometric import COS, SIN
 from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
 from exactrisk.terms.function import (
     Bounds,
@@ -38,7 +38,7 @@ def _is_no_pole(x: Term) -> Term:
 
 def _between_poles(x: Term) -> Term:
     """The same, as a comparison of continuous terms: this sine is 0 just at 0, -1, -2, ..."""
-    return node("!=", SIN(PI * node("min", x, HALF)), 0)
+    return node("!=", SIN(PI * node("min", x, Fraction(1, 4))), 0)
 
 
 def _factorial(n: Fraction) -> Fraction | None:
@@ -50,8 +50,7 @@ def _bernoulli(k: int) -> Fraction:
     return rationals.from_flint(fmpq.bernoulli(k))
 
 
-# For x > 0, the partial sums of these two series lie by turns below and above the function
-# (NIST Digital Library of Mathematical Functions, 5.11(ii)).
+# For x > 0, the partial sums of these two series lie by turns below and above the function.
 def _log_gamma_series(x: Term, length: int) -> Expr:
     terms = (_bernoulli(k) / (k * (k - 1)) / x ** (k - 1) for k in range(2, 2 * length + 1, 2))
     return sum_of([(x - HALF) * LOG(x) - x + LOG(2 * PI) / 2, *terms])
@@ -110,6 +109,7 @@ GAMMA = Declaration(
     asymptotic=_stirling,
     identities=values("gamma", (1, 1), (HALF, SQRT(PI))),
     recurrence=(X, ZERO),
+    reflection=PI / (SIN(PI * X) * node("gamma", X)),
     exact=lambda x: _factorial(x - 1),
     spelling=Spelling("Gamma", sympy="gamma"),
     is_elementary=False,
@@ -132,6 +132,7 @@ DIGAMMA = Declaration(
     asymptotic=_far_digamma,
     identities=values("digamma", (HALF, node("digamma", 1) - 2 * LOG(2))),
     recurrence=(ONE, 1 / X),
+    reflection=node("digamma", X) + PI * COS(PI * X) / SIN(PI * X),
     spelling=Spelling(
         "psi", sympy="digamma", from_sympy=(("EulerGamma", lambda apply: -node("digamma", 1)),)
     ),

@@ -13,8 +13,8 @@ from exactrisk.exact.budget import deadline
 from exactrisk.functions.elementary import EXP, SQRT
 from exactrisk.functions.gamma import GAMMA
 from exactrisk.functions.normal import ERF, ERFC
-from exactrisk.terms.building import HALF, ONE, ZERO
-from exactrisk.terms.function import Bounds, Declaration, Identity, Spelling, X, parameter
+from exactrisk.terms.building import HALF, ONE, ZERO, product_of, sum_of
+from exactrisk.terms.function import Bounds, Declaration, Identity, Spelling, X, order_of, parameter
 from exactrisk.terms.term import Expr, node
 
 A, B, MEAN = parameter("a"), parameter("b"), parameter("mean")
@@ -147,6 +147,13 @@ def _poisson_mass(count: arb, mean: arb) -> arb:
 def _gamma_tail(name: str, is_upper: bool) -> Declaration:
     density = X ** (A - 1) * EXP(-X) / GAMMA(A)
     part = "uppergamma" if is_upper else "lowergamma"
+
+    def far_out(side: int, length: int) -> Expr | None:
+        """Integration by parts gives this series."""
+        terms = [product_of((A - j) / X for j in range(1, k + 1)) for k in range(length)]
+        upper = density * sum_of([*terms, order_of(X**-length)])
+        return None if side < 0 else upper if is_upper else 1 - upper
+
     return Declaration(
         name,
         f"The chance that a gamma variable of shape a > 0 and rate 1 lies "
@@ -158,6 +165,7 @@ def _gamma_tail(name: str, is_upper: bool) -> Declaration:
         partials=(None, -density if is_upper else density),
         bounds=(Bounds(ZERO, ONE, node("and", node(">", A, 0), node(">=", X, 0))),),
         sign=Identity(node(name, A, X), ONE, node(">", X, 0)),
+        asymptotic=far_out,
         definition=1 - node("gamma_lower", A, X) if is_upper else None,
         identities=(
             Identity(node(name, A, 0), ONE if is_upper else ZERO),

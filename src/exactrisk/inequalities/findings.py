@@ -22,6 +22,7 @@ class Method(StrEnum):
     ROLLE = "Rolle's theorem"
     MONOTONE = "the sign of a derivative"
     CONCAVE = "the sign of a second derivative"
+    PERIOD = "periodicity"
     LOGARITHM = "taking logarithms"
     SQUARE = "squaring"
     BISECTION = "ball bisection"

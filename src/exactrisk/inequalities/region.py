@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from exactrisk.algebra.digits import floor
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.facts import Facts
+from exactrisk.algebra.normal_form import is_transcendental
 from exactrisk.algebra.polynomials import Exponent, coefficients, monomial
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.signs import (
@@ -239,7 +240,10 @@ class Region(Facts):
         bounds = [_rounded(bound) for bound in self._bounds(term, signs)]
         if signs == ZERO and bounds:
             chosen = min(reversed(bounds), key=lambda bound: bound.variable.kind is Kind.INTEGER)
-            return self._with_value(term_for(chosen.variable), chosen.value)
+            # In place of a whole number, such a value would say nothing of being whole.
+            is_vague = variables_of(chosen.value) and is_transcendental(chosen.value)
+            if not (chosen.variable.kind is Kind.INTEGER and is_vague):
+                return self._with_value(term_for(chosen.variable), chosen.value)
         constraints = self.constraints | {term: signs}
         return self._changed(constraints=constraints, bounds=(*self.bounds, *bounds))
 

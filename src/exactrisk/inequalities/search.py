@@ -29,6 +29,7 @@ from exactrisk.functions.catalogue import rising_function
 from exactrisk.inequalities.elimination import Elimination, cuts_at_zeros
 from exactrisk.inequalities.findings import Finding, Method
 from exactrisk.inequalities.line import Line, relaxed
+from exactrisk.inequalities.periods import one_period, without_waves
 from exactrisk.inequalities.pieces import pieces
 from exactrisk.inequalities.region import Region, in_order, power_signs
 from exactrisk.inequalities.samples import guides, observed
@@ -119,6 +120,13 @@ def _findings(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator
     if not factors or not observed(expr, region) <= wanted:
         return
     whole = region.algebra.writer.written(monomial(factors, side))
+    for other, method in (
+        (one_period(whole, region), Method.PERIOD),
+        (without_waves(region), Method.READING),
+    ):
+        if other is not None:
+            inner = examine(whole, other, wanted, depth)
+            yield found(inner.signs, method, inner)
     if (parts := pieces(whole, region)) is not None:
         yield from _by_cases(expr, region, parts, wanted, depth)
         return

@@ -20,6 +20,7 @@ from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import brief_text, printed_text
 from exactrisk.exact.rationals import bit_size
 from exactrisk.inequalities.line import Line
+from exactrisk.inequalities.periods import windows
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import Sample, candidates, may_lie_in
 from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for
@@ -79,6 +80,7 @@ class Hunt:
         """Parts of the region in which all variables but one have values."""
         if len(region.variables) <= 1:
             yield region
+            yield from windows(region)
             return
         for sample in islice(candidates(region, (), 4 * LINES), LINES):
             for free in in_order(region.variables):

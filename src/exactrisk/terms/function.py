@@ -166,6 +166,8 @@ class Declaration(Function):
     recurrence: tuple[Expr, Expr] | None = (
         None  # f(X + 1) = a*f(X) + b, with a != 0, if f(X) is defined
     )
+    # f(1 - X), for an X that is not whole, of a function that has poles at 0, -1, -2, ...
+    reflection: Expr | None = None
     addition: Expr | None = None  # f(X + Y)
     square: Expr | None = None  # f(X)^2
     exact: Callable[..., Fraction | None] | None = None  # the value at rationals, if it is one

@@ -131,6 +131,8 @@ class _Steps:
                 return self._moving(step)
             case Method.SQUARE | Method.LOGARITHM:
                 return [f"{_SAME_SIGN[step.method]}, and use ", *supports, "."]
+            case Method.PERIOD:
+                return ["It is periodic, so one period is enough, and there use ", *supports, "."]
             case Method.BISECTION:
                 boxes = counted(step.note if isinstance(step.note, int) else 1, "box", "boxes")
                 return [f"Ball arithmetic shows this on {boxes} that cover the range."]

@@ -42,10 +42,10 @@ def test_a_stuck_claim_is_undecided_and_the_others_go_on(tmp_path):
 def test_a_broken_file_does_not_stop_the_rest(tmp_path):
     written(tmp_path, "claim: 1 = ", "a.claims")
     written(tmp_path, "let y = 1/0\nclaim: y = 1\nclaim: y = 2\nclaim: 1 = 2", "b.claims")
-    (tmp_path / "c.claims").write_bytes(b"claim: 1 = 1\n# caf\xe9")
+    (tmp_path / "c.claims").write_bytes(b"claim: 1 = 1\n# \x81")  # in no encoding that is read
     report = check_all([tmp_path])
     places = [(Path(error.place.file).name, error.place.line) for error in report.errors]
-    assert places == [("a.claims", 1), ("b.claims", 1), ("c.claims", 2)]
+    assert places == [("a.claims", 1), ("b.claims", 1), ("c.claims", 0)]
     assert [claim.verdict for claim in report] == ["refuted"]
     assert report.exit_code == 2
     with pytest.raises(er.InputError, match=r"a\.claims:1"):

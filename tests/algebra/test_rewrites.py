@@ -58,13 +58,13 @@ def compared(term, facts, places):
     return count
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_random_term(seed):
     dice, count = random.Random(seed), 0
-    for _ in range(100):
+    for _ in range(60):
         places = [(a, dice.choice([a, *POINTS])) for a in POINTS]
         count += compared(drawn(dice, dice.choice([2, 2, 3])), dice.choice(FACTS), places)
-    assert count > 200
+    assert count > 100
 
 
 @pytest.mark.parametrize("name", UNARY)

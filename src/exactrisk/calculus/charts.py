@@ -357,7 +357,9 @@ class Charter:
             return self.chart(plain)
 
         def chart_of(bound: Expr, low: Extended, high: Extended) -> Chart:
-            return replace(self, low=low, high=high, derivatives=DERIVATIVES).chart(bound)
+            aside: list[Quotient] | None = None if self.quotients is None else []
+            own = Charter(self.axis, low, high, is_smooth=True, quotients=aside)
+            return own.chart(bound)
 
         with attempt():
             if chart := by_envelopes(f, self.low, self.high, self.axis, chart_of):

@@ -22,6 +22,7 @@ from exactrisk.terms.function import Branch, Declaration, X
 from exactrisk.terms.term import Expr, Term, fold
 
 EXACT_BITS = 4_000
+MOST_STEPS = 20  # of a recurrence
 
 
 class End(NamedTuple):
@@ -209,6 +210,10 @@ def _of_function(function: Declaration, term: Term, args: list[Interval]) -> Int
         found = found.narrowed(_of_ball(ball(term)))
     if function.definition is not None:
         found = found.narrowed(interval(function.definition, known))
+    low, high = args[-1]
+    if function.recurrence and -MOST_STEPS < low.value <= 0 and high.value <= 0:  # beside a pole
+        (factor, addend), later = function.recurrence, function(*function.parameters[:-1], X + 1)
+        found = found.narrowed(interval((later - addend) / factor, known))
     for lower, upper, condition in function.bounds:
         if isinstance(lower, Fraction) and isinstance(upper, Fraction) and holds(condition):
             found = found.narrowed(Interval(End(lower, False), End(upper, False)))

@@ -149,6 +149,7 @@ class Resolver:
 _OTHER_NAMES = {
     "ln": "log",
     "pnorm": "Phi",
+    "qnorm": "Phi_inverse",
     "infinity": "inf",
     **{word: f'"{word}", in quotes' for word in ("ratio", "deterministic", "randomised")},
 }

@@ -128,7 +128,7 @@ def order_of(size: Expr) -> Term:
     return node("order", size)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Declaration(Function):
     """A function with a name, which is the `op` of its terms, and the facts about it as data.
 
@@ -212,7 +212,8 @@ class Declaration(Function):
 
         spelt = self.spelling.sympy
         if isinstance(spelt, str):
-            return getattr(sympy, spelt)(*args)
+            # sympy would multiply out a factorial of any size.
+            return getattr(sympy, spelt)(*args, evaluate=self.is_elementary)
         return None if spelt is None else spelt(sympy, *args)
 
     def rational_value(self, args: Sequence[Fraction]) -> Fraction | None:

@@ -208,6 +208,9 @@ def built_in(name: str, args: Sequence[Subformula]) -> Subformula | None:
             return fenced(_FENCES[name][0], x, _FENCES[name][1])
         case "choose", [n, k] if n.size + k.size <= LONGEST_SCRIPT // 2:
             return _made_of(args, BinomialBox(n.boxes, k.boxes))
+        case "log", [x, base] if base.size <= LONGEST_SCRIPT // 2:
+            word = Scripts(Glyph(Role.WORD, "log"), below=_slashed(base).boxes)
+            return call(_made_of([base], word), [x])
         case "factorial", [n]:
             return run([n.within(Binding.ATOM), Glyph(Role.SYMBOL, "!")], Binding.POWER)
     return None

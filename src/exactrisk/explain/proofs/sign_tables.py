@@ -19,8 +19,9 @@ from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.limits import Extended, limit
 from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.errors import InputError, Undecided
-from exactrisk.exact.printing import counted
+from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, joined
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.decision import FULL_STEPS, regions_of
 from exactrisk.inequalities.findings import Finding
 from exactrisk.inequalities.line import Line, LineCell, SignTable, relaxed
@@ -32,6 +33,7 @@ from exactrisk.terms.term import (
     Variable,
     node,
     replaced,
+    subterms,
     term_for,
     variable,
     variables_of,
@@ -87,6 +89,11 @@ def by_zeros(step: Finding, table: SignTable) -> Iterator[Block]:
         runs = _runs([(cell, cell.signs[atom]) for cell in table.cells])
         parts += ["; ", Math(named.get(atom, atom)), " is ", *_described(runs, *atom.variables)]
     opening = "Hence " if quotients else "All the zeros are found exactly: "
+    declared = (
+        FUNCTIONS[t.op] for a in atoms for t in subterms(a) if t.variables and t.op in FUNCTIONS
+    )
+    if names := sorted({each.name for each in declared if each.period or each.recurrence}):
+        opening = f"By ball arithmetic, and near the ends by bounds on {listed(names)}, "
     yield Paragraph([opening, *parts[1:], ".", *closing])
 
 

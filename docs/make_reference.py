@@ -14,11 +14,12 @@ MATHEMATICS = [
     if module.endswith("evaluation.functions") and name not in CONSTANTS
 ]
 SECTIONS = {
-    "Laws": "finite counts Bernoulli Binomial Hypergeometric Markov Poisson Geometric Normal "
-    "Exponential Laplace Cauchy Uniform density",
+    "Laws": "finite counts Bernoulli Binomial Hypergeometric Markov Poisson Geometric "
+    "NegativeBinomial Normal LogNormal Laplace Logistic Cauchy StudentT Uniform Exponential Gamma "
+    "ChiSquared Beta FisherF Weibull Pareto density mixture pdf cdf quantile",
     "Problems and rules": "problem rule risks read_data",
     "Fixed samples": "bayes minimax neyman_pearson is_optimal all_rules admissible "
-    "admissible_rules affinity total_variation chernoff kl sample_size",
+    "admissible_rules affinity total_variation chernoff kl chi_square renyi tradeoff sample_size",
     "Sequential rules": "sprt staged optimal_sequential operating quantile_n average_risk "
     "compare_cost decide",
     "Compound decisions": "compound_risk empirical_bayes_risk split_risk stratified_risk "

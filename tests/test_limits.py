@@ -24,8 +24,8 @@ CALLS = {
     "choose(10^9, 5*10^8)": DIGITS,
     "choose(10^400, 10^399)": DIGITS,
     "floor(exp(10^8))": DIGITS,
-    "Binomial(10^7, 0.5)": OUTCOMES,
-    "Binomial(10^6, 0.5)": "limit of 250 MB",
+    "Hypergeometric(10^8, 10^7, 10^7)": OUTCOMES,
+    "Hypergeometric(10^7, 10^6, 10^6)": "limit of 250 MB",
     "Hypergeometric(10^9, 10^8, 10^8)": OUTCOMES,
     "Hypergeometric(10^9, 10^8, 10^5)": "limit of 250 MB",
     f"bayes(problem({COINS}, n=10^9), 0.5)": "on observations is 10 million",
@@ -172,7 +172,7 @@ def test_a_far_horizon_is_no_bar_to_deciding():
     [
         lambda: er.Phi(1).enclose(9 * 10**6),
         lambda: er.sprt(er.problem([0.5, 0.5], [0.4, 0.6]), eps=0.1, horizon=10**6).boundaries,
-        lambda: er.Binomial(3000, er.parameter("p", 0, 1)),
+        lambda: er.Binomial(3000, er.parameter("p", 0, 1)).masses,
         lambda: er.Binomial(10_000, "1/3").masses,
     ],
 )

@@ -29,7 +29,27 @@ def noncentral(tail):
     return mixed
 
 
+def tilted_gamma(a, x):
+    terms = (mp.gamma(a + mpf(k) / 2) * x**k / mp.factorial(k) for k in range(260))
+    with mp.extradps(30):
+        return mp.fsum(terms)
+
+
+def noncentral_t_lower(df, shift, x):
+    """The mean of Phi(x*sqrt(v/df) - shift) over a chi-squared v, where v = t^(2/df)."""
+
+    def integrand(t):
+        v = t ** (2 / df)
+        return mp.ncdf(x * mp.sqrt(v / df) - shift) * mp.exp(-v / 2)
+
+    return mp.quad(integrand, [0, 8 ** (df / 2), 220 ** (df / 2)]) / (
+        2 ** (df / 2) * mp.gamma(df / 2 + 1)
+    )
+
+
 ORACLES = {
+    "tilted_gamma": tilted_gamma,
+    "noncentral_t_lower": noncentral_t_lower,
     "Phi": mp.ncdf,
     "Phi_inverse": lambda p: mp.sqrt(2) * mp.erfinv(2 * p - 1),
     "abs": abs,
@@ -167,10 +187,13 @@ def test_outside_the_domain_there_is_no_value(f):
 def test_the_complex_ball_continues_the_function(f):
     for p, y in smooth(f) if f.complex_enclosure else ():
         z = mp.mpc(real(p[X]), 0.25)
+        others = [p[name] for name in f.parameters[:-1]]
         with precision(100):
-            on_line = f.complex_ball([acb(rational_ball(p[X]))], True)
-            above = f.complex_ball([acb(rational_ball(p[X]), 0.25)], True)
-        expected = mp.erfc(-z / mp.sqrt(2)) / 2 if f.name == "Phi" else ORACLES[f.name](z)
+            first = [acb(rational_ball(each)) for each in others]
+            on_line = f.complex_ball([*first, acb(rational_ball(p[X]))], True)
+            above = f.complex_ball([*first, acb(rational_ball(p[X]), 0.25)], True)
+        oracle = (lambda z: mp.erfc(-z / mp.sqrt(2)) / 2) if f.name == "Phi" else ORACLES[f.name]
+        expected = oracle(*map(real, others), z)
         assert on_line.is_finite() and contains(on_line.real, y), p
         assert contains(above.real, expected.real) and contains(above.imag, expected.imag), p
 

@@ -5,7 +5,6 @@ from fractions import Fraction
 import pytest
 from flint import arb
 
-from exactrisk.calculus.sums import FactorialSeries
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.functions import tails
 
@@ -36,7 +35,6 @@ def test_the_series_hold_their_values_at_low_precision(bits):
     series = [
         (lambda: tails._lower_gamma_series(arb(40), arb(32)), arb(32).gamma_lower(40, 1)),
         (lambda: tails._lower_beta_series(arb(9), arb(5), arb(0.5)), arb(0.5).beta_lower(9, 5, 1)),
-        (lambda: FactorialSeries(False).ball([arb(0), arb(1), arb(1)]), arb(1).exp().exp()),
     ]
     for enclosure, true in series:
         with precision(bits):

@@ -38,8 +38,8 @@ def test_a_scipy_law_keeps_its_parameters_and_its_support(frozen):
 @pytest.mark.parametrize(
     ("frozen", "cause"),
     [
-        (stats.poisson(2, loc=1), "start at 1"),
-        (stats.gamma(2), "gamma is not read"),
+        (stats.poisson(2, loc=0.5), "whole number"),
+        (stats.gumbel_r(), "gumbel_r is not read"),
         (stats.norm, "frozen"),
         (stats.norm(float("nan")), "finite number"),
         (stats.uniform(0, -1), "positive"),

@@ -1,51 +1,85 @@
-"""The one kind of infinite sum that Poisson and geometric laws lead to."""
+"""Sums without a closed form, with proved bounds on the terms that are left out."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from flint import arb, ctx
 
+from exactrisk.calculus.limits import Extended
+from exactrisk.calculus.quadrature import Tail
+from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision
-from exactrisk.functions.tails import sum_of_falling_terms
-from exactrisk.terms.function import Function
+from exactrisk.exact.budget import in_time
+from exactrisk.exact.search import first_integer
+from exactrisk.terms.binding import Lambda
+from exactrisk.terms.term import Expr, Term
 
-GUARD_BITS = 48
+PASSES = 12  # each with a finer tolerance, for a sum that turns out to be tiny
+MOST_TERMS = 10**6
+FARTHEST = 2**200
 
 
 @dataclass(frozen=True)
-class FactorialSeries(Function):
-    """Of (a, b, m), m >= 0: the sum over k >= 0 of exp(a + b*k)/k!^m, or of that times log(k!).
+class Series(OfFunction):
+    """The sum over the integers from a low end on, and short of a high one if it has that.
 
-    The terms are log-concave, so their ratios fall on both sides of any starting point.
+    The last arguments are the low end, the point from which `above` holds, and the high end.
     """
 
-    has_logarithm: bool
+    below: Lambda | None  # at k, it bounds the sum of the terms before k
+    above: Lambda | None  # and this one the sum of those from k on
 
     def ball(self, args: Sequence[arb]) -> arb:
-        a, b, m = args
-        if not (a.is_finite() and b.is_finite() and m >= 0):
+        bits, total = ctx.prec, arb.nan()
+        low, start, *high = args[self.function.arity - 1 :]
+        found = [end.unique_fmpz() for end in (low, start.upper().ceil(), *high)]
+        if len(ends := [int(end) for end in found if end is not None]) < len(found):
+            return total
+        with precision(bits + self._guard_bits):
+            tolerance = arb(2) ** -(bits + 4)
+            for _ in range(PASSES):
+                total = self._within(tolerance, args, *ends)
+                size = total.abs_upper()
+                if not total.is_finite() or tolerance * 2 ** (bits - 8) <= size:
+                    break
+                tolerance = (size * arb(2) ** -(bits + 8)).mid()
+                tolerance = tolerance**2 if total.contains(arb(0)) else tolerance
+        return total
+
+    def _within(
+        self, tolerance: arb, args: Sequence[arb], low: int, start: int, high: float = math.inf
+    ) -> arb:
+        """The searches only propose where to cut: the bounds are read at the points they give."""
+
+        def rest(bound: Lambda | None, k: int) -> arb:
+            return self._on_balls(bound, args)(arb(k)).abs_upper() if bound else arb.pos_inf()
+
+        stop = min(high, start + FARTHEST)
+        last = first_integer(lambda k: rest(self.above, k) <= tolerance, max(start, low + 1), stop)
+        first = first_integer(lambda k: not rest(self.below, k) <= tolerance, low + 1, last) - 1
+        if last - first > MOST_TERMS:
             return arb.nan()
-        first = 2 if self.has_logarithm else 0  # the first term that is not 0
-        peak = (b / m).exp().mid().floor() if m > 0 else arb(0)
-        start = max(first, int(peak.fmpz()))
-
-        def term(k: int) -> arb:
-            log_factorial = arb(k + 1).lgamma()
-            return (a + b * k - m * log_factorial).exp() * (
-                log_factorial if self.has_logarithm else 1
-            )
-
-        def falling(j: int) -> arb:
-            return term(start - j - 1) / term(start - j) if start - j > first else arb(0)
-
-        bits = ctx.prec
-        with precision(bits + GUARD_BITS):
-            up = sum_of_falling_terms(term(start), lambda j: term(start + j + 1) / term(start + j))
-            return up + sum_of_falling_terms(term(start), falling) - term(start)
+        omitted = rest(self.below, first) if first > low else arb(0)
+        omitted += rest(self.above, last) if last < high else arb(0)
+        term = self._on_balls(self.function, args)
+        terms = (term(arb(k)) for k in in_time(range(first, last)))
+        return sum(terms, arb(0, omitted.abs_upper()))
 
     def text(self, args: Sequence[str]) -> str:
-        a, b, m = (f"({arg})" for arg in args)
-        factor = "*log(k!)" if self.has_logarithm else ""
-        return f"sum(exp({a} + {b}*k){factor}/k!^{m}, k >= 0)"
+        low, _, *high = args[self.function.arity - 1 :]
+        where = f"{low} <= t < {high[0]}" if high else f"t >= {low}"
+        return f"sum({self._shown(self.function, args)}, integer {where})"
+
+
+def series_term(
+    function: Expr, x: Term, low: Expr, high: Extended, below: Tail | None, above: Tail | None
+) -> Term:
+    """The sum for low <= x < high. The bound `below` holds throughout, `above` from its start."""
+    bounds = [tail.bound if tail else function for tail in (below, above)]
+    body, lower, upper = Lambda.each_of([function, *bounds], x)
+    definition = Series(body.closed, below and lower.closed, above and upper.closed)
+    ends = [low, above.start if above else low] + ([] if isinstance(high, float) else [high])
+    return Term("implicit", [*body.free, *ends], definition)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from exactrisk.exact.evidence import notes
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +98,16 @@ class Inconsistent(Undecided):
 
     def __init__(self, check: str) -> None:
         super().__init__(f"a result failed exactrisk's own check and was withheld: {check}")
+
+
+def if_decided(compute: Callable[[], T]) -> T | None:
+    """The result of one method among several, or None if it cannot settle the matter."""
+    try:
+        return compute()
+    except OutOfTime:
+        raise
+    except Undecided:
+        return None
 
 
 def failure_text(error: Exception) -> str:

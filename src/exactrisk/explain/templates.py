@@ -185,11 +185,17 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
     raise Unwritable(f"{kind_of(value)} of this kind cannot be written in the claims language")
 
 
+_GAMMA_AND_KIN = ("gamma", "digamma", "factorial")  # whose values the checker can compare
+
+
 def is_writable(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return all(map(is_writable, value))
     terms = subterms(formula(value)) if isinstance(value, Quantity | Term) else ()
-    return not any(is_special(each) or each.op in ("cases", "integral") for each in terms)
+    return not any(
+        (is_special(each) and each.op not in _GAMMA_AND_KIN) or each.op in ("cases", "integral")
+        for each in terms
+    )
 
 
 def wants_decimals(value: Any) -> bool:

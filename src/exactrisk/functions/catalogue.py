@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from exactrisk.functions import elementary, gamma, normal, tails, trigonometric
+from exactrisk.functions import elementary, gamma, noncentral, normal, tails, trigonometric
 from exactrisk.terms.domains import SideCondition, arithmetic_condition
 from exactrisk.terms.function import Declaration, Function
 from exactrisk.terms.term import TRUE, Term
 
 FUNCTIONS = {
     each.name: each
-    for module in (elementary, trigonometric, normal, gamma, tails)
+    for module in (elementary, trigonometric, normal, gamma, tails, noncentral)
     for each in vars(module).values()
     if isinstance(each, Declaration)
 }

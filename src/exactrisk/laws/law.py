@@ -1,38 +1,187 @@
-"""What all laws have in common, and the finite law."""
+"""What a law can be asked, and the finite law."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from exactrisk.exact.budget import in_time
+from exactrisk.exact.errors import InputError, Undecided, Undefined
+from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.exact.limits import check_outcomes
 from exactrisk.exact.printing import counted
-from exactrisk.exact.rationals import quotient
+from exactrisk.exact.rationals import over_one_denominator, power, quotient
 from exactrisk.exact.records import Record
-from exactrisk.laws.outcomes import Outcome
-from exactrisk.numbers.number import Number, brief_number
+from exactrisk.laws.outcomes import OBSERVATION, Outcome, read_outcome
+from exactrisk.laws.trials import TrialWeights
+from exactrisk.numbers.assumptions import is_true, substitute
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    apply,
+    brief_number,
+    extended,
+    from_term,
+    integer,
+    term_of,
+    tidied,
+)
+from exactrisk.terms.term import Expr, Term, variables_of
 from exactrisk.terms.text import outcome_text
 
+if TYPE_CHECKING:
+    from exactrisk.laws.distributions import Distribution
+    from exactrisk.laws.exponential import ExponentialForm
+    from exactrisk.laws.pieces import Piece
+
 SHOWN_OUTCOMES = 12
+MOMENTS: tuple[str, ...] = ("mean", "variance", "sd")
 
 
 class Space(StrEnum):
     """The kind of sample space that a law lives on."""
 
     FINITE = "finite"
-    COUNTABLE = "countable"  # 0, 1, 2, ...
+    COUNTABLE = "countable"  # integers, too many to list
     CONTINUOUS = "continuous"
     ABSTRACT = "abstract"  # any at all, as in a theorem
 
 
 class Law(Record):
-    """A probability distribution."""
+    """A probability distribution. `pieces` is all that a law on the line must define.
+
+    The other methods have general defaults, which a law overrides where it has a closed form.
+    One that it cannot offer raises Undecided. They may compare free parameters, so their caller
+    runs under `by_cases`. A function or an event is a Lambda, or any callable on terms.
+    """
 
     noun: ClassVar[str] = "a law"
-    space: ClassVar[Space]
+    space: Space
+
+    def pieces(self) -> Sequence[Piece]:
+        """The stretches on which the law has mass, in rising order."""
+        raise Undecided(f"{self} is not a law of one number, with a density or with masses")
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.space is not Space.CONTINUOUS
+
+    def pdf(self, x: Number) -> End:
+        """The density or the mass at a point."""
+        return self.distribution().pdf(x)
+
+    def cdf(self, x: Number) -> Number:
+        """The probability of a value that is at most x."""
+        return self.distribution().cdf(x)
+
+    def quantile(self, q: Number) -> Number:
+        """The least x with cdf(x) >= q, for 0 < q <= 1. Raises Undefined if there is none."""
+        return self.distribution().quantile(q)
+
+    def probability(self, event: Callable[[Expr], Expr]) -> Number:
+        """The probability that a condition on the observation holds."""
+        return self.distribution().probability(event(OBSERVATION))
+
+    def expect(self, function: Callable[[Expr], Expr]) -> End:
+        """The mean of a function, which may be infinite. Raises Undefined if it has none."""
+        return self.distribution().expect(function(OBSERVATION))
+
+    def distribution(self) -> Distribution:
+        """The pieces, with the general methods that work on them."""
+        from exactrisk.laws.distributions import Distribution
+
+        return Distribution(self.pieces(), self.is_discrete)
+
+    @property
+    def mean(self) -> Any:
+        return self._moment("mean", self._mean)
+
+    @property
+    def variance(self) -> Any:
+        """The variance, which is infinite where the mean is."""
+        return self._moment("variance", self._variance)
+
+    @property
+    def sd(self) -> Any:
+        return self._moment("standard deviation", lambda: extended("sqrt", self._variance()))
+
+    def _moment(self, name: str, compute: Callable[[], End]) -> Any:
+        def in_one_case() -> End:
+            try:
+                value = compute()
+            except Undefined:
+                raise Undefined(f"{self} has no {name}: both of its tails are too heavy") from None
+            return value if isinstance(value, float) else tidied(value)
+
+        rests_on(Basis.EXACT)
+        return by_cases(in_one_case)
+
+    def _mean(self) -> End:
+        return self.expect(lambda x: x)
+
+    def _variance(self) -> End:
+        if isinstance(mean := self._mean(), float):
+            return abs(mean)
+        return self.expect(lambda x: (x - term_of(mean)) ** 2)
+
+    def total_of(self, n: Any) -> Law:
+        """The law of the sum of n independent observations."""
+        if isinstance(n, int) and n == 1:
+            return self
+        raise Undecided(f"the law of the total of several observations of {self} is not known")
+
+    def affine(self, scale: Number, shift: Number) -> Law:
+        """The law of scale*x + shift, for a scale other than 0."""
+        raise Undecided(f"{self} cannot be shifted or scaled")
+
+    def squared(self) -> Law:
+        """The law of x^2."""
+        raise Undecided(f"the law of the square of an observation of {self} is not known")
+
+    def exponential_form(self) -> ExponentialForm[Law] | None:
+        """The law as a member of an exponential family, if it is known to be one."""
+        return None
+
+    def information(self, other: Law) -> Expr | None:
+        """The Kullback-Leibler divergence from another law, where it has a formula."""
+        forms = like_forms([self, other])
+        return forms[0].information(forms[1]) if forms else None
+
+    def can_swap_with(self, other: Law) -> bool:
+        """Whether some map of the line, other than a reflection, is known to exchange the two."""
+        return False
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        """The terms that define the law. Only laws that are the same have equal ones."""
+        return (self,)
+
+    @property
+    def is_definite(self) -> bool:
+        """Whether it has no free parameter."""
+        terms = (part for part in self.identity if isinstance(part, Term))
+        return all(variables_of(term) <= {OBSERVATION.data} for term in terms)
+
+
+def linear_log_ratio(first: Law, second: Law) -> tuple[Number, Number] | None:
+    """The a and b with log(f1/f2) = a + b*x, for two laws on one support."""
+    forms = like_forms([first, second])
+    line = forms[0].line(forms[1]) if forms else None
+    return line and (from_term(line[0]), from_term(line[1]))
+
+
+def like_forms(laws: Sequence[Law]) -> list[ExponentialForm[Law]]:
+    """The exponential forms of laws that lie in one family, and otherwise none."""
+    forms = [form for law in laws if (form := law.exponential_form())]
+    return forms if len(forms) == len(laws) and all(map(forms[0].is_like, forms)) else []
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,8 +192,8 @@ class FiniteLaw(Law):
     themselves and the total is 1.
     """
 
-    space: ClassVar[Space] = Space.FINITE
-    fields: ClassVar[tuple[str, ...]] = ("masses", "outcomes")
+    space = Space.FINITE
+    fields: ClassVar[tuple[str, ...]] = ("masses", "outcomes", *MOMENTS)
 
     outcomes: Sequence[Outcome]
     weights: Sequence[Any]
@@ -54,13 +203,137 @@ class FiniteLaw(Law):
 
     @property
     def is_rational(self) -> bool:
-        return isinstance(self.weights[0], int)
+        weights = self.weights
+        return (
+            weights.is_rational
+            if isinstance(weights, TrialWeights)
+            else isinstance(weights[0], int)
+        )
 
     @cached_property
     def masses(self) -> list[Number]:
         if self.is_rational:
             return [quotient(weight, self.total) for weight in in_time(self.weights)]
         return list(self.weights)
+
+    @staticmethod
+    def of_trials(trials: int, p: Number, name: str | None = None) -> FiniteLaw:
+        """The law of the number of successes in independent trials."""
+        success, whole = p.as_integer_ratio() if isinstance(p, Fraction) else (p, 1)
+        weights = TrialWeights(trials, whole - success, success)
+        listed = weights if trials > 1 else list(weights)
+        return FiniteLaw(range(trials + 1), listed, int(power(whole, trials)), name=name)
+
+    @property
+    def trials(self) -> tuple[int, Number] | None:
+        """The number of trials and the chance of a success, if the outcome is a count of those."""
+        if isinstance(weights := self.weights, TrialWeights) and self.outcomes == range(
+            len(weights)
+        ):
+            whole = weights.failure + weights.success
+            return weights.trials, Fraction(
+                weights.success, whole
+            ) if self.is_rational else weights.success
+        return (
+            (1, self.masses[1])
+            if len(self.outcomes) == 2 and list(self.outcomes) == [0, 1]
+            else None
+        )
+
+    @staticmethod
+    def gathered(masses: Iterable[tuple[Outcome, Number]]) -> FiniteLaw:
+        """The law in which the masses of equal outcomes add up, with numbers in rising order."""
+        sums: dict[Any, Number] = defaultdict(Fraction)
+        for outcome, mass in in_time(masses):
+            sums[outcome] += mass
+        outcomes = tuple(sums if any(isinstance(x, str) for x in sums) else sorted(sums))
+        values: list[Any] = [tidied(sums[outcome]) for outcome in outcomes]
+        if all(isinstance(value, Fraction) for value in values):
+            return FiniteLaw(outcomes, *over_one_denominator(values))
+        return FiniteLaw(outcomes, values, 1)
+
+    def _numbers(self) -> list[tuple[Fraction, Any]]:
+        """Each outcome that has mass, with its weight, in rising order."""
+        if word := next((x for x in self.outcomes if isinstance(x, str)), None):
+            raise InputError(f"the outcome {outcome_text(word)} of {self} is no number")
+        pairs = zip((Fraction(x) for x in self.outcomes), self.weights, strict=True)
+        return sorted((pair for pair in pairs if not _is_zero(pair[1])), key=lambda pair: pair[0])
+
+    def _share(self, weights: Iterable[Any]) -> Number:
+        if self.is_rational:
+            return quotient(sum(weights), self.total)
+        return tidied(apply("add", 0, *weights))
+
+    def pieces(self) -> Sequence[Piece]:
+        from exactrisk.laws.pieces import Piece
+
+        if any(x.denominator > 1 for x, _ in self._numbers()):
+            raise Undecided(f"the outcomes of {self} are not all integers")
+        masses = ((int(x), self._share([weight])) for x, weight in in_time(self._numbers()))
+        return [Piece.point(x, term_of(mass)) for x, mass in masses if mass != 0]
+
+    def pdf(self, x: Number | str) -> Number:
+        if isinstance(x, Fraction | str):
+            return self._share([self.weights[self.outcomes.index(x)]] if x in self.outcomes else [])
+        return self._share(weight for outcome, weight in self._numbers() if outcome == x)
+
+    def cdf(self, x: Number) -> Number:
+        pairs = self._numbers()
+        end = bisect_left(pairs, True, key=lambda pair: pair[0] > x)
+        return self._share(weight for _, weight in pairs[:end])
+
+    def quantile(self, q: Number) -> Number:
+        pairs, wanted = self._numbers(), q * self.total
+        sums = list(accumulate(weight for _, weight in pairs))
+        return pairs[bisect_left(sums, True, hi=len(sums) - 1, key=lambda s: s >= wanted)][0]
+
+    def probability(self, event: Callable[[Expr], Expr]) -> Number:
+        def holds(x: Fraction) -> bool:
+            condition = substitute(event(OBSERVATION), {OBSERVATION.data: x})
+            assert isinstance(condition, Term)
+            return is_true(condition)
+
+        return self._share(weight for x, weight in in_time(self._numbers()) if holds(x))
+
+    def expect(self, function: Callable[[Expr], Expr]) -> Number:
+        body = function(OBSERVATION)
+        parts = [
+            weight * from_term(substitute(body, {OBSERVATION.data: x}))
+            for x, weight in in_time(self._numbers())
+        ]
+        return apply("add", *parts) / self.total
+
+    def _mean(self) -> End:
+        return self.trials[0] * self.trials[1] if self.trials else super()._mean()
+
+    def _variance(self) -> End:
+        return self._mean() * (1 - self.trials[1]) if self.trials else super()._variance()
+
+    def total_of(self, n: Any) -> FiniteLaw:
+        if (count := integer(n, "n", least=1)) == 1:
+            return self
+        check_outcomes(count)
+        if self.trials:
+            return self.of_trials(count * self.trials[0], self.trials[1])
+        half = self.total_of(count // 2)
+        return half._plus(half)._plus(self) if count % 2 else half._plus(half)
+
+    def _plus(self, other: FiniteLaw) -> FiniteLaw:
+        mine, theirs, whole = self._numbers(), other._numbers(), Fraction(self.total * other.total)
+        return self.gathered(
+            (read_outcome(x + y), u * v / whole) for x, u in mine for y, v in theirs
+        )
+
+    def affine(self, scale: Number, shift: Number) -> FiniteLaw:
+        if scale == 1 and shift == 0:
+            return self
+        self._numbers()
+        outcomes = tuple(read_outcome(scale * Fraction(x) + shift) for x in self.outcomes)
+        return FiniteLaw(outcomes, self.weights, self.total)
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        return tuple(self.outcomes), *map(term_of, self.masses)
 
     def __repr__(self) -> str:
         if self.name:
@@ -71,3 +344,19 @@ class FiniteLaw(Law):
         if not self.is_named:
             return f"[{masses}]"
         return f"finite([{masses}], outcomes=[{', '.join(map(outcome_text, self.outcomes))}])"
+
+
+def as_trials(laws: Sequence[Law]) -> tuple[Sequence[Any], int]:
+    """Laws, and how many observations of them tell as much as one of the given laws.
+
+    For binomial laws with one number of trials, these are the laws of a single trial.
+    """
+    known = [law.trials for law in laws if isinstance(law, FiniteLaw) and law.trials]
+    if len(known) < len(laws) or len({trials for trials, _ in known}) > 1 or known[0][0] == 1:
+        return laws, 1
+    return tuple(FiniteLaw.of_trials(1, p) for _, p in known), known[0][0]
+
+
+def _is_zero(weight: Any) -> bool:
+    """Whether it is so by form, since asking would split the parameters into cases."""
+    return isinstance(weight, int | Fraction) and not weight

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -15,7 +15,7 @@ from exactrisk.numbers.number import Number
 class MarkovLaw(Law):
     """The first observation has the law `start`, and the one after outcomes[i] has `rows[i]`."""
 
-    space: ClassVar[Space] = Space.FINITE
+    space = Space.FINITE
     fields: ClassVar[tuple[str, ...]] = ("initial", "transitions", "outcomes")
 
     start: FiniteLaw
@@ -41,6 +41,10 @@ class MarkovLaw(Law):
     @property
     def transitions(self) -> list[list[Number]]:
         return [row.masses for row in self.rows]
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        return MarkovLaw, *(part for law in (self.start, *self.rows) for part in law.identity)
 
     def has_transitions_of(self, other: MarkovLaw) -> bool:
         return self.transitions == other.transitions

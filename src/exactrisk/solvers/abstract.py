@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
@@ -26,7 +26,7 @@ from exactrisk.terms.text import set_text
 class AbstractLaw(Law):
     """A law of which only the name of its density is known."""
 
-    space: ClassVar[Space] = Space.ABSTRACT
+    space = Space.ABSTRACT
 
     name: str
     density: Term

@@ -28,10 +28,8 @@ def solved(function: str, problem: Problem, *args: Any) -> Any:
     solver = getattr(import_module(_SOLVERS[space]), function, None)
     if solver is None:
         raise Undecided(f"{function} is not available for {space} laws")
-    if isinstance(problem, OpenProblem):
-        from exactrisk.solvers.free_size import solver_for
-
-        return by_cases(
-            lambda: solver_for(function, problem, solver)(problem, *map(resolved, args))
-        )
+    # For a free n, only a continuous sufficient statistic has one formula.
+    is_formula = space is Space.CONTINUOUS or (space is Space.ABSTRACT and function == "affinity")
+    if isinstance(problem, OpenProblem) and not is_formula:
+        raise problem.refusal(function)
     return by_cases(lambda: solver(problem, *map(resolved, args)))

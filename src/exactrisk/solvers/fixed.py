@@ -188,35 +188,3 @@ def admissible(problem: Problem, rule: Any, rules: str = "randomised") -> Truth:
 def admissible_rules(problem: Problem) -> Any:
     """The deterministic rules that no deterministic rule beats, listed like `all_rules`."""
     return solved("admissible_rules", read_problem(problem, "admissible_rules"))
-
-
-def affinity(problem: Problem) -> Number:
-    """The integral of sqrt(f1*f2), for the joint laws of all n observations."""
-    rho: Number = solved("affinity", read_problem(problem, "affinity", two_laws=True, free_n=True))
-    return rho
-
-
-def total_variation(problem: Problem) -> Number:
-    """Half the integral of abs(f1 - f2), for the joint laws of all n observations."""
-    read_problem(problem, "total_variation", two_laws=True, free_n=True)
-    distance: Number = solved("total_variation", problem)
-    return distance
-
-
-def chernoff(problem: Problem) -> Number | float:
-    """-log of the infimum over 0 < s < 1 of the integral of f1^s * f2^(1 - s); it may be inf.
-
-    The densities are the joint ones of all n observations.
-    """
-    found: Number | float = solved(
-        "chernoff", read_problem(problem, "chernoff", two_laws=True, free_n=True)
-    )
-    return found
-
-
-def kl(problem: Problem) -> Number | float:
-    """The mean of log(f1/f2) under F1, for the joint laws of all n observations; it may be inf."""
-    divergence: Number | float = solved(
-        "kl", read_problem(problem, "kl", two_laws=True, free_n=True)
-    )
-    return divergence

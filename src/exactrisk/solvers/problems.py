@@ -20,7 +20,7 @@ from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import Parametric, apply, insist, integer, number, tidied
 from exactrisk.readers.labels import by_action, by_law
-from exactrisk.solvers.laws import law_of
+from exactrisk.solvers.laws import read_any_law
 from exactrisk.terms.domains import is_whole
 
 _COUNT = "a whole number, at least 1"
@@ -41,7 +41,7 @@ def problem(
         raise InputError("a problem needs two laws or more, as in problem(F1, F2)")
     names = [f"F{position}" for position in range(1, len(laws) + 1)]
     table = zero_one_loss(len(laws)) if loss is None else _read_loss(loss, own_names, len(laws))
-    read = [law_of(law, name) for law, name in zip(laws, names, strict=True)]
+    read = [read_any_law(law, name) for law, name in zip(laws, names, strict=True)]
     if isinstance(size := tidied(number(n, "n")), Parametric):
         insist(size, ">=", 1, "n", _COUNT)
         if not is_whole(size.term):

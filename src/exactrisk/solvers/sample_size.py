@@ -10,21 +10,22 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.problem import Problem, zero_one_loss
 from exactrisk.decisions.rule import RuleClass
-from exactrisk.exact.budget import deadline, progress
+from exactrisk.exact.budget import progress
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Evidence
+from exactrisk.exact.search import first_integer
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import Number, Parametric, apply, from_term, number, term_of, tidied
 from exactrisk.readers.rules import read_option
 from exactrisk.solvers.dispatch import solved
+from exactrisk.solvers.distances import affinity
 from exactrisk.solvers.problems import read_problem
 from exactrisk.terms.term import variables_of
 
@@ -71,17 +72,16 @@ def smallest_n(problem: Problem, risk: Number, or_equal: bool = False) -> int | 
 
 
 def _by_affinity(problem: Problem, risk: Number) -> int | float | Number:
-    def affinity(n: int) -> Number:
-        found: Number = solved("affinity", replace(problem, n=n))
-        return found
+    def of_sample(n: int) -> Number:
+        return affinity(replace(problem, n=n))
 
-    rho = affinity(1)
+    rho = of_sample(1)
     if rho < risk:
         return 1
     if risk <= 0 or _first_tells_all(problem):
         return math.inf
     if _are_dependent(problem):
-        return _first_below(affinity, _definite(rho, risk), risk, Fraction(0), or_equal=False)
+        return _first_below(of_sample, _definite(rho, risk), risk, Fraction(0), or_equal=False)
     if rho == 1:
         return math.inf
     # rho^n < risk exactly when n > log(risk)/log(rho). The power itself settles a near tie.
@@ -139,31 +139,37 @@ def _are_equal(first: Law, second: Law) -> bool:
         return first.masses == second.masses
     # By then a chain has left every state that it can reach.
     n = 1 + max(len(law.rows) if isinstance(law, MarkovLaw) else 0 for law in (first, second))
-    return bool(solved("affinity", Problem((first, second), n, zero_one_loss(2))) == 1)
+    return bool(affinity(Problem((first, second), n, zero_one_loss(2))) == 1)
 
 
 def _first_below(
     value: Callable[[int], Number], first: Number, risk: Number, limit: Number, or_equal: bool
 ) -> int:
-    """Search between an n that falls short and one that is enough, knowing that 1 falls short."""
-    goal, end = _height(risk, limit), deadline()
-    latest = [(1, _height(first, limit))]
-    short, enough = 1, None
-    for trial in count():
-        end.check()
-        n = _proposal(latest[-2:], goal, short, enough, trial)
+    """Search for the first n that is enough, knowing that 1 falls short."""
+    goal, trials, short = _height(risk, limit), [(1, _height(first, limit))], [1]
+
+    def is_enough(n: int) -> bool:
         if n > _LARGEST:
-            raise Undecided(f"no n up to {short:,} is enough, and it is not known whether any is")
+            raise Undecided(
+                f"no n up to {short[-1]:,} is enough, and it is not known whether any is"
+            )
         progress(f"trying {n:,} observations")
         found = value(n)
-        if found < risk or (or_equal and found == risk):
-            enough = n
-        else:
-            short = n
-        if enough == short + 1:
-            break
-        latest.append((n, _height(found, limit)))
-    return short + 1
+        trials.append((n, _height(found, limit)))
+        if not (enough := found < risk or (or_equal and found == risk)):
+            short.append(n)
+        return enough
+
+    def by_secant() -> int | None:
+        """Where the line through the last two trials meets the goal; now and then, no guess."""
+        (m, before), (n, now) = trials[-2:][0], trials[-1]
+        if before == now or math.isnan(before + now + goal):
+            return None
+        if len(trials) > 13 and len(trials) % 2 == 0:
+            return None
+        return min(n + math.ceil((goal - now) * (n - m) / (now - before)), _GROWTH * short[-1])
+
+    return first_integer(is_enough, 2, guess=by_secant)
 
 
 def _height(value: Number, limit: Number) -> float:
@@ -173,17 +179,3 @@ def _height(value: Number, limit: Number) -> float:
             return float(apply("log", value - limit)) if value > limit else math.nan  # type: ignore[arg-type]
         except Undecided:
             return math.nan
-
-
-def _proposal(
-    latest: Sequence[tuple[int, float]], goal: float, short: int, enough: int | None, trial: int
-) -> int:
-    """Where the line through the last two trials meets the goal; now and then, a safe step."""
-    safe = 2 * short if enough is None else (short + enough) // 2
-    (m, before), (n, now) = latest[0], latest[-1]
-    if before == now or math.isnan(before + now + goal):
-        return safe
-    guess = n + math.ceil((goal - now) * (n - m) / (now - before))
-    if trial > 12 and trial % 2:
-        return safe
-    return max(short + 1, min(guess, _GROWTH * short if enough is None else enough - 1))

@@ -10,10 +10,15 @@ _NAMES_BY_MODULE = {
     "readers.observations": "read_data",
     "readers.rules": "rule",
     "solvers.finite.families": "Bernoulli Binomial Hypergeometric Markov",
-    "solvers.line.laws": "Poisson Geometric Normal Exponential Laplace Cauchy Uniform density",
+    "laws.counting": "Poisson Geometric NegativeBinomial",
+    "laws.whole_line": "Normal LogNormal Laplace Logistic Cauchy StudentT Uniform",
+    "laws.half_line": "Exponential Gamma ChiSquared Beta FisherF Weibull Pareto",
+    "laws.density": "density",
+    "solvers.laws": "mixture pdf cdf quantile",
     "solvers.problems": "problem",
     "solvers.fixed": "risks bayes minimax neyman_pearson is_optimal all_rules admissible "
-    "admissible_rules affinity total_variation chernoff kl",
+    "admissible_rules",
+    "solvers.distances": "affinity total_variation chernoff kl chi_square renyi tradeoff",
     "solvers.sample_size": "sample_size",
     "solvers.sequential": "sprt staged optimal_sequential operating quantile_n average_risk "
     "compare_cost decide",
@@ -22,7 +27,8 @@ _NAMES_BY_MODULE = {
     "solvers.abstract": "integral",
     "evaluation.functions": "pi e inf sqrt exp log Phi Phi_inverse erf erfc sinh cosh tanh atanh "
     "sin cos tan asin atan gamma factorial choose digamma polygamma gamma_lower gamma_upper "
-    "beta_lower noncentral_gamma_lower noncentral_gamma_upper abs sign floor ceil min max sum len "
+    "beta_lower noncentral_gamma_lower noncentral_gamma_upper hyp0f1 tilted_gamma "
+    "noncentral_t_lower abs sign floor ceil min max sum len "
     "diff",
 }
 

@@ -124,8 +124,7 @@ def test_a_window_of_types_finds_the_optimum_of_all(monkeypatch):
         (lambda: er.problem(er.counts([1] * 20), er.counts(list(range(1, 21))), n=1000), "9.93e39"),
         (lambda: er.problem(er.Bernoulli(0.5), er.Bernoulli(0.6), n=10**12), "1,000,000,000,001"),
         (lambda: er.problem(*[brute.random_chain(Random(1), 4)] * 2, n=500), "up to"),
-        (lambda: er.Binomial(10**9, 0.5), "1,000,000,001 outcomes"),
-        (lambda: er.Binomial(10**6, 0.3), "1,000,001 outcomes"),
+        (lambda: er.Hypergeometric(10**10, 10**9, 10**9), "1,000,000,001 outcomes"),
         (lambda: er.Hypergeometric(10**7, 10**6, 10**6), "1,000,001 outcomes"),
     ],
 )

@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
+from flint import arb
 from matplotlib.axes import Axes
 
+from exactrisk.algebra.balls import ball
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
-from exactrisk.exact.errors import InputError, Undefined
-from exactrisk.laws.families import CountingFamily, Family, Normal, Poisson
+from exactrisk.exact.balls import precision
+from exactrisk.exact.errors import InputError, if_decided
+from exactrisk.laws.family import Family
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import OBSERVATION
-from exactrisk.numbers.assumptions import substitute
-from exactrisk.numbers.number import apply, from_term
 from exactrisk.render.plots.canvas import COLOURS, DASHES, label, position, whole_ticks
-from exactrisk.solvers.finite.families import Binomial
 
 SAMPLES = 400
 MOST_BARS = 40
 MOST_OUTCOMES = 5_000
-FAINTEST = 2e-3  # a tail is drawn until it falls to this share of the peak
+QUANTILES = Fraction(1, 2000), Fraction(1, 4), Fraction(3, 4), Fraction(1999, 2000)
+FARTHEST = 4  # a tail is drawn to so many interquartile ranges at most
+HEIGHT_BITS = 128
 
 Zone = tuple[float, float, Sequence[Any]]  # two ends, and the probability of each action
 
@@ -41,21 +44,19 @@ def densities(axes: Axes, problem: Problem, result: Optimum | None) -> None:
 
 
 def _laws_of_total(problem: Problem, rule: Any) -> list[Law]:
-    """The laws of the total, where the total decides and has a law with a name."""
-    n, totals = problem.n, list[Law]()
-    is_on_total = rule is None or getattr(rule, "statistic", None) == "total"
-    for law in problem.laws:
-        if isinstance(law, Normal) and is_on_total:
-            totals.append(Normal(n * law.mean, law.sd * apply("sqrt", Fraction(n))))
-        elif isinstance(law, Poisson) and is_on_total:
-            totals.append(Poisson(n * law.mean))
-        elif isinstance(law, FiniteLaw) and list(law.outcomes) == [0, 1] and n <= MOST_OUTCOMES:
-            totals.append(Binomial(n, law.masses[1]))
-        else:
-            raise InputError(
-                "the densities of several observations are drawn only where their total decides "
-                'and is normal, Poisson or binomial; the kind "risk-set" takes any laws'
-            )
+    """The laws of the total, where the total decides and its law is known."""
+
+    def is_drawn(law: Law) -> bool:
+        if isinstance(law, FiniteLaw):
+            return list(law.outcomes) == [0, 1] and problem.n <= MOST_OUTCOMES
+        return rule is None or getattr(rule, "statistic", None) == "total"
+
+    totals = if_decided(lambda: [law.total_of(problem.n) for law in problem.laws if is_drawn(law)])
+    if not totals or len(totals) < len(problem.laws):
+        raise InputError(
+            "the densities of several observations are drawn only where their total decides "
+            'and has a known law; the kind "risk-set" takes any laws'
+        )
     return totals
 
 
@@ -113,53 +114,48 @@ def _chances(rule: Any, problem: Problem, outcome: Any) -> Sequence[Any]:
     return [shares.get(action, 0) for action in range(problem.actions)]
 
 
-def _height(law: Any, x: float) -> float:
-    if isinstance(law, FiniteLaw):
-        return sum(
-            position(mass) for at, mass in zip(law.outcomes, law.masses, strict=True) if at == x
-        )
-    low, high = map(position, law.support)
-    try:
-        inside = low <= x <= high
-        return (
-            position(from_term(substitute(law.density, {OBSERVATION.data: Fraction(x)})))
-            if inside
-            else 0
-        )
-    except Undefined:
-        return math.nan
+def _heights(law: Law, xs: Sequence[float]) -> list[float]:
+    pieces = _listed(law).pieces()
+    starts = [position(piece.low) for piece in pieces]
+
+    def height(x: float) -> float:
+        piece = pieces[bisect_right(starts, x) - 1]
+        if not starts[0] <= x <= position(piece.high) - law.is_discrete:
+            return 0
+        value = ball(piece.density, {OBSERVATION.data: arb(x)})
+        return float(value) if value.is_finite() else math.nan
+
+    with precision(HEIGHT_BITS):
+        return list(map(height, xs))
 
 
-def _extent(law: Any) -> tuple[float, float]:
-    """The range in which the law has mass enough to be seen, found from its middle outward."""
-    if isinstance(law, FiniteLaw):
-        places = [position(at) for at in law.outcomes if not isinstance(at, str)] or [0]
-        return min(places), max(places)
-    low, high = map(position, law.support)
-    if math.isfinite(high - low):
+def _listed(law: Law) -> Law:
+    """The law without the outcomes that have no place on an axis of counts."""
+    if not isinstance(law, FiniteLaw):
+        return law
+    kept = [pair for pair in zip(law.outcomes, law.masses, strict=True) if isinstance(pair[0], int)]
+    return FiniteLaw.gathered(kept if any(mass for _, mass in kept) else [(0, Fraction(1, 10**99))])
+
+
+def _extent(law: Law) -> tuple[float, float]:
+    """The range in which the law has mass enough to be seen. A heavy tail would fill the plot."""
+    pieces = _listed(law).pieces()
+    low, high = position(pieces[0].low), position(pieces[-1].high) - law.is_discrete
+    if isinstance(law, FiniteLaw) or (math.isfinite(high - low) and not law.is_discrete):
         return low, high
-    middle = position(getattr(law, "mean", getattr(law, "loc", min(max(0, low), high))))
-    is_counted = isinstance(law, CountingFamily)
-    middle, ends = round(middle) if is_counted else middle, []
-    share = FAINTEST if not hasattr(law, "loc") else 8 * FAINTEST  # heavy tails would fill the plot
-    for side, end in ((-1, low), (1, high)):
-        step, peak = 1.0 if is_counted else 1e-9, 0.0
-        while side * (x := middle + side * (int(step) if is_counted else step)) < side * end:
-            peak = max(peak, height := _height(law, x))
-            if height < share * peak or step > 1e15:
-                break
-            step *= 1.15
-        ends.append(min(max(x, low), high))
-    return ends[0], ends[1]
+    first, lower, upper, last = (position(law.quantile(q)) for q in QUANTILES)
+    reach = FARTHEST * max(upper - lower, law.is_discrete)
+    first, last = max(first, lower - reach), min(last, upper + reach)
+    return low if first - low < (last - first) / 4 else first, last
 
 
 def _on_the_line(axes: Axes, laws: list[Law], rule: Any) -> list[Zone]:
     ends = [end for law in laws for end in _extent(law)]
     low, high = min(ends), max(ends)
-    is_counted = all(isinstance(law, CountingFamily | FiniteLaw) for law in laws)
+    is_counted = laws[0].is_discrete
     if is_counted:
         places = range(int(low), int(high) + 1, math.ceil((high - low + 1) / SAMPLES))
-        _masses(axes, places, laws, [[_height(law, x) for x in places] for law in laws])
+        _masses(axes, places, laws, [_heights(law, places) for law in laws])
     else:
         low, high = low - (high - low) / 30, high + (high - low) / 30
         for number, law in enumerate(laws):
@@ -172,16 +168,14 @@ def _on_the_line(axes: Axes, laws: list[Law], rule: Any) -> list[Zone]:
 
 def _curve(axes: Axes, number: int, law: Law, ends: tuple[float, float]) -> None:
     style = _style(number, law)
-    if not isinstance(law, Family) or isinstance(law, CountingFamily):
-        raise InputError("masses and densities cannot be drawn on one scale")
     low, high = _extent(law)
     xs = [a + (b - a) * k / SAMPLES for a, b in (ends, (low, high)) for k in range(SAMPLES + 1)]
     xs = sorted({*xs, low, high, math.nextafter(low, -math.inf), math.nextafter(high, math.inf)})
-    axes.plot(xs, [_height(law, x) for x in xs], DASHES[number % len(DASHES)], **style)
+    axes.plot(xs, _heights(law, xs), DASHES[number % len(DASHES)], **style)
 
 
 def _shade(axes: Axes, problem: Problem, zones: list[Zone]) -> None:
-    """Each action has the colour of its law, and where lots are drawn they share the height."""
+    """Each action has the colour of its law. Where the rule randomises, they share the height."""
     left, right = axes.get_xlim()
     for action in range(problem.actions):
         is_law = problem.actions == len(problem.laws)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from exactrisk.decisions.sequential import Action, Boundary
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError
-from exactrisk.laws.families import Geometric, Normal, Poisson
+from exactrisk.laws.family import Family
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.readers.laws import finite
 from exactrisk.render.plots.canvas import BLUE, GREY, RED, label, position, value_label, whole_ticks
@@ -22,6 +22,7 @@ from exactrisk.solvers.finite.families import Bernoulli
 from exactrisk.solvers.sequential import operating
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.solvers.vocabulary import look_up
 
 LAWS_ON_A_CURVE = 32
 MOST_LOOKS = 2_000  # drawn of a rule that has no horizon
@@ -97,29 +98,40 @@ class LawPath(NamedTuple):
 
 def _path(rule: SequentialRule, law: Law | None) -> LawPath:
     laws: Any = rule.problem.laws if rule.problem else ()
-    usual = Bernoulli(Fraction(1, 2)) if rule.watched == "total" else Normal(0, 1)
+    usual = Bernoulli(Fraction(1, 2)) if rule.watched == "total" else look_up("Normal")(0, 1)
     model: Any = laws[0] if laws else law or usual
     is_one_family = all(type(each) is type(model) for each in laws)
-    if is_one_family and isinstance(model, Normal) and all(each.sd == model.sd for each in laws):
-        means = tuple(each.mean for each in laws)
-        reach = 4 * position(model.sd) / math.sqrt(rule.horizon or 1)
-        ends = _around(means) if means else (-reach, reach)
-        return LawPath("mean of the normal law", lambda mean: Normal(mean, model.sd), ends, means)
-    if is_one_family and isinstance(model, Poisson):
-        means = tuple(each.mean for each in laws)
-        low, high = _around(means or (model.mean / 2, 2 * model.mean))
-        return LawPath("mean of the Poisson law", Poisson, (max(low, high / 100), high), means)
-    if is_one_family and isinstance(model, Geometric):
-        return LawPath(
-            "$p$ of the geometric law", Geometric, (0.05, 1), tuple(each.p for each in laws)
-        )
+    if is_one_family and isinstance(model, Family) and model.ranges:
+        return _along_parameter(model, laws, rule.horizon or 1)
     if is_one_family and isinstance(model, FiniteLaw) and list(model.outcomes) == [0, 1]:
         chances = tuple(each.masses[1] for each in laws)
         low, high = _around(chances) if chances else (0, 1)
         return LawPath("$p$ of the Bernoulli law", Bernoulli, (max(low, 0), min(high, 1)), chances)
     if laws and is_one_family and isinstance(model, FiniteLaw):
         return LawPath("$t$ in the law $(1 - t)F_1 + tF_2$", _mixture(*laws), (0, 1), (0, 1))
-    raise InputError("an operating characteristic needs finite, normal, Poisson or geometric laws")
+    raise InputError("an operating characteristic needs finite laws, or named laws of one family")
+
+
+def _along_parameter(model: Family, laws: Sequence[Law], n: int) -> LawPath:
+    """The path varies the parameter in which the hypotheses differ, or else the model's mean."""
+    given = {name: model.field(name) for name in model.ranges}
+    differing = [name for name in given for law in laws if law.field(name) != given[name]]
+    unbounded = [name for name, allowed in model.ranges.items() if not allowed.bounds]
+    name = (differing or unbounded or list(given)[::-1])[0]
+    hypotheses, value = tuple(law.field(name) for law in laws), position(given[name])
+    if hypotheses or name not in unbounded:
+        low, high = _around(hypotheses or (value / 2, 2 * value))
+    else:
+        reach = 4 * position(model.sd) / math.sqrt(n)
+        low, high = value - reach, value + reach
+    for relation, bound in model.ranges[name].bounds:
+        if relation[0] == "<":
+            high = min(high, bound)
+        else:
+            low = max(low, min(high / 100, *map(position, hypotheses or [value])))
+    family = type(model)
+    words = f"{name} of the {family.__name__} law"
+    return LawPath(words, lambda at: family(**given | {name: at}), (low, high), hypotheses)
 
 
 def _around(values: tuple[Any, ...]) -> tuple[float, float]:

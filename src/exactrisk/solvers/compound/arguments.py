@@ -10,9 +10,9 @@ from exactrisk.algebra.digits import floor
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import brief_text, counted
-from exactrisk.laws.families import Normal
-from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.law import FiniteLaw, linear_log_ratio
 from exactrisk.laws.outcomes import Outcome
+from exactrisk.laws.whole_line import Normal
 from exactrisk.numbers.assumptions import require
 from exactrisk.numbers.number import (
     Number,
@@ -29,6 +29,7 @@ from exactrisk.numbers.number import (
 )
 from exactrisk.solvers.compound.cells import Pair
 from exactrisk.solvers.compound.components import Components
+from exactrisk.solvers.compound.counts import CountComponents
 from exactrisk.solvers.compound.finite import FiniteComponents
 from exactrisk.solvers.compound.normal import NormalComponents
 from exactrisk.solvers.problems import read_problem
@@ -66,9 +67,15 @@ def components_of(problem: Problem) -> Components:
             _insist_apart(first, second)
     if normal := normal_components(problem):
         return normal
+    first, second = problem.laws
+    is_counted = first.is_discrete and first.is_definite and second.is_definite
+    if is_counted and (line := linear_log_ratio(first, second)):
+        _insist_apart(first.mean, second.mean)
+        return CountComponents(problem, *line)
     raise Undecided(
-        "the plug-in rule is supported for two finite laws, and for two normal laws of equal "
-        f"variance, but these are {problem.laws[0]} and {problem.laws[1]}"
+        "the plug-in rule is supported for two finite laws, for two definite laws on the integers "
+        "whose log ratio is linear in x, and for two normal laws of equal variance, but these are "
+        f"{first} and {second}"
     )
 
 

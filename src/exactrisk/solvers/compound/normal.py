@@ -10,7 +10,7 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.memory import remembered_property
-from exactrisk.laws.families import Normal
+from exactrisk.laws.whole_line import Normal
 from exactrisk.numbers.number import (
     Number,
     Parametric,

@@ -67,13 +67,3 @@ def cleared(*values: Any) -> list[Weight]:
 def powers(base: Weight, highest: int) -> list[Weight]:
     """base^0, ..., base^highest."""
     return [1, *accumulate(repeat(base, highest), mul)]
-
-
-def binomial_terms(n: int, up: int, down: int) -> list[int]:
-    """choose(n, k) * up^k * down^(n - k), for k = 0, ..., n."""
-    if down == 0:
-        return [0] * n + [up**n]
-    terms = [down**n]
-    for k in range(n):
-        terms.append(terms[-1] * ((n - k) * up) // ((k + 1) * down))
-    return terms

@@ -21,9 +21,10 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import Number, Real, apply, term_of, tidied
 from exactrisk.solvers.finite.arithmetic import share
-from exactrisk.solvers.finite.distances import affinity, chains_of, short_sum
+from exactrisk.solvers.finite.distances import chains_of, overlap, short_sum
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.transfer import carried
+from exactrisk.terms.building import HALF
 from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr, Term, variables_of
 
@@ -35,18 +36,18 @@ def chernoff(problem: Problem) -> Number | float:
     laws: Sequence[Any] = problem.laws
     chains = chains_of(problem)
     if not chains:
-        return _of_independent(laws[0], laws[1], problem.n)
+        return _of_independent(laws[0], laws[1])
     first, second = chains
     if problem.n == 1 or first.has_transitions_of(second):
-        return _of_independent(first.start, second.start, 1)
-    rho = affinity(problem)
+        return _of_independent(first.start, second.start)
+    rho = overlap(problem, HALF)
     if not isinstance(rho, Real) and rho in (0, 1):
         return math.inf if rho == 0 else 1 - rho
     rows = tuple(_pairs(*rows) for rows in zip(first.rows, second.rows, strict=True))
     return _Information(_pairs(first.start, second.start), rows, problem.n - 1).value()
 
 
-def _of_independent(first: FiniteLaw, second: FiniteLaw, n: int) -> Number | float:
+def _of_independent(first: FiniteLaw, second: FiniteLaw) -> Number | float:
     classes = [
         [share(sum(law.weights[x] for x in tied), law.total) for law in (first, second)]
         for tied in ratio_classes(first.weights, second.weights)
@@ -55,12 +56,9 @@ def _of_independent(first: FiniteLaw, second: FiniteLaw, n: int) -> Number | flo
     if not shared:
         return math.inf
     least = _least_in_closed_form(shared, is_all=len(shared) == len(classes))
-    one: Number
     if least is None:
-        one = _Information(tuple((term_of(x), term_of(y)) for x, y in shared), (), 0).value()
-    else:
-        one = tidied(-apply("log", least))
-    return one if n == 1 else n * one
+        return _Information(tuple((term_of(x), term_of(y)) for x, y in shared), (), 0).value()
+    return tidied(-apply("log", least))
 
 
 def _least_in_closed_form(masses: list[tuple[Number, Number]], is_all: bool) -> Number | None:

@@ -1,4 +1,4 @@
-"""How far apart two finite laws are, as joint laws of all n observations."""
+"""How far apart two finite laws are: those of one observation, or two chains of n."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from exactrisk.exact.budget import in_time
 from exactrisk.exact.limits import BITS, check_bits
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.markov import MarkovLaw
-from exactrisk.numbers.number import Number, Quantity, apply, tidied
+from exactrisk.numbers.number import Number, Quantity, apply, is_infinite, term_of, tidied
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished, share, working
 from exactrisk.solvers.finite.spaces.base import ABOVE
 from exactrisk.solvers.finite.transfer import carried
+from exactrisk.terms.building import HALF
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
-_EXPANDED_POWERS = 100_000
 _TIDIED_TERMS = 40  # a longer sum gains nothing from a normal form, which needs factors
 
 
@@ -32,46 +32,40 @@ def total_variation(problem: Problem) -> Number:
     return finished(first - second)
 
 
-def affinity(problem: Problem) -> Number:
-    if chains := chains_of(problem):
-        return _chain_affinity(*chains, problem.n)
-    first, second = _laws_of(problem)
-    if first.is_rational and second.is_rational:
+def overlap(problem: Problem, s: Number) -> Number | float:
+    """The sum of f1^s * f2^(1 - s) where both are positive, for s >= 0.
+
+    Beyond 1 it is infinite if F1 has mass where F2 has none.
+    """
+    if s > 1 and is_infinite(kl(problem)):
+        return math.inf
+    if not (chains := chains_of(problem)):
+        first, second = _laws_of(problem)
+        if not (first.is_rational and second.is_rational and term_of(s) == HALF):
+            return short_sum(_powers(first, second, s))
         products = Counter(x * y for x, y in zip(first.weights, second.weights, strict=True))
         whole = first.total * second.total
-        roots = [
-            _product(Fraction(k), apply("sqrt", share(xy, whole)))
-            for xy, k in in_time(products.items())
-        ]
-    else:
-        roots = _roots(first, second)
-    rho = short_sum(roots)
-    if problem.n == 1:
-        return rho
-    if len(roots) <= _TIDIED_TERMS and problem.n <= _EXPANDED_POWERS and problem.n % 2 == 0:
-        square = tidied(_product(rho, rho))  # a power of rho is rational only if this is
-        if isinstance(square, Fraction):
-            return apply("pow", square, problem.n // 2)
-    return apply("pow", rho, problem.n)
-
-
-def _chain_affinity(first: MarkovLaw, second: MarkovLaw, n: int) -> Number:
-    start = _roots(first.start, second.start)
-    if first.has_transitions_of(second):
+        roots = ((k, apply("sqrt", share(xy, whole))) for xy, k in in_time(products.items()))
+        return short_sum([_product(Fraction(k), root) for k, root in roots])
+    start = _powers(chains[0].start, chains[1].start, s)
+    if chains[0].has_transitions_of(chains[1]):
         return short_sum(start)
-    matrix = [_roots(*rows) for rows in zip(first.rows, second.rows, strict=True)]
-    joint = _sum(carried(start, matrix, n - 1, _dot))
-    return tidied(joint) if len(start) ** 2 * n <= _TIDIED_TERMS else joint
+    matrix = [_powers(*rows, s) for rows in zip(chains[0].rows, chains[1].rows, strict=True)]
+    joint = _sum(carried(start, matrix, problem.n - 1, _dot))
+    return tidied(joint) if len(start) ** 2 * problem.n <= _TIDIED_TERMS else joint
 
 
-def _roots(first: FiniteLaw, second: FiniteLaw) -> list[Number]:
-    return [apply("sqrt", _product(x, y)) for x, y in zip(first.masses, second.masses, strict=True)]
+def _powers(first: FiniteLaw, second: FiniteLaw, s: Number) -> list[Number]:
+    pairs = in_time(zip(first.masses, second.masses, strict=True))
+    if term_of(s) == HALF:
+        return [apply("sqrt", _product(x, y)) for x, y in pairs]
+    return [_product(y, apply("pow", x / y, s)) if x != 0 and y != 0 else _ZERO for x, y in pairs]
 
 
 def kl(problem: Problem) -> Number | float:
     """The chain rule: each observation adds the divergence of its law given the one before."""
     if not (chains := chains_of(problem)):
-        return _weighted_kl([(Fraction(problem.n), *_laws_of(problem))])
+        return _weighted_kl([(_ONE, *_laws_of(problem))])
     first, second = chains
     parts: list[tuple[Number, FiniteLaw, FiniteLaw]] = [(_ONE, first.start, second.start)]
     if not first.has_transitions_of(second):

@@ -6,17 +6,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import LAW_BYTES, OUTCOMES
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import choose
-from exactrisk.laws.law import FiniteLaw
+from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
-from exactrisk.numbers.number import Number, brief_number, integer, probability, tidied
+from exactrisk.numbers.number import Parametric, brief_number, integer, number, probability, tidied
 from exactrisk.readers.labels import in_order
 from exactrisk.readers.laws import read_law
-from exactrisk.solvers.finite.arithmetic import binomial_terms, powers
 
 _SYMBOLIC_TRIALS = 10_000
 
@@ -24,32 +22,26 @@ _SYMBOLIC_TRIALS = 10_000
 def Bernoulli(p: Any) -> FiniteLaw:
     """The law with mass p on the outcome 1 and mass 1 - p on 0."""
     chance = tidied(probability(p, "p"))
-    return _binomial(1, chance, f"Bernoulli({brief_number(chance)})")
+    return FiniteLaw.of_trials(1, chance, f"Bernoulli({brief_number(chance)})")
 
 
-def Binomial(n: Any, p: Any) -> FiniteLaw:
-    """The law of the number of successes in n independent trials, each with probability p."""
-    trials, chance = integer(n, "n", least=0), tidied(probability(p, "p"))
-    return _binomial(trials, chance, f"Binomial({brief_number(trials)}, {brief_number(chance)})")
+def Binomial(n: Any, p: Any) -> Law:
+    """The law of the number of successes in n independent trials, each with probability p.
 
-
-def _binomial(trials: int, p: Number, name: str) -> FiniteLaw:
-    advice = "; Bernoulli laws with problem(..., n=) give the same risks without listing them"
-    if isinstance(p, Fraction):
-        _check_size(name, trials + 1, trials * (p.denominator - 1).bit_length(), advice)
-        weights = binomial_terms(trials, p.numerator, p.denominator - p.numerator)
-        return FiniteLaw(range(trials + 1), weights, p.denominator**trials, name=name)
-    if trials > _SYMBOLIC_TRIALS:
-        raise LimitError(
-            f"{name} has {counted(trials + 1, 'outcome')}; "
-            f"unless p is rational, the limit is {_SYMBOLIC_TRIALS:,} trials"
+    n may be free. If it is too large for a list of the exact masses, probabilities are enclosed.
+    """
+    trials, chance = tidied(number(n, "n")), tidied(probability(p, "p"))
+    if not isinstance(trials, Parametric):
+        count = integer(trials, "n", least=0)
+        bits = (
+            count * (chance.denominator - 1).bit_length() if isinstance(chance, Fraction) else None
         )
-    factors = binomial_terms(trials, 1, 1), powers(p, trials), powers(1 - p, trials)[::-1]
-    masses = [
-        tidied(Fraction(ways) * ups * downs)
-        for ways, ups, downs in in_time(zip(*factors, strict=True))
-    ]
-    return FiniteLaw(range(trials + 1), masses, 1, name=name)
+        if count <= _SYMBOLIC_TRIALS if bits is None else _is_listable(count + 1, bits):
+            name = f"Binomial({brief_number(count)}, {brief_number(chance)})"
+            return FiniteLaw.of_trials(count, chance, name)
+    from exactrisk.laws import counting
+
+    return counting.Binomial(trials, chance)
 
 
 def Hypergeometric(population: Any, successes: Any, draws: Any) -> FiniteLaw:
@@ -76,13 +68,17 @@ def Hypergeometric(population: Any, successes: Any, draws: Any) -> FiniteLaw:
     return FiniteLaw(range(drawn + 1), weights, choose(size, drawn), name=name)
 
 
-def _check_size(name: str, outcomes: int, bits: int, advice: str = "") -> None:
+def _is_listable(outcomes: int, bits: int) -> bool:
+    return outcomes <= OUTCOMES and outcomes * bits <= 8 * LAW_BYTES
+
+
+def _check_size(name: str, outcomes: int, bits: int) -> None:
     has = f"{name} has {counted(outcomes, 'outcome')}"
     if outcomes > OUTCOMES:
-        raise LimitError(f"{has}, more than the limit of 10 million{advice}")
-    if outcomes * bits > 8 * LAW_BYTES:
+        raise LimitError(f"{has}, more than the limit of 10 million")
+    if not _is_listable(outcomes, bits):
         raise LimitError(
-            f"{has}, whose exact masses would pass the limit of {LAW_BYTES // 10**6} MB{advice}"
+            f"{has}, whose exact masses would pass the limit of {LAW_BYTES // 10**6} MB"
         )
 
 

@@ -21,12 +21,12 @@ from exactrisk.solvers.finite.rules import resolved
 # The functions that have one method only, and their modules. Each is loaded on first use.
 _MODULES = {
     "admissible_rules": "rule_lists",
-    "affinity": "distances",
     "all_rules": "rule_lists",
     "bayes": "bayes",
     "chernoff": "chernoff",
     "kl": "distances",
     "minimax_by_enumeration": "deterministic",
+    "overlap": "distances",
     "total_variation": "distances",
 }
 

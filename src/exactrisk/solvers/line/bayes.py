@@ -10,11 +10,12 @@ from exactrisk.calculus.forms import LogSum
 from exactrisk.calculus.stretches import Stretch, mapped, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
+from exactrisk.laws.formulas import log_ratio
+from exactrisk.laws.integers import integer_chart
 from exactrisk.laws.line import AXIS, constant, sign_chart, sign_of
 from exactrisk.numbers.number import Number, term_of, tidied
 from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
-from exactrisk.solvers.line.integers import integer_chart
-from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
+from exactrisk.solvers.line.ratio import ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly, weighted
 from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import node

@@ -10,7 +10,6 @@ from exactrisk.calculus.charts import Chart
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.laws.line import X, constant, rising_root
 from exactrisk.numbers.number import Parametric, term_of
-from exactrisk.solvers.line.distributions import expectation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import Chances
 from exactrisk.solvers.line.thresholds import Cut
@@ -51,9 +50,9 @@ def purified(ratio: Ratio, cut: Cut) -> Cut:
     """For continuous laws, the same errors without chance: F1 gets the left part of the ties."""
     law = ratio.experiment.laws[cut.level == -math.inf]
     tied = mapped(cut.chart, lambda sign: ZERO if sign else ONE)
-    wanted = constant(term_of(cut.share) * expectation(law, tied))
+    wanted = constant(term_of(cut.share) * law.mean_of_steps(tied))
     chart: Chart = []
-    for low, high, (sign, piece) in overlaid([cut.chart, law]):
+    for low, high, (sign, piece) in overlaid([cut.chart, law.stretches]):
         if sign or not piece:
             chart.append(Stretch(low, high, sign or 1))
             continue

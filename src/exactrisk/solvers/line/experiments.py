@@ -2,44 +2,29 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
+from exactrisk.calculus.polynomials import as_polynomial
 from exactrisk.calculus.stretches import Stretch, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import listed
-from exactrisk.laws.families import (
-    Cauchy,
-    Exponential,
-    Family,
-    Geometric,
-    Laplace,
-    Normal,
-    Poisson,
-    Trials,
-    Uniform,
-)
-from exactrisk.laws.law import FiniteLaw, Law, Space
-from exactrisk.laws.line import X
+from exactrisk.laws.cdfs import power
+from exactrisk.laws.distributions import Distribution
+from exactrisk.laws.exponential import ExponentialForm
+from exactrisk.laws.formulas import log_ratio
+from exactrisk.laws.law import FiniteLaw, Law, like_forms
+from exactrisk.laws.line import AXIS, X
 from exactrisk.laws.outcomes import Outcome
-from exactrisk.numbers.number import Number, apply, brief_number, term_of, tidied
-from exactrisk.solvers.line import cdfs
-from exactrisk.solvers.line.distributions import (
-    Distribution,
-    Piece,
-    distribution,
-    of_failures,
-    of_finite_law,
-    of_pieces,
-    of_trials,
-)
-from exactrisk.terms.building import ZERO
+from exactrisk.laws.pieces import Piece, standardised
+from exactrisk.numbers.number import brief_number, from_term, term_of, tidied
+from exactrisk.terms.building import ONE
 from exactrisk.terms.term import Expr, Kind, Term, node, variable
+from exactrisk.terms.text import term_text
 
 Span: TypeAlias = Stretch[tuple[Piece | None, ...]]
 
@@ -49,11 +34,11 @@ class Statistic:
     """A number computed from the sample."""
 
     name: str
-    centre: Expr = ZERO  # from which it measures distances, if it does
+    summand: Expr = X  # whose sum it is, if it is one
 
     @property
     def symbol(self) -> Term:
-        """What stands for it in a formula."""
+        """The variable that stands for it in a formula."""
         return variable(self.name if self.name.isidentifier() else "T", Kind.OBSERVATION)
 
 
@@ -62,20 +47,32 @@ OBSERVED, SUM = Statistic("x"), Statistic("total")
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """The law of one statistic under each law of a problem."""
+
     statistic: Statistic
     laws: Sequence[Distribution]
-    is_discrete: bool
-    strays: Sequence[Outcome] = ()  # outcomes other than 0, 1, 2, ..., placed at -1, -2, ...
+    # A finite law may have outcomes that are not integers from `origin` on. They take the places
+    # origin - 1, origin - 2, ...
+    other_outcomes: Sequence[Outcome] = ()
+    origin: int = 0
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.laws[0].is_discrete
 
     @cached_property
     def spans(self) -> list[Span]:
         """The stretches on which every law keeps to one formula."""
-        return overlaid(self.laws)
+        return overlaid([law.stretches for law in self.laws])
 
     @property
     def has_gaps(self) -> bool:
         """Whether no law has mass on an inner stretch, where a rule may cut at any point."""
         return not all(any(span.value) for span in self.spans[1:-1])
+
+    def place_of(self, outcome: Outcome) -> Outcome:
+        is_other = outcome in self.other_outcomes
+        return self.origin - 1 - self.other_outcomes.index(outcome) if is_other else outcome
 
 
 class NoStatistic(Undecided):
@@ -83,14 +80,35 @@ class NoStatistic(Undecided):
 
 
 def one_observation(laws: Sequence[Law]) -> Experiment:
-    finite = [law for law in laws if isinstance(law, FiniteLaw)]
-    outcomes = finite[0].outcomes if finite else ()
-    strays = tuple(each for each in outcomes if not (isinstance(each, int) and each >= 0))
-    distributions = [
-        of_finite_law(law, strays) if isinstance(law, FiniteLaw) else distribution(law)
-        for law in laws
-    ]
-    return Experiment(OBSERVED, distributions, laws[0].space is not Space.CONTINUOUS, strays)
+    unlisted = _experiment(OBSERVED, [law for law in laws if not isinstance(law, FiniteLaw)])
+    outcomes = next((law.outcomes for law in laws if isinstance(law, FiniteLaw)), ())
+    others = [x for x in outcomes if not (isinstance(x, int) and x >= unlisted.origin)]
+    placed, waiting = replace(unlisted, other_outcomes=tuple(others)), iter(unlisted.laws)
+
+    def distribution(law: Law) -> Distribution:
+        if not isinstance(law, FiniteLaw):
+            return next(waiting)
+        moved = replace(law, outcomes=list(map(placed.place_of, law.outcomes)))
+        return Distribution(moved.pieces(), is_discrete=True)
+
+    return replace(placed, laws=list(map(distribution, laws)))
+
+
+def _experiment(statistic: Statistic, laws: Sequence[Law]) -> Experiment:
+    found = [Distribution(law.pieces(), law.is_discrete) for law in laws]
+    starts = (law.pieces[0].low for law in found if law.is_discrete)
+    origin = min([0, *(int(start) for start in starts if isinstance(start, Fraction))])
+    return Experiment(statistic, found, origin=origin)
+
+
+def of_total(problem: Problem) -> Experiment:
+    """The experiment of the sum of the observations, whether or not that is sufficient."""
+    return _experiment(SUM, [law.total_of(problem.n) for law in problem.laws])
+
+
+def are_alike(laws: Sequence[Law]) -> bool:
+    """Whether the laws have one formula."""
+    return all(law.identity == laws[0].identity for law in laws[1:])
 
 
 def sufficient(problem: Problem) -> Experiment:
@@ -98,108 +116,84 @@ def sufficient(problem: Problem) -> Experiment:
     laws, n = problem.laws, problem.n
     if problem.is_single:
         return one_observation(laws)
-    match laws[0]:
-        case _ if any(type(law) is not type(laws[0]) for law in laws):
-            pass
-        case Exponential() | Poisson() | Geometric() | Trials():
-            return of_total(problem)
-        case Normal() if _share(laws, "sd"):
-            return of_total(problem)
-        case Normal() if _share(laws, "mean") or len(laws) == 2:
-            return _of_squares(laws, n)
-        case Laplace(loc=centre) if _share(laws, "loc"):
-            gammas = [_gamma(Fraction(n), 1 / law.field("scale")) for law in laws]
-            return _of_distances("abs({})", centre, gammas)
-        case Uniform() if _share(laws, "low") or _share(laws, "high"):
-            return _of_extreme(laws, n)
-        case _ if all(is_alike(law, laws[0]) for law in laws):
-            alone = one_observation(laws)
-            return Experiment(Statistic("the first x"), alone.laws, alone.is_discrete)
+    if (forms := like_forms(laws)) and (found := _of_sum(problem, forms)):
+        return found
+    alone = one_observation(laws)
+    if are_alike(laws):
+        return replace(alone, statistic=Statistic("the first x"))
+    if found := _of_extreme(alone, term_of(n)):
+        return found
     raise NoStatistic(
-        f"no one-dimensional sufficient statistic is known for {brief_number(n)} observations of "
-        f"{listed([repr(law) for law in laws], 'against')}, and the law of the likelihood ratio "
-        "is not available without one"
+        f"no one-dimensional sufficient statistic with a known law was found for {brief_number(n)} "
+        f"observations of {listed([repr(law) for law in laws], 'against')}, and the law of the "
+        "likelihood ratio is not available without one"
     )
 
 
-def _share(laws: Sequence[Law], field: str) -> bool:
-    return all(law.field(field) == laws[0].field(field) for law in laws[1:])
+def _of_sum(problem: Problem, forms: Sequence[ExponentialForm[Law]]) -> Experiment | None:
+    """In an exponential family, the log ratios may all be linear in the sum of one statistic."""
+    gaps = [list(map(from_term, form.gaps(forms[0]))) for form in forms[1:]]
+    for index, summand in enumerate(forms[0].statistics):
+        laws = [law for form in forms if (law := form.laws[index])]
+        others = (gap for row in gaps for place, gap in enumerate(row) if place != index)
+        if len(laws) == len(forms) and all(gap == 0 for gap in others):
+            logs = [(form.natural[index], -form.normaliser) for form in forms]
+            return _of_summand(problem, summand, laws, logs)
+    # A parabola a*y^2 + b*y is linear in the squared distance from its vertex.
+    y, laws = forms[0].statistics[0], [law for form in forms if (law := form.laws[0])]
+    if not (
+        len(laws) == len(forms) and len(gaps[0]) == 2 and _is_square(forms[0].statistics[1], y)
+    ):
+        return None
+    vertex = next(tidied(-b / (2 * a)) for b, a in gaps if a != 0)
+    if any(b + 2 * a * vertex != 0 for b, a in gaps):
+        return None
+    squares = [law.affine(ONE, -vertex).squared() for law in laws]
+    logs = [(f.natural[1], -f.natural[1] * term_of(vertex) ** 2 - f.normaliser) for f in forms]
+    return _of_summand(problem, standardised(y, vertex) ** 2, squares, logs)
 
 
-def is_alike(law: Law, other: Law) -> bool:
-    """Whether two laws have one formula."""
-    return (
-        isinstance(law, Family)
-        and isinstance(other, Family)
-        and (law.density == other.density and law.support == other.support)
-    )
+def _is_square(term: Expr, base: Expr) -> bool:
+    return term is node("pow", base, 2)
 
 
-def of_total(problem: Problem) -> Experiment:
-    """Of the sum of the observations, which is sufficient in one natural exponential family."""
-    laws = [_total_of(law, problem.n) for law in problem.laws]
-    return Experiment(SUM, laws, problem.laws[0].space is not Space.CONTINUOUS)
-
-
-def _total_of(law: Law, n: int) -> Distribution:
-    match law:
-        case Normal():
-            return distribution(Normal(n * law.mean, apply("sqrt", n) * law.sd))
-        case Cauchy():
-            return distribution(Cauchy(n * law.loc, n * law.scale))
-        case Poisson():
-            return distribution(Poisson(n * law.mean))
-        case Exponential():
-            return _gamma(Fraction(n), law.rate)
-        case Geometric():
-            return of_failures(law, n)
-        case Trials():
-            return of_trials(law, n)
-    raise Undecided(f"the law of the total of several observations of {law} is not available")
-
-
-def _gamma(shape: Fraction, rate: Number, mean: Number = ZERO) -> Distribution:
-    """With a Poisson count of this mean added to its shape."""
-    b, m = term_of(tidied(rate)), term_of(tidied(mean))
-    tails = cdfs.gamma(shape, b) if m == ZERO else cdfs.noncentral_gamma(shape, m, b)
-    log_kernel = shape * node("log", b) - m - b * X
-    return of_pieces([Piece(ZERO, math.inf, node("exp", log_kernel), log_kernel, *tails)])
-
-
-def _of_squares(laws: Sequence[Law], n: int) -> Experiment:
-    """The log ratio of two normal laws is a parabola, so distances from its vertex suffice."""
-    means = [law.field("mean") for law in laws]
-    rates = [1 / (2 * law.field("sd") ** 2) for law in laws]
-    vertex = means[0]
-    if not _share(laws, "mean"):
-        vertex = tidied((rates[0] * means[0] - rates[1] * means[1]) / (rates[0] - rates[1]))
-    gammas = [
-        _gamma(Fraction(n, 2), rate, n * rate * (mean - vertex) ** 2)
-        for mean, rate in zip(means, rates, strict=True)
-    ]
-    return _of_distances("({})^2", vertex, gammas)
-
-
-def _of_distances(form: str, centre: Number, laws: list[Distribution]) -> Experiment:
-    term = term_of(centre)
-    if term == ZERO:
-        distance = form.format("x").replace("(x)^", "x^")
+def _of_summand(
+    problem: Problem, summand: Expr, laws: Sequence[Law], logs: Sequence[tuple[Expr, Expr]]
+) -> Experiment:
+    """Each log density is a*summand + b, for its (a, b) in `logs`, plus what all laws share."""
+    n = term_of(problem.n)
+    if len(as_polynomial(summand, AXIS) or []) == 2:
+        experiment = of_total(problem)
+        statistic = X if summand is X else n * AXIS.at(summand, X / n)
     else:
-        distance = form.format(f"x - {brief_number(centre)}".replace("- -", "+ "))
-    return Experiment(Statistic(f"sum({distance})", term), laws, is_discrete=False)
+        name = Statistic(f"sum({term_text(summand)})", summand)
+        experiment, statistic = _experiment(name, [law.total_of(problem.n) for law in laws]), X
+    distributions = [
+        replace(law, pieces=[replace(p, known_log=a * statistic + n * b) for p in law.pieces])
+        for law, (a, b) in zip(experiment.laws, logs, strict=True)
+    ]
+    return replace(experiment, laws=distributions)
 
 
-def _of_extreme(laws: Sequence[Law], n: int) -> Experiment:
-    is_maximum = _share(laws, "low")
-    distributions = []
-    for law in laws:
-        low, high = law.field("low"), law.field("high")
-        if is_maximum:
-            tails = cdfs.extreme_of_uniforms(term_of(low), term_of(high), term_of(n))
-        else:
-            tails = cdfs.extreme_of_uniforms(term_of(high), term_of(low), term_of(n))[::-1]
-        log_kernel = -term_of(n) * node("log", term_of(high - low))
-        distributions.append(
-            of_pieces([Piece(low, high, node("exp", log_kernel), log_kernel, *tails)])
-        )
-    return Experiment(Statistic("max(x)" if is_maximum else "min(x)"), distributions, False)
+def _of_extreme(alone: Experiment, n: Expr) -> Experiment | None:
+    """If the densities differ only in a factor and in one end, the nearest value to it suffices."""
+    pieces = [law.pieces[0] for law in alone.laws if len(law.pieces) == 1]
+    if alone.is_discrete or len(pieces) < len(alone.laws):
+        return None
+    ratios = [log_ratio(piece, pieces[0]) for piece in pieces]
+    is_maximum = all(piece.low == pieces[0].low for piece in pieces)
+    if any(map(AXIS.varies, ratios)) or not (
+        is_maximum or all(p.high == pieces[0].high for p in pieces)
+    ):
+        return None
+
+    def of_extreme(piece: Piece, ratio: Expr) -> Distribution:
+        def tails(x: Expr) -> tuple[Expr, Expr]:
+            inner = power(piece.tails(x)[not is_maximum], n)
+            return (inner, 1 - inner) if is_maximum else (1 - inner, inner)
+
+        density = n * power(piece.tails(X)[not is_maximum], n - 1) * piece.density
+        return Distribution([Piece(piece.low, piece.high, density, tails, ONE, n * ratio)], False)
+
+    name = Statistic("max(x)" if is_maximum else "min(x)")
+    return Experiment(name, list(map(of_extreme, pieces, ratios)))

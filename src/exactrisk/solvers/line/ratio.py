@@ -9,32 +9,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from exactrisk.calculus.charts import Chart, NoChart
-from exactrisk.calculus.forms import LogSum
-from exactrisk.calculus.polynomials import as_polynomial, written
 from exactrisk.calculus.stretches import Stretch, mapped, merged
 from exactrisk.decisions.problem import Problem
-from exactrisk.laws.families import Cauchy
+from exactrisk.laws.formulas import log_ratio
+from exactrisk.laws.integers import monotone_sequences
 from exactrisk.laws.line import AXIS, Monotone, X, constant, monotone_parts, sign_chart
-from exactrisk.numbers.assumptions import simplified
+from exactrisk.laws.pieces import Piece
 from exactrisk.numbers.number import End, Number, term_of
-from exactrisk.solvers.line.distributions import Piece, expectation
 from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
-from exactrisk.solvers.line.integers import monotone_sequences
-from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
-from exactrisk.terms.term import Expr, node
-
-
-def log_ratio(first: Piece, second: Piece) -> Expr:
-    """log(f1/f2), with what the two share cancelled."""
-    difference = first.log_density - second.log_density
-    if first.is_point or second.is_point:  # there may be thousands, each needed at one x only
-        return difference
-    parts = LogSum.of(difference, AXIS)
-    polynomial = as_polynomial(parts.rest, AXIS)
-    if polynomial is None:
-        polynomial = as_polynomial(simplified(parts.rest), AXIS)
-    logs = [product_of([weight, node("log", g)]) for g, weight in parts.weights.items()]
-    return sum_of([parts.rest if polynomial is None else written(polynomial, X), *logs])
+from exactrisk.terms.building import ONE, ZERO
+from exactrisk.terms.term import Expr
 
 
 def ratio_chart(function: Expr, span: Span, level: Number, is_discrete: bool) -> Chart:
@@ -81,8 +65,8 @@ class Ratio:
 
     @staticmethod
     def of(problem: Problem) -> Ratio:
-        # Cauchy laws are the points of the hyperbolic plane, where an isometry swaps any two.
-        return Ratio(sufficient(problem), all(isinstance(law, Cauchy) for law in problem.laws))
+        first, second = problem.laws
+        return Ratio(sufficient(problem), first.can_swap_with(second))
 
     @cached_property
     def functions(self) -> list[Expr | float]:
@@ -148,12 +132,12 @@ class Ratio:
         first, second = self.experiment.laws
         rejected = mapped(chart, {1: ZERO, 0: 1 - share, -1: ONE}.__getitem__)
         accepted = mapped(chart, {1: ONE, 0: share, -1: ZERO}.__getitem__)
-        return Errors.of(expectation(first, rejected), expectation(second, accepted))
+        return Errors.of(first.mean_of_steps(rejected), second.mean_of_steps(accepted))
 
     def has_ties(self, chart: Chart) -> bool:
         """Whether the points of sign 0 have mass."""
         tied = mapped(chart, lambda sign: ZERO if sign else ONE)
-        return any(expectation(law, tied) != ZERO for law in self.experiment.laws)
+        return any(law.mean_of_steps(tied) != ZERO for law in self.experiment.laws)
 
     @cached_property
     def is_symmetric(self) -> bool:
@@ -172,7 +156,7 @@ class Ratio:
 
     def _is_reflected(self, mirror: Expr) -> bool:
         """Whether f1(mirror - x) = f2(x)."""
-        first, second = self.experiment.laws
+        first, second = (law.stretches for law in self.experiment.laws)
         if len(first) != len(second):
             return False
         for (_, high, piece), (low, _, other) in zip(reversed(first), second, strict=True):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -11,29 +11,28 @@ from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overla
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import WrittenRule
 from exactrisk.evaluation.values import Region
-from exactrisk.exact.errors import InputError, Undecided, Undefined
+from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import counted
-from exactrisk.functions.catalogue import side_condition
+from exactrisk.laws.events import EventReader, Indicator
+from exactrisk.laws.formulas import log_ratio
+from exactrisk.laws.integers import at_integer, sampled
 from exactrisk.laws.line import X, constant, sign_chart, sign_of, term_at
 from exactrisk.laws.outcomes import TOTAL, Outcome, density_of
-from exactrisk.numbers.assumptions import is_true
+from exactrisk.laws.pieces import Piece
 from exactrisk.numbers.number import End, Number, brief_number, from_term, term_of
 from exactrisk.readers.rules import AnyRule
 from exactrisk.solvers.line.experiments import (
     SUM,
     Experiment,
-    Span,
-    is_alike,
+    are_alike,
     of_total,
     one_observation,
     sufficient,
 )
-from exactrisk.solvers.line.integers import at_integer, sampled
-from exactrisk.solvers.line.ratio import log_ratio, ratio_chart
+from exactrisk.solvers.line.ratio import ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import (
-    RELATIONS,
     Expr,
     Kind,
     Term,
@@ -44,8 +43,6 @@ from exactrisk.terms.term import (
     variables_of,
 )
 from exactrisk.terms.text import outcome_text
-
-Indicator = list[Stretch[bool]]
 
 
 def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
@@ -67,7 +64,9 @@ def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
     choices: list[Stretch[tuple[Number, ...]]] = []
     for span in experiment.spans:
         inside = (
-            _Reader(experiment, span, problem.is_single).indicator(condition)
+            _SetReader(
+                *span[:2], experiment.is_discrete, experiment, span.value, problem.is_single
+            ).indicator(condition)
             if any(span.value)
             else []
         )
@@ -84,16 +83,18 @@ def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
             f"{counted(old.actions, 'action')}, "
             f"but the problem has {problem.n} and {problem.actions}"
         )
-    if problem.loss == old.loss and all(map(is_alike, problem.laws, old.laws)):
+    if problem.loss == old.loss and all(map(are_alike, zip(problem.laws, old.laws, strict=True))):
         return IntervalRule(problem, rule.experiment, rule.intervals, rule.risks())
     experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
     if experiment.is_discrete != rule.experiment.is_discrete:
         raise InputError(
             "this rule is for laws of another kind, discrete rather than continuous or the reverse"
         )
-    if (experiment.statistic, experiment.strays) != (
-        rule.experiment.statistic,
-        rule.experiment.strays,
+    mine, theirs = experiment, rule.experiment
+    has_moved = bool(mine.other_outcomes) and mine.origin != theirs.origin
+    if has_moved or (mine.statistic, mine.other_outcomes) != (
+        theirs.statistic,
+        theirs.other_outcomes,
     ):
         raise Undecided(f"the law of {rule.statistic} is not available for this problem")
     return IntervalRule(problem, experiment, rule.intervals)
@@ -128,65 +129,32 @@ def _experiment_for(problem: Problem, condition: Term) -> Experiment:
 
 
 def _place(outcome: Outcome, experiment: Experiment) -> Fraction:
-    if outcome in experiment.strays:
-        return Fraction(-1 - experiment.strays.index(outcome))
-    is_count = isinstance(outcome, int) and outcome >= 0
+    if outcome in experiment.other_outcomes:
+        return Fraction(experiment.place_of(outcome))
+    is_count = isinstance(outcome, int) and outcome >= experiment.origin
     if isinstance(outcome, str) or (experiment.is_discrete and not is_count):
         raise InputError(f"the rule names {outcome_text(outcome)}, which is not an outcome")
     return Fraction(outcome)
 
 
 @dataclass(frozen=True)
-class _Reader:
-    """Finds where a condition holds, within a span on which some law has mass."""
+class _SetReader(EventReader):
+    """Reads the condition of a set, which may speak of the densities, where some law has mass."""
 
     experiment: Experiment
-    span: Span
+    pieces: tuple[Piece | None, ...]
     is_single: bool  # whether there is one observation
 
-    def _on(self, stretch: Stretch[bool]) -> _Reader:
-        return replace(self, span=Stretch(stretch.low, stretch.high, self.span.value))
-
-    def _throughout(self, holds: bool) -> Indicator:
-        return [Stretch(self.span.low, self.span.high, holds)]
-
-    def indicator(self, condition: Expr) -> Indicator:
-        assert isinstance(condition, Term)
-        if condition.op == "not":
-            return mapped(self.indicator(condition.args[0]), lambda holds: not holds)
-        if condition.op in ("and", "or"):
-            # A part is read only where those before it leave the answer open: they may guard it.
-            is_open = condition.op == "and"
-            found = self._throughout(is_open)
-            for part in condition.args:
-                finer = (self._on(s).indicator(part) if s.value is is_open else [s] for s in found)
-                found = merged(each for stretches in finer for each in stretches)
-            return found
-        if condition.op == "among":
-            return self._of_list(condition.data)
-        if not condition.is_pointwise:
-            return self._throughout(is_true(condition))
-        self._check_defined(condition)
-        test = RELATIONS[condition.op]
-        difference = replaced(node("sub", *condition.args), {TOTAL: X})
-        return merged(mapped(self._signs(difference), lambda sign: test(sign, 0)))
-
-    def _of_list(self, outcomes: frozenset[Outcome]) -> Indicator:
-        if not self.experiment.is_discrete:
-            return self._throughout(False)
+    def among(self, outcomes: frozenset[Outcome]) -> Indicator:
+        if not self.is_discrete:
+            return self.throughout(False)
         places = sorted(_place(outcome, self.experiment) for outcome in outcomes)
         points = [point for place in places for point in (place, place + 1)]
-        return merged(cut_at(points, [False, True] * len(places) + [False], *self.span[:2]))
+        return merged(cut_at(points, [False, True] * len(places) + [False], self.low, self.high))
 
-    def _check_defined(self, relation: Term) -> None:
-        for term in subterms(relation):
-            needed = side_condition(term) if term.is_pointwise else None
-            if needed and not all(holds for _, _, holds in self.indicator(needed.condition)):
-                raise Undefined(f"the set's condition is undefined for some x: {needed.failure}")
-
-    def _signs(self, difference: Expr) -> list[Stretch[int]]:
-        low, high, pieces = self.span
-        densities = {density_of(number): piece for number, piece in enumerate(pieces, 1)}
+    def signs(self, function: Expr) -> list[Stretch[int]]:
+        low, high, difference = self.low, self.high, replaced(function, {TOTAL: X})
+        densities = {density_of(number): piece for number, piece in enumerate(self.pieces, 1)}
         is_scale_free = _is_scale_free(difference)
         difference = replaced(difference, {f: ZERO for f, p in densities.items() if p is None})
         present = [f for f in densities if f.data in variables_of(difference)]
@@ -203,8 +171,12 @@ class _Reader:
         return sampled(function, low, high, lambda k: self._sign_at(function, k))
 
     def _sign_at(self, function: Expr, place: End) -> int:
-        if isinstance(place, Fraction) and place < 0 and X.data in variables_of(function):
-            outcome = self.experiment.strays[int(-1 - place)]
+        if (
+            isinstance(place, Fraction)
+            and place < (origin := self.experiment.origin)
+            and X.data in variables_of(function)
+        ):
+            outcome = self.experiment.other_outcomes[int(origin - 1 - place)]
             if isinstance(outcome, str):
                 raise InputError(f"x is not a number at the outcome {outcome_text(outcome)}")
             place = Fraction(outcome)
@@ -214,14 +186,17 @@ class _Reader:
         self, difference: Expr, names: list[Term], pieces: list[Any]
     ) -> list[Stretch[int]]:
         """Chart the condition as one on r = f/g, and then find where the ratio has those values."""
-        low, high, _ = self.span
+        low, high = self.low, self.high
         of_ratio = replaced(difference, dict(zip(names[::-1], (ONE, X), strict=False)))
         outer = sign_chart(of_ratio, ZERO, math.inf)
         if len(outer) == 1:
             return [Stretch(low, high, outer[0].value)]
         function, turns = log_ratio(*pieces), [stretch.low for stretch in outer[1:]]
         levels = [constant(node("log", term_of(turn))) for turn in turns]
-        charts = [ratio_chart(function, self.span, t, self.experiment.is_discrete) for t in levels]
+        charts = [
+            ratio_chart(function, Stretch(low, high, self.pieces), t, self.is_discrete)
+            for t in levels
+        ]
 
         def sign(sides: tuple[int, ...]) -> int:
             if 0 in sides:

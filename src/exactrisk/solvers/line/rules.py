@@ -17,6 +17,7 @@ from exactrisk.decisions.rule import Rule
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, listed, shortened
 from exactrisk.exact.records import Record
+from exactrisk.laws.integers import is_single
 from exactrisk.laws.line import constant
 from exactrisk.numbers.number import (
     End,
@@ -27,9 +28,7 @@ from exactrisk.numbers.number import (
     from_term,
     term_of,
 )
-from exactrisk.solvers.line.distributions import expectation
 from exactrisk.solvers.line.experiments import Experiment
-from exactrisk.solvers.line.integers import is_single
 from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node
 from exactrisk.terms.text import outcome_text, term_text
@@ -100,7 +99,7 @@ class IntervalRule(Rule, Record):
     def risk_formulas(self) -> list[Expr]:
         """The risks with the cdfs written out."""
         return [
-            expectation(law, mapped(self.intervals, partial(weighted, losses)))
+            law.mean_of_steps(mapped(self.intervals, partial(weighted, losses)))
             for law, losses in zip(self.experiment.laws, self.problem.loss, strict=True)
         ]
 
@@ -129,17 +128,21 @@ class IntervalRule(Rule, Record):
         """The first and last point of each interval with these chances; None for no limit."""
         ends: list[tuple[Number | None, Number | None]] = []
         for low, high, value in self.intervals:
-            if _is_alike(value, chances) and not self._is_stray(high):
-                first = None if isinstance(low, float) or self._is_stray(low) else low
+            if _is_alike(value, chances) and not self._is_before_counts(high):
+                first = None if isinstance(low, float) or self._is_before_counts(low) else low
                 last = None if isinstance(high, float) else high
                 if self.experiment.is_discrete and last is not None:
                     last = first if is_single(low, high) and first is not None else last - 1
                 ends.append((first, last))
         return ends
 
-    def _is_stray(self, end: End) -> bool:
-        """Whether it lies before the first of the outcomes 0, 1, 2, ..."""
-        return self.experiment.is_discrete and isinstance(end, Fraction) and end <= 0
+    def _is_before_counts(self, end: End) -> bool:
+        """Whether no outcome that is a count lies before it."""
+        return (
+            self.experiment.is_discrete
+            and isinstance(end, Fraction)
+            and end <= self.experiment.origin
+        )
 
     def description(self, in_full: bool = False) -> str:
         kinds: list[Chances] = []
@@ -168,8 +171,8 @@ class IntervalRule(Rule, Record):
         name, parts = self.statistic, []
         digits = (15 if in_full else SHOWN_DIGITS) + _shared_digits(self.cuts)
         for low, high, value in self.intervals:
-            for place, outcome in enumerate(self.experiment.strays, 1):
-                if _is_alike(value, chances) and low <= -place < high:
+            for outcome in self.experiment.other_outcomes:
+                if _is_alike(value, chances) and low <= self.experiment.place_of(outcome) < high:
                     parts.append(f"x = {outcome_text(outcome)}")
         for first, last in self._ends(chances):
             start, end = (
@@ -180,7 +183,9 @@ class IntervalRule(Rule, Record):
                     f"{name} = {start}" if first is last else f"{start} <= {name} <= {end}"
                 )
             else:
-                parts.append(f"{name} <= {end}" if end else f"{name} >= {start or 0}")
+                parts.append(
+                    f"{name} <= {end}" if end else f"{name} >= {start or self.experiment.origin}"
+                )
         text = " or ".join(parts)
         return text if in_full else shortened(text, SHOWN_CHARACTERS)
 

@@ -15,11 +15,12 @@ from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.numbers.number import Number, Parametric, apply, number_text, term_of, tidied
 from exactrisk.readers.rules import AnyRule
+from exactrisk.solvers.distances import affinity
 from exactrisk.solvers.line.admissibility import admissible as admissible
 from exactrisk.solvers.line.bayes import bayes_rule
-from exactrisk.solvers.line.divergences import affinity as affinity
 from exactrisk.solvers.line.divergences import chernoff as chernoff
 from exactrisk.solvers.line.divergences import kl as kl
+from exactrisk.solvers.line.divergences import overlap as overlap
 from exactrisk.solvers.line.experiments import NoStatistic
 from exactrisk.solvers.line.minimax import minimax_rule
 from exactrisk.solvers.line.regions import applied

@@ -18,11 +18,11 @@ from exactrisk.exact.budget import Deadline, deadline, search_deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import bounds_text
+from exactrisk.laws.integers import at_integer, first_between
+from exactrisk.laws.pieces import Piece
 from exactrisk.numbers.number import Number, Parametric, apply, from_term, term_of
 from exactrisk.solvers.finite.knapsack import KnapsackItems, balance, pack
 from exactrisk.solvers.line.classes import with_share
-from exactrisk.solvers.line.distributions import Piece
-from exactrisk.solvers.line.integers import at_integer, definite, first_integer
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.thresholds import Cut
 from exactrisk.terms.building import ONE, ZERO
@@ -98,17 +98,15 @@ def _rounded_masses(problem: Problem, ratio: Ratio, weights: Sequence[Number]) -
     if problem.n > 1:  # a rule may then split the samples that share a total
         return []
     laws = ratio.experiment.laws
-    likely = sorted({k for law in laws for *_, piece in law if piece for k in _likely(piece)})
+    likely = sorted({k for law in laws for piece in law.pieces for k in _likely(piece)})
     if not 0 < len(likely) <= MOST_OUTCOMES:
         return []
     rows = []
     for law, weight in zip(laws, weights, strict=True):
         masses = {}
-        for low, high, piece in law:
-            if piece is None:
-                continue
+        for piece in law.pieces:
             deadline().check()
-            for k in likely[bisect_left(likely, low) : bisect_left(likely, high)]:
+            for k in likely[bisect_left(likely, piece.low) : bisect_left(likely, piece.high)]:
                 mass = apply("exp", at_integer(piece.log_density, Fraction(k)))
                 masses[k] = max(0, _units(weight * mass))
         rows.append([masses.get(k, 0) for k in likely])
@@ -117,9 +115,7 @@ def _rounded_masses(problem: Problem, ratio: Ratio, weights: Sequence[Number]) -
 
 def _likely(piece: Piece) -> range:
     """The outcomes between two negligible tails, or too many of them."""
-    low, high = definite(piece.low), piece.high
-    if not isinstance(high, float):
-        return range(int(low), int(definite(high)))
-    first = first_integer(lambda k: from_term(piece.below(k + 1)) > UNIT, low, high)
-    last = first_integer(lambda k: from_term(piece.above(k + 1)) < UNIT, first, high)
+    low, end = piece.low, piece.high - 1
+    first = first_between(lambda k: from_term(piece.tails(k + 1)[0]) > UNIT, low, end)
+    last = first_between(lambda k: from_term(piece.tails(k + 1)[1]) < UNIT, first, end)
     return range(int(first), int(min(last, first + MOST_OUTCOMES)) + 1)

@@ -16,6 +16,7 @@ from exactrisk.calculus.charts import Chart
 from exactrisk.calculus.polynomials import as_polynomial, of_true_degree, quadratic_root
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch, merged
+from exactrisk.laws.integers import at_integer, first_between
 from exactrisk.laws.line import AXIS, Monotone, X, rising_root, term_at, value_at
 from exactrisk.numbers.number import (
     End,
@@ -26,7 +27,6 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
-from exactrisk.solvers.line.integers import at_integer, definite, first_integer
 from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr
@@ -112,7 +112,7 @@ def _highest_low_level(ratio: Ratio, target: Target, part: Monotone, lower: End,
         is_low = level <= lower or (level < upper and _is_low(ratio, target, level))
         return is_low == (part.direction < 0)
 
-    k = first_integer(is_past, definite(part.low), part.high) - (part.direction > 0)
+    k = first_between(is_past, part.low, part.high) - (part.direction > 0)
     return max(lower, at_integer(part.function, k)) if part.low <= k < part.high else lower
 
 

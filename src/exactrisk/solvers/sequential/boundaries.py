@@ -15,13 +15,13 @@ def count_name(counted: Outcome, other: Outcome) -> str:
     return "total" if (other, counted) == (0, 1) else f"count of {outcome_text(counted)}"
 
 
-def count_spans(runs: Runs, most: int | float) -> list[Span]:
-    """The runs of a count from 0 to `most`, the outer ones left open."""
+def count_spans(runs: Runs, most: int | float, least: int = 0) -> list[Span]:
+    """The runs of a count from `least` to `most`, the outer ones left open."""
     return [
         Span(
             action,
-            Fraction(first) if first > 0 else -math.inf,
+            Fraction(first) if first > least else -math.inf,
             Fraction(end - 1) if end <= most and end < math.inf else math.inf,
         )
-        for first, end, action in clipped(runs, 0, most + 1)
+        for first, end, action in clipped(runs, least, most + 1)
     ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any, TypeAlias
@@ -17,16 +17,15 @@ from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import shortened
-from exactrisk.laws.families import Geometric, Normal, Poisson
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import OBSERVATION, Outcome
-from exactrisk.numbers.assumptions import substitute
+from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import (
     Number,
     Parametric,
     apply,
-    from_term,
+    integer,
     number,
     rational,
     term_of,
@@ -47,14 +46,6 @@ def read_hypotheses(value: Any, function: str) -> Problem:
             "horizon= is the most that it may take"
         )
     return problem
-
-
-def check_supported(law: Law, name: str) -> None:
-    if not isinstance(law, Tabulated | Poisson | Geometric | Normal):
-        raise InputError(
-            f"{name} is {law}, but sequential rules are computed only for finite, Markov, "
-            "Poisson, Geometric and Normal laws"
-        )
 
 
 def check_numeric(law: Law) -> None:
@@ -161,27 +152,35 @@ def _known_outcome(value: Any, outcomes: Mapping[Outcome, Outcome], position: in
     return outcomes[read]
 
 
-def parameters(law: Law) -> list[Any]:
-    """The numbers that define a law."""
-    if isinstance(law, Tabulated):
-        return [mass for table in tables(law) for mass in table.masses]
-    return [getattr(law, field) for field in law.fields]
+def least_count(law: Law) -> int:
+    return integer(law.pieces()[0].low, f"the least outcome of {law}")
 
 
-def has_parameter(law: Law) -> bool:
-    return any(isinstance(value, Parametric) for value in parameters(law))
+def mass_balls(law: Law, length: int) -> list[arb]:
+    """The masses of so many integers from the least outcome on, and then that of all the rest."""
+    least, masses = least_count(law), [arb(0)] * (length + 1)
+    for piece in law.pieces():
+        low, top = integer(piece.low, "an outcome"), least + length
+        for k in in_time(
+            range(low, top if piece.high > top else integer(piece.high, "an outcome"))
+        ):
+            masses[k - least] = ball(piece.density, {OBSERVATION.data: arb(k)})
+        if piece.high > top:
+            # With x left in it, the tail is never written as 1 less a sum, which loses its digits.
+            rest = piece.whole if low >= top else piece.tails(OBSERVATION)[1]
+            masses[-1] += ball(rest, {OBSERVATION.data: arb(top)})
+    return masses
 
 
-def identity(law: Law) -> Hashable:
-    """A value that is equal for two laws that were built alike."""
-    outcomes = tuple(law.outcomes) if isinstance(law, Tabulated) else ()
-    return type(law).__name__, outcomes, tuple(map(term_of, parameters(law)))
+def check_no_parameter(law: Law, name: str) -> None:
+    if not law.is_definite:
+        raise Undecided(f"{name} has a free parameter, and only definite numbers are supported")
 
 
 def _lumped(law: Any, outcomes: Sequence[Outcome]) -> FiniteLaw:
-    """A law on 0, 1, 2, ... as seen by a rule that tells only these outcomes apart."""
-    counts = [outcome for outcome in outcomes if isinstance(outcome, int) and outcome >= 0]
-    masses = [from_term(substitute(law.density, {OBSERVATION.data: term_of(x)})) for x in counts]
+    """A law on the integers as seen by a rule that tells only these outcomes apart."""
+    counts = [outcome for outcome in outcomes if isinstance(outcome, int)]
+    masses = [by_cases(partial(law.pdf, Fraction(x))) for x in counts]
     return FiniteLaw([*counts, ANY_OTHER], [*masses, 1 - sum(masses, term_of(0))], 1)
 
 

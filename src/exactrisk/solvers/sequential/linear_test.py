@@ -1,4 +1,4 @@
-"""The ratio test for normal, Poisson and geometric laws, whose log ratio is linear in the total."""
+"""The ratio test for laws whose log ratio is linear in the total."""
 
 from __future__ import annotations
 
@@ -14,12 +14,11 @@ from exactrisk.algebra.balls import ball
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.balls import rational_ball
-from exactrisk.exact.errors import InputError
+from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.memory import remembered_property
-from exactrisk.laws.families import Geometric, Normal, Poisson
-from exactrisk.laws.law import FiniteLaw, Law
-from exactrisk.numbers.number import Number, apply, integer, term_of, tidied
+from exactrisk.laws.law import FiniteLaw, Law, linear_log_ratio
+from exactrisk.numbers.number import End, Number, apply, brief_number, integer, term_of, tidied
 from exactrisk.solvers.problems import aligned
 from exactrisk.solvers.sequential.boundaries import count_spans
 from exactrisk.solvers.sequential.laws import check_numeric
@@ -59,56 +58,67 @@ class LinearTest(RatioTest, TotalRule):
     def admit(self, law: Law) -> Law:
         aligned([*self.problem.laws, law], ["F1", "F2", "the law"])
         check_numeric(law)
-        if isinstance(law, FiniteLaw) and not self._is_normal:
+        if isinstance(law, FiniteLaw):
             for outcome in law.outcomes:
                 self.observation(outcome, "each outcome of the law")
+        elif law.is_definite and (
+            _range(law)[0] < self._range[0] or _range(law)[1] > self._range[1]
+        ):
+            raise InputError(
+                f"{law} can give values that neither F1 nor F2 can, which have no ratio"
+            )
         is_blind = not (self._inner.cuts or self._last.cuts)
         return POINT_MASS if is_blind else law
 
     def observation(self, value: Any, name: str) -> Number:
         read = super().observation(value, name)
-        return read if self._is_normal else Fraction(integer(read, name, least=0))
+        low, high = self._range
+        if self._is_discrete:
+            read = Fraction(integer(read, name, least=integer(low, "the least outcome")))
+        if not low <= read <= high:
+            raise InputError(f"{name} is {brief_number(read)}, which neither F1 nor F2 can give")
+        return read
 
     def minimax_ratio(self, n: int) -> Number:
-        is_symmetric = self._is_normal or not self._line[1]
-        return Fraction(1) if is_symmetric else super().minimax_ratio(n)
+        return super().minimax_ratio(n) if self._line[1] else Fraction(1)
 
     def tie_chance(self) -> Number | None:
-        has_no_ties = self._is_normal and self._line[1]
+        has_no_ties = not self._is_discrete and self._line[1]
         return None if has_no_ties else super().tie_chance()
 
-    def decisive_sum(self) -> int:
-        """With no horizon: a count that ends the test, whichever look it comes before."""
+    def decisive_sum(self, least: int) -> int:
+        """With no horizon: an excess over the least counts that ends the test before any look."""
         low, high = self._inner.cuts[0].at, self._inner.cuts[-1].at
-        reaches: Any = high + self.first_look * self.slope, high - low + self.group * self.slope
+        slope = self.slope - least
+        reaches: Any = high + self.first_look * slope, high - low + self.group * slope
         return max(0, *map(math.ceil, reaches)) + 1
 
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]:
-        walk = self.walk(self.problem.laws[0])
+        walk = self.walk(self.problem.laws[0]) if self._is_discrete else None
         for n in sizes:
-            if self._is_normal:
-                yield Boundary(n, "total", self.total_zones(n).spans())
+            if walk:
+                yield Boundary(
+                    n, "total", count_spans(walk.runs(n, None, 0), math.inf, n * walk.least)
+                )
             else:
-                yield Boundary(n, "total", count_spans(walk.runs(n, None, 0), math.inf))
+                yield Boundary(n, "total", self.total_zones(n).spans())
 
     @property
-    def _is_normal(self) -> bool:
-        return isinstance(self.problem.laws[0], Normal)
+    def _is_discrete(self) -> bool:
+        return self.problem.laws[0].is_discrete
+
+    @remembered_property
+    def _range(self) -> tuple[End, End]:
+        return _range(self.problem.laws[0])
 
     @remembered_property
     def _line(self) -> tuple[Number, Number]:
-        match self.problem.laws:
-            case Normal() as f1, Normal() as f2 if f1.sd == f2.sd:
-                gain = tidied((f1.mean - f2.mean) / f1.sd**2)
-                return tidied(-gain * (f1.mean + f2.mean) / 2), gain
-            case Poisson() as f1, Poisson() as f2:
-                return tidied(f2.mean - f1.mean), _log(f1.mean / f2.mean)
-            case Geometric() as f1, Geometric() as f2 if f1.p < 1 and f2.p < 1:
-                return _log(f1.p / f2.p), _log((1 - f1.p) / (1 - f2.p))
-        raise InputError(
-            f"sprt cannot test {self.problem.laws[0]} against {self.problem.laws[1]}; it takes "
-            "finite or Markov laws, two Poisson laws, two Geometric laws with p below 1, "
-            "or two Normal laws of equal variance"
+        first, second = self.problem.laws
+        if line := linear_log_ratio(first, second):
+            return line
+        raise Undecided(
+            f"sprt cannot test {first} against {second}; it takes finite or Markov laws, or two "
+            "laws on one support whose log ratio is linear in x"
         )
 
     @remembered_property
@@ -120,7 +130,7 @@ class LinearTest(RatioTest, TotalRule):
         zones = self._on_total(self.last_zones)
         if self.final != "minimax" or not zones.cuts or self.horizon is None:
             return zones
-        if self._is_normal:
+        if not self._is_discrete:
             return Zones(zones.actions[::2], zones.cuts[:1])
         # The rule randomises on one total, or on none and then has the nearest as a border.
         drift = self.horizon * self.slope
@@ -142,6 +152,12 @@ class LinearTest(RatioTest, TotalRule):
         cuts = tuple(cut._replace(at=placed(cut.at)) for cut in zones.cuts)
         rising = Zones(zones.actions, cuts).finite()
         return rising if gain > 0 else rising.reflected()
+
+
+def _range(law: Law) -> tuple[End, End]:
+    """The least and the greatest value."""
+    pieces = law.pieces()
+    return pieces[0].low, pieces[-1].high - law.is_discrete
 
 
 def _log(ratio: Number) -> Number:

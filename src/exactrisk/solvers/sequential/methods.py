@@ -3,34 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from fractions import Fraction
 from functools import cache
 from itertools import islice, pairwise
 from typing import Any
 from weakref import WeakValueDictionary
 
+from exactrisk.decisions.sequential import Action, Zones
 from exactrisk.exact.balls import precision
+from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import shortened
-from exactrisk.laws.families import Normal
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import Outcome
-from exactrisk.numbers.number import term_of, tidied
+from exactrisk.laws.whole_line import Normal
+from exactrisk.numbers.cases import by_cases
+from exactrisk.numbers.number import Number, from_term, term_of, tidied
 from exactrisk.solvers.sequential import endless, rings
 from exactrisk.solvers.sequential.discrete import DiscreteRecursion
 from exactrisk.solvers.sequential.enclosed import GUARD_BITS, ROUGH_BITS, Enclosures, Mirrored
 from exactrisk.solvers.sequential.laws import (
     Tabulated,
-    check_definite,
-    has_parameter,
-    identity,
-    parameters,
+    check_no_parameter,
     tables,
 )
-from exactrisk.solvers.sequential.normal import NormalRecursion, drift_bits, single_look
+from exactrisk.solvers.sequential.normal import NormalRecursion, drift_bits
 from exactrisk.solvers.sequential.paths import CountedWalk, PathCounts
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.solvers.sequential.rules import SequentialRule
 from exactrisk.solvers.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
+from exactrisk.solvers.sequential.stepwise import ExponentialSteps, StepwiseRecursion
 from exactrisk.solvers.sequential.tally import Recursion, Tally, Totals, followed
+
+WRITTEN_DEGREE = 32  # of a result in irrational masses that is kept exact, for two outcomes
 
 # Enclosed values are known to be equal only if they are one term, so like requests share them.
 _enclosures: WeakValueDictionary[Hashable, Enclosures] = WeakValueDictionary()
@@ -41,7 +45,7 @@ def totals_of(rule: Any, law: Law) -> Totals:
     rule.check_looks()
     if exact := _exactly(rule, law):
         return exact
-    check_definite(parameters(law), f"{law}, which this rule can meet only by enclosure,")
+    check_no_parameter(law, f"{law}, which this rule can meet only by enclosure,")
     if _mirrors_the_null(rule, law):
         return Mirrored(_shared(rule, rule.problem.laws[0]))
     return _shared(rule, law)
@@ -52,22 +56,22 @@ def _mirrors_the_null(rule: Any, law: Law) -> bool:
     return (
         isinstance(rule, RatioTest)
         and isinstance(law, Normal)
-        and identity(law) == identity(rule.problem.laws[1])
+        and law.identity == rule.problem.laws[1].identity
         and not isinstance(rule.upper, float)
         and term_of(tidied(rule.lower * rule.upper)) == 1
     )
 
 
 def _shared(rule: SequentialRule, law: Law) -> Enclosures:
-    key = rule.identity, identity(law)
+    key = rule.identity, law.identity
     if (found := _enclosures.get(key)) is None:
         found = _enclosures[key] = _enclosed(rule.without_memo(), law)
     return found
 
 
 def _exactly(rule: Any, law: Law) -> Totals | None:
-    if isinstance(law, Normal) and next(iter(rule.sizes())) == rule.horizon:
-        return single_look(rule.zones(rule.horizon), rule.slope, law, rule.horizon)
+    if not law.is_discrete and next(iter(rule.sizes())) == rule.horizon:
+        return _single_look(rule.total_zones(rule.horizon), law, rule.horizon)
     if not isinstance(law, Tabulated):
         return None
     if law.is_rational:
@@ -75,9 +79,23 @@ def _exactly(rule: Any, law: Law) -> Totals | None:
         if rule.horizon is None:
             return endless.solved_exactly(rule, _tabulated(rule, law, ring))
         return _tally(rule, law, ring)
-    if rule.horizon and has_parameter(law):
+    is_short = (rule.horizon or 0) * (len(law.outcomes) - 1) ** 2 <= WRITTEN_DEGREE
+    if rule.horizon and (is_short or not law.is_definite):
         return _tally(rule, law, rings.polynomials(tables(law)))
     return None
+
+
+def _single_look(zones: Zones, law: Law, n: int) -> Tally:
+    """One look needs no recursion: each probability comes from the law of the total."""
+    from exactrisk.calculus.stretches import Stretch
+
+    total, spans = law.total_of(n), [span for span in zones.spans() if span.low != span.high]
+
+    def masses(action: Action) -> list[Number]:
+        steps = [Stretch(s.low, s.high, Fraction(s.action is action)) for s in spans]
+        return [by_cases(lambda: tidied(from_term(total.distribution().mean_of_steps(steps))))]
+
+    return Tally(rings.closed_forms(), [n], masses)
 
 
 def _tally(rule: SequentialRule, law: Tabulated, ring: rings.Ring) -> Tally:
@@ -124,6 +142,13 @@ def _in_balls(rule: Any, law: Any, bits: int, previous: Outcome | None = None) -
         sizes = [0, *islice(rule.sizes(), None if rule.horizon else 2)]
         least_gap = min(later - earlier for earlier, later in pairwise(sizes))
         return NormalRecursion(rule.zones, rule.slope, law, least_gap, bits)
+    if not law.is_discrete:
+        if (steps := ExponentialSteps.of(law)) is None:
+            raise Undecided(
+                f"several looks cannot be followed under {law}; among continuous laws there is a "
+                "recursion only for normal ones, and for sums of exponential steps of one rate"
+            )
+        return StepwiseRecursion(rule.total_zones, steps, bits)
     walk = rule.walk(law)
-    ceiling = decisive_sum(walk, rule.sizes()) if rule.horizon else rule.decisive_sum()
+    ceiling = decisive_sum(walk, rule.sizes()) if rule.horizon else rule.decisive_sum(walk.least)
     return DiscreteRecursion(walk, CountSampling(law, ceiling), rings.balls())

@@ -31,11 +31,9 @@ from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.sequential import Action, Zones
 from exactrisk.exact.balls import rational_ball
 from exactrisk.functions.normal import normal_cdf
-from exactrisk.laws.families import Normal
-from exactrisk.numbers.number import Number, apply, term_of, tidied
+from exactrisk.laws.whole_line import Normal
+from exactrisk.numbers.number import Number, term_of
 from exactrisk.solvers.sequential.pace import Pace
-from exactrisk.solvers.sequential.rings import closed_forms
-from exactrisk.solvers.sequential.tally import Tally
 
 SPARE_BITS = 24  # of accuracy in each look, for the errors of many looks to add up in
 NODE_BITS = 8_000  # what a point of the grid costs in memory, with all its weights
@@ -181,23 +179,3 @@ def _wide_zones(zones: Zones) -> list[tuple[int, Action]]:
     """The place and the action of each zone but those that are a single point."""
     spans = enumerate(zones.spans())
     return [(place, span.action) for place, span in spans if span.low != span.high]
-
-
-def single_look(zones: Zones, slope: Number, law: Normal, n: int) -> Tally:
-    """One look needs no quadrature: each probability has a closed form."""
-
-    def score(cut: Number) -> Number:
-        return tidied((cut - n * (law.mean - slope)) / (law.sd * apply("sqrt", n)))
-
-    def mass(low: Number | float, high: Number | float) -> Number:
-        if isinstance(high, float):  # from the tail, which keeps its digits however small it is
-            return Fraction(1) if isinstance(low, float) else apply("Phi", tidied(-score(low)))
-        below = apply("Phi", score(high))
-        return below if isinstance(low, float) else below - apply("Phi", score(low))
-
-    def masses(action: Action) -> list[Number]:
-        spans = zones.spans()
-        own = [spans[place] for place, its in _wide_zones(zones) if its is action]
-        return [sum((mass(span.low, span.high) for span in own), Fraction(0))]
-
-    return Tally(closed_forms(), [n], masses)

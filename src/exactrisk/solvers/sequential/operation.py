@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
@@ -14,15 +13,12 @@ from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.records import Record
-from exactrisk.laws.families import Normal
+from exactrisk.exact.search import first_integer
 from exactrisk.laws.law import Law, Space
 from exactrisk.numbers.number import Number, apply, brief_number, probability
-from exactrisk.solvers.laws import law_of
+from exactrisk.solvers.laws import read_any_law
 from exactrisk.solvers.sequential.laws import (
     check_definite,
-    check_supported,
-    has_parameter,
-    identity,
 )
 from exactrisk.solvers.sequential.methods import totals_of
 from exactrisk.solvers.sequential.rules import SequentialRule, read_sequential_rule
@@ -35,10 +31,11 @@ LAWS_REMEMBERED = 4
 def operating(rule: Any, law: Any) -> Any:
     """How a sequential rule behaves when the observations have this law, which may be any.
 
-    The values are rational for finite and Markov laws, polynomials where the masses have a free
-    parameter, and rigorously enclosed for Poisson, Geometric and Normal laws.
+    The values are rational for finite and Markov laws, and polynomials where the masses have a
+    free parameter. They are rigorously enclosed for other laws on the integers, for normal laws,
+    and for gamma laws of whole shape. A single look takes any law whose total has a known law.
     """
-    law = law_of(law, "the law")
+    law = read_any_law(law, "the law")
     if not isinstance(rule, SequentialRule):
         from exactrisk.solvers.sequential import abstract
 
@@ -50,12 +47,11 @@ def operating(rule: Any, law: Any) -> Any:
 def behaviour(rule: SequentialRule, law: Law) -> Operating:
     if law.space is Space.ABSTRACT:
         raise Undecided("a rule for particular laws cannot be followed under every law at once")
-    check_supported(law, "the law")
     rests_on(Basis.EXACT)  # a staged rule has no problem, whose reading would note this
-    if has_parameter(law):  # what is found of it may hold only under the present assumptions
+    if not law.is_definite:  # what is found of it may hold only under the present assumptions
         return Operating(rule, law, rule.admit(law))
     recent: dict[Any, Operating] = rule.memo.setdefault(Operating, {})
-    key = identity(law), getattr(law, "is_named", True)
+    key = law.identity, getattr(law, "is_named", True)
     recent[key] = recent.pop(key) if key in recent else Operating(rule, law, rule.admit(law))
     if len(recent) > LAWS_REMEMBERED:
         del recent[next(iter(recent))]
@@ -168,7 +164,7 @@ class Operating(Record):
 
 def quantile_n(rule: Any, law: Any, q: Any) -> int | float:
     """The smallest k with P(N <= k) >= q, where N counts the observations; inf if there is none."""
-    result = behaviour(read_sequential_rule(rule, "quantile_n"), law_of(law, "the law"))
+    result = behaviour(read_sequential_rule(rule, "quantile_n"), read_any_law(law, "the law"))
     level = probability(q, "q")
     check_definite([level], "q")
     if level == 0:
@@ -178,25 +174,31 @@ def quantile_n(rule: Any, law: Any, q: Any) -> int | float:
     return _first_look_within(result, 1 - level) or result.rule.horizon
 
 
+def _fills_the_line(law: Law) -> bool:
+    """Whether every interval has mass."""
+    pieces = () if law.is_discrete else law.pieces()
+    return [(piece.low, piece.high) for piece in pieces] == [(-math.inf, math.inf)]
+
+
 def _first_look_within(result: Operating, tail: Number) -> int | None:
     """The first look before the horizon after which at most this much mass goes on."""
 
     def is_within(look: int) -> bool:
         going_on = result.going_on(look)
-        if tail == 0 and isinstance(result.admitted, Normal):
+        if tail == 0 and _fills_the_line(result.admitted):
             return isinstance(going_on, Fraction)  # else some interval goes on, and has mass
         return going_on <= tail
 
     sizes = result.totals.sizes
     inner = len(sizes) - (sizes[-1] == result.rule.horizon)
-    look = bisect_left(range(inner), True, key=is_within)
+    look = first_integer(is_within, 0, inner)
     return sizes[look] if look < inner else None
 
 
 def _endless_quantile(result: Operating, tail: Number) -> int | float:
     rule: Any = result.rule
     most_looks = math.inf
-    if isinstance(result.admitted, Normal):
+    if _fills_the_line(result.admitted):
         if tail == 0 and rule.lower != rule.upper:
             return math.inf
     elif result.undecided > tail:

@@ -21,7 +21,7 @@ from exactrisk.laws.law import Law
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import insist, integer, rational
 from exactrisk.readers.rules import read_prior
-from exactrisk.solvers.laws import law_of
+from exactrisk.solvers.laws import read_any_law
 from exactrisk.solvers.sequential.laws import (
     Tabulated,
     beside,
@@ -50,7 +50,7 @@ def optimal_sequential(
     check_two_actions(problem, "optimal_sequential")
     laws = {"F1": problem.laws[0], "F2": problem.laws[1]}
     if cost_under is not None:
-        laws["cost_under"] = law_of(cost_under, "cost_under")
+        laws["cost_under"] = read_any_law(cost_under, "cost_under")
     tabulated = [_tabulated(law, name) for name, law in laws.items()]
     beside(problem, tabulated[-1], "cost_under")
     weights = [rational(mass, "the prior") for mass in read_prior(prior, problem)]

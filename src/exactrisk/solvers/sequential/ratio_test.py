@@ -20,7 +20,6 @@ from exactrisk.solvers.sequential.boundaries import count_name, count_spans
 from exactrisk.solvers.sequential.laws import (
     beside,
     histories,
-    identity,
     likelihood_ratios,
     masses_after,
     outcomes_of,
@@ -70,7 +69,7 @@ class RatioTest(SequentialRule):
     def identity(self) -> Hashable:
         thresholds = [x if isinstance(x, float) else term_of(x) for x in (self.lower, self.upper)]
         looks = self.horizon, self.group, self.start, self.final
-        return *map(identity, self.problem.laws), *thresholds, *looks
+        return *(law.identity for law in self.problem.laws), *thresholds, *looks
 
     @remembered_property
     def inner_zones(self) -> Zones:

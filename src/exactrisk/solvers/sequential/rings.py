@@ -13,7 +13,7 @@ from flint import arb, arb_poly, ctx, fmpq_mpoly_ctx, fmpz, fmpz_poly
 from exactrisk.algebra.balls import ball
 from exactrisk.exact.rationals import from_flint, quotient, to_flint
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.numbers.number import Number, apply, from_term, term_of
+from exactrisk.numbers.number import Number, Real, apply, from_term, term_of, tidied
 from exactrisk.terms.building import product_of, raised
 from exactrisk.terms.term import Expr, Term, subterms
 
@@ -56,7 +56,7 @@ def balls() -> Ring:
 
 
 def closed_forms() -> Ring:
-    return Ring(Fraction(1), 1, lambda law: law.masses, lambda x, _: x, None, lambda n: 0)
+    return Ring(Fraction(1), 1, lambda law: law.masses, lambda x, _: tidied(x), None, lambda n: 0)
 
 
 def polynomials(laws: Sequence[FiniteLaw]) -> Ring:
@@ -111,4 +111,5 @@ def _as_number(polynomial: Any, atoms: Sequence[Term]) -> Number:
         return product_of([coefficient, *(raised(atom, Fraction(k)) for atom, k in pairs if k)])
 
     terms = [from_term(monomial(powers, from_flint(c))) for powers, c in polynomial.terms()]
-    return apply("add", *reversed(terms)) if terms[1:] else next(iter(terms), Fraction(0))
+    total = apply("add", *reversed(terms)) if terms[1:] else next(iter(terms), Fraction(0))
+    return tidied(total) if isinstance(total, Real) else total

@@ -19,7 +19,7 @@ from exactrisk.exact.reading import kind_of
 from exactrisk.exact.records import Record
 from exactrisk.laws.law import Law
 from exactrisk.numbers.number import Number, number
-from exactrisk.solvers.sequential.laws import Tabulated
+from exactrisk.solvers.sequential.laws import Tabulated, least_count
 from exactrisk.solvers.sequential.walks import TotalWalk, Walk
 
 ENDLESS_LOOKS_SHOWN = 50
@@ -147,7 +147,9 @@ class TotalRule(SequentialRule):
         return Zones(zones.actions, tuple(cuts))
 
     def walk(self, law: Law) -> TotalWalk:
-        return TotalWalk(law.outcomes if isinstance(law, Tabulated) else [0, 1], self.total_zones)
+        if isinstance(law, Tabulated):
+            return TotalWalk(law.outcomes, self.total_zones)
+        return TotalWalk([least := least_count(law), least + 1], self.total_zones)
 
     def follow(self, data: Sequence[Any]) -> Iterator[Look]:
         total: Number = Fraction(0)

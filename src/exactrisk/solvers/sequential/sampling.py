@@ -6,20 +6,19 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from flint import arb, arb_poly
+from flint import arb_poly
 
-from exactrisk.algebra.balls import ball
 from exactrisk.decisions.sequential import Action
+from exactrisk.exact.errors import if_decided
 from exactrisk.exact.limits import check_outcomes
-from exactrisk.laws.families import Geometric, Poisson
+from exactrisk.laws.law import Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import Outcome
-from exactrisk.numbers.number import term_of
-from exactrisk.solvers.sequential.laws import Tabulated, next_law
+from exactrisk.solvers.sequential.laws import Tabulated, least_count, mass_balls, next_law
 from exactrisk.solvers.sequential.rings import Ring
 from exactrisk.solvers.sequential.walks import TotalWalk, Walk, clipped
 
@@ -98,45 +97,28 @@ class TabulatedSampling(Sampling):
 
 
 class CountSampling(Sampling):
-    """Sums of Poisson or geometric observations, in balls.
+    """Sums of observations on the integers, in balls, counted from the least that they can be.
 
     Nothing is cut off: all sums from `ceiling` on act alike, so they are lumped there.
     """
 
-    def __init__(self, law: Poisson | Geometric, ceiling: int) -> None:
+    def __init__(self, law: Law, ceiling: int) -> None:
         check_outcomes(ceiling)
-        self._law, self._ceiling = law, ceiling
-        self._sum_of = cache(self._masses_of_sum)
+        self._law, self._least = law, least_count(law)
+        self._sum_of = cache(lambda count: arb_poly(mass_balls(law.total_of(count), ceiling)))
 
     def moves(self, context: Context, count: int) -> list[Move]:
-        return [Move(context, 0, 0, self._sum_of(count))]
+        return [Move(context, count * self._least, 0, self._sum_of(count))]
 
     def stride(self, contexts: Iterable[Context], gap: int) -> int:
-        return gap
-
-    def _masses_of_sum(self, count: int) -> arb_poly:
-        """It is Poisson or negative binomial: mass k + 1 is (a + b*k)/(k + 1) times mass k."""
-        if isinstance(self._law, Poisson):
-            a, b = count * ball(term_of(self._law.mean)), arb(0)
-            masses = [(-a).exp()]
-        else:
-            b = ball(term_of(1 - self._law.p))
-            a, masses = count * b, [ball(term_of(self._law.p)) ** count]
-        for k in range(self._ceiling):
-            masses.append(masses[-1] * (a + b * k) / (k + 1))
-        first, rest = masses.pop(), 1 - sum(masses, arb(0))
-        # Far out, subtraction loses every digit, and a geometric series bounds the tail better.
-        decay = ((a + b * self._ceiling) / (self._ceiling + 1)).max(b)
-        if decay < 1 and (bound := first / (1 - decay)) < rest.rad():
-            rest = first.union(bound)
-        return arb_poly([*masses, rest])
+        return 1 if gap == 1 or if_decided(partial(self._law.total_of, gap)) is None else gap
 
 
 def decisive_sum(walk: TotalWalk, looks: Iterable[int]) -> int:
     """A count so large that every sum from it on leads to the same stop, whenever it arrives."""
     tops, bottoms, goes_on = [], [0], []
     for n in looks:
-        runs = list(walk.runs(n, None, 0))
+        runs = list(walk.runs(n, None, n * walk.least))
         tops.append(runs[-2][0] if runs[1:] else 0)
         goes_on.append(runs[-1][1] is Action.CONTINUE)
         alive = (at for at, _, action in clipped(runs, 0, math.inf) if action is Action.CONTINUE)

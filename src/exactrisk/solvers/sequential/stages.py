@@ -12,7 +12,6 @@ from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted, shortened
-from exactrisk.laws.families import Normal
 from exactrisk.laws.law import Law
 from exactrisk.numbers.number import (
     Number,
@@ -145,7 +144,7 @@ class StagedRule(TotalRule):
 
     def admit(self, law: Law) -> Law:
         check_numeric(law)
-        for stage in () if isinstance(law, Normal) else self.stages:
+        for stage in self.stages if law.is_discrete else ():
             if stage.bounds_meet:
                 grains: Any = self._total(stage.accept, stage.n) * self.walk(law).denominator
                 if grains == math.floor(grains):

@@ -13,8 +13,7 @@ from exactrisk.readers.rules import read_option
 from exactrisk.solvers.sequential.laws import (
     Tabulated,
     check_definite,
-    check_supported,
-    parameters,
+    check_no_parameter,
     read_hypotheses,
 )
 from exactrisk.solvers.sequential.linear_test import LinearTest
@@ -57,8 +56,7 @@ def sprt(
         return stopping_rule(problem, lower, upper, horizon, group, start, final)
 
     for name, law in zip(("F1", "F2"), problem.laws, strict=True):
-        check_supported(law, name)
-        check_definite(parameters(law), name)
+        check_no_parameter(law, name)
     check_definite([lower, upper], "a threshold")
     _check_order(lower, upper)
     is_tabulated = all(isinstance(law, Tabulated) for law in problem.laws)

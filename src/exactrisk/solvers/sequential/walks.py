@@ -53,14 +53,14 @@ class TotalWalk(Walk):
 
     def __init__(self, outcomes: Sequence[Any], zones: Callable[[int], Zones]) -> None:
         scaled, self.denominator = over_one_denominator(outcomes)
-        self._least = min(scaled)
-        self.spacing = math.gcd(*(value - self._least for value in scaled)) or 1
+        self.least = min(scaled)
+        self.spacing = math.gcd(*(value - self.least for value in scaled)) or 1
         self._zones = zones
         self._look: tuple[int, list[int], Sequence[Action]] = (0, [], [])
 
     def step(self, mode: None, outcome: Any) -> Shift:
-        excess = int(outcome * self.denominator) - self._least
-        return Shift(None, self._least, excess // self.spacing)
+        excess = int(outcome * self.denominator) - self.least
+        return Shift(None, self.least, excess // self.spacing)
 
     def runs(self, n: int, mode: None, key: int) -> Runs:
         if self._look[0] != n:

@@ -24,18 +24,19 @@ from exactrisk.explain.steps import (
 from exactrisk.explain.templates import applied, call, is_writable, power, product
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, tidied
-from exactrisk.solvers import fixed
+from exactrisk.solvers import distances, fixed
 from exactrisk.terms.building import HALF
 
 
-def of_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
+def of_affinity(answer: Number, problem: Any, other: Any = None) -> Iterator[Step]:
+    problem = distances.read_pair(problem, other, "affinity")
     yield Section("The affinity of two laws")
     yield from stating(problem)
     answer = in_this_case(answer)
     if _are_dependent(problem):
         yield from _chain_affinity(answer, problem)
     else:
-        yield from single_affinity(problem, _of_one(fixed.affinity, problem, answer))
+        yield from single_affinity(problem, _of_one(distances.affinity, problem, answer))
         if not problem.is_single:
             reason = "The joint densities are products, so the affinity of the sample is"
             yield Calculation(
@@ -67,7 +68,8 @@ def _chain_affinity(answer: Number, problem: Problem) -> Iterator[Step]:
     yield Calculation(reason, "rho", [*overlaps.along_paths(first, second, problem.n), answer])
 
 
-def of_total_variation(answer: Number, problem: Problem) -> Iterator[Step]:
+def of_total_variation(answer: Number, problem: Any, other: Any = None) -> Iterator[Step]:
+    problem = distances.read_pair(problem, other, "total_variation")
     testing = replace(problem, loss=zero_one_loss(2))
     yield Section("The total variation between two laws")
     yield from stating(testing)
@@ -89,7 +91,8 @@ def of_total_variation(answer: Number, problem: Problem) -> Iterator[Step]:
     yield Conclusion("The total variation is", "d", answer)
 
 
-def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
+def of_kl(answer: Number | float, problem: Any, other: Any = None) -> Iterator[Step]:
+    problem = distances.read_pair(problem, other, "kl")
     yield Section("The Kullback–Leibler divergence")
     yield from stating(problem)
     answer = in_this_case(answer)
@@ -105,7 +108,7 @@ def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
         yield Calculation(reason, "K_n", [answer])
     else:
         yield Definition("K", call("kl", problem_call(problem, n=1)))
-        single = _of_one(fixed.kl, problem, answer)
+        single = _of_one(distances.kl, problem, answer)
         yield from log_ratio_steps(problem)
         reason = f"The divergence of one observation is {mean}"
         yield from overlaps.worked(problem, "kl", reason, "K", single)
@@ -113,7 +116,8 @@ def of_kl(answer: Number | float, problem: Problem) -> Iterator[Step]:
     yield Conclusion("The divergence is", "kl(P)", answer)
 
 
-def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
+def of_chernoff(answer: Number | float, problem: Any, other: Any = None) -> Iterator[Step]:
+    problem = distances.read_pair(problem, other, "chernoff")
     yield Section("The Chernoff information")
     yield from stating(problem)
     answer = in_this_case(answer)
@@ -128,13 +132,13 @@ def of_chernoff(answer: Number | float, problem: Problem) -> Iterator[Step]:
         yield Calculation("For all the observations, it is", "C_n", [answer])
     else:
         yield Definition("C", call("chernoff", problem_call(problem, n=1)))
-        yield from _least_overlap(problem, _of_one(fixed.chernoff, problem, answer))
+        yield from _least_overlap(problem, _of_one(distances.chernoff, problem, answer))
         yield from _added_up(problem, "C", answer)
     yield Conclusion("The Chernoff information is", "chernoff(P)", answer)
 
 
 def _least_overlap(problem: Problem, information: Any) -> Iterator[Step]:
-    rho = in_this_case(fixed.affinity(replace(problem, n=1)))
+    rho = in_this_case(distances.affinity(replace(problem, n=1)))
     yield Definition("rho", call("affinity", problem_call(problem, n=1)))
     overlap = overlaps.overlap(problem)
     if overlap is not None:

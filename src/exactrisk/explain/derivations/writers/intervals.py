@@ -11,7 +11,12 @@ from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
 from exactrisk.evaluation.values import Region
 from exactrisk.explain.derivations.writers.regions import RatioSet, Regions
-from exactrisk.explain.derivations.writers.setting import action_words, is_exactly
+from exactrisk.explain.derivations.writers.setting import (
+    action_words,
+    has_name,
+    is_exactly,
+    law_call,
+)
 from exactrisk.explain.notation.trees import symbol
 from exactrisk.explain.steps import Calculation, Definition, Remark, Step
 from exactrisk.explain.templates import (
@@ -23,7 +28,7 @@ from exactrisk.explain.templates import (
     sentence,
     written,
 )
-from exactrisk.laws.families import Exponential, Family, Geometric
+from exactrisk.laws.family import Family
 from exactrisk.laws.line import AXIS
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import End, Number, term_of
@@ -31,18 +36,11 @@ from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import IntervalRule
 from exactrisk.terms.building import ONE, ZERO
-from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced
+from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced, subterms
 
 SHOWN_SPANS = 4
 X = symbol("x")
 _FIRST = (ONE, ZERO)
-_TOTALS = {
-    "Normal": "normal, with the sum of the means and the sum of the variances",
-    "Cauchy": "Cauchy, with the sum of the medians and the sum of the scales",
-    "Exponential": "a gamma variable with the same rate",
-    "Poisson": "Poisson, with the sum of the means",
-    "Geometric": "negative binomial",
-}
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ class IntervalRegions(Regions):
         return self._set(self.rule, named=False) if self.first_set() else None
 
     def _set(self, rule: IntervalRule, named: bool = True) -> Expr | None:
-        if rule.experiment.statistic not in (OBSERVED, SUM) or rule.experiment.strays:
+        if rule.experiment.statistic not in (OBSERVED, SUM) or rule.experiment.other_outcomes:
             return None
         condition = replaced(rule.condition(_FIRST), self._names if named else {})
         assert isinstance(condition, Term)
@@ -101,7 +99,8 @@ class IntervalRegions(Regions):
 
     def risk_formulas(self, law: int) -> list[Any]:
         risk = replaced(self.rule.risk_formulas()[law], self._names)
-        is_series = isinstance(self.problem.laws[law], Exponential) and not self.problem.is_single
+        # The tail of a total may be a sum, whose terms the normal form gathers.
+        is_series = not self.problem.is_single and any(t.op == "exp" for t in subterms(risk))
         return [plain(simplified(risk) if is_series and is_writable(risk) else risk)]
 
     @cached_property
@@ -150,14 +149,13 @@ class IntervalRegions(Regions):
             name = "its `total`" if statistic == SUM else "the statistic `T = $1`"
             words = (
                 "The log ratio of the sample is the sum of those of its values, so it depends on "
-                f"the sample only through {name}.{self._law_of_total()}"
+                f"the sample only through {name}."
             )
             yield Remark(sentence(words, symbol(statistic.name)))
-
-    def _law_of_total(self) -> str:
-        words = _TOTALS.get(type(self.problem.laws[0]).__name__)
-        is_known = words and self.rule.experiment.statistic == SUM
-        return f" Under each law, that total is {words}." if is_known else ""
+            totals = [law.total_of(self.problem.n) for law in self.problem.laws if statistic == SUM]
+            if len(totals) == 2 and all(map(has_name, totals)):
+                words = "Under `F1` that total has the law `$1`, and under `F2` the law `$2`."
+                yield Remark(sentence(words, *map(law_call, totals)))
 
 
 def _in_chains(condition: Expr) -> Any:
@@ -176,7 +174,7 @@ def _in_chains(condition: Expr) -> Any:
 def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     """The log ratio of one observation, on each stretch where both laws have one formula."""
     laws = [law for law in problem.laws if isinstance(law, Family)]
-    if len(laws) != 2 or any(isinstance(law, Geometric) and is_exactly(law.p, 1) for law in laws):
+    if len(laws) != 2 or any(law.pieces()[0].is_point for law in laws):
         return  # such a law sits on one point, where its formula is 0^0
     ratio = Ratio(one_observation(laws))
     spans = [(span, f) for span, f in ratio.on_spans() if not isinstance(f, float)]
@@ -195,7 +193,7 @@ def log_ratio_steps(problem: Problem) -> Iterator[Step]:
 
 
 def _cancelled(first: Expr, second: Expr) -> list[Expr]:
-    """The two without a divisor that they share. The factorial has no name in the language."""
+    """The two without a divisor that they share."""
     match first, second:
         case Term(op="div", args=[top, bottom]), Term(op="div", args=[other, same]):
             return [top, other] if bottom == same else [first, second]

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
 from exactrisk.explain.notation.trees import symbol
-from exactrisk.explain.steps import Calculation, Definition, Digits, Remark, Step
+from exactrisk.explain.steps import Calculation, Digits, Remark, Step
 from exactrisk.explain.templates import (
     applied,
+    call,
     formula,
     is_writable,
     plain,
@@ -23,18 +23,17 @@ from exactrisk.explain.templates import (
     total,
     written,
 )
-from exactrisk.laws.families import Family
-from exactrisk.laws.law import FiniteLaw, Space
+from exactrisk.laws.exponential import ExponentialForm
+from exactrisk.laws.family import Family
+from exactrisk.laws.law import FiniteLaw, Law, Space, like_forms
 from exactrisk.laws.markov import MarkovLaw
-from exactrisk.numbers.assumptions import substitute
-from exactrisk.numbers.number import Number, from_term, term_of
-from exactrisk.terms.building import HALF
-from exactrisk.terms.term import Expr, Term, replaced
+from exactrisk.numbers.assumptions import simplified, substitute
+from exactrisk.numbers.number import Number, from_term
+from exactrisk.terms.term import Expr
 
 S = symbol("s")
 _WRITTEN_STEPS = 3
 _GRID = 1000
-_sqrt, _exp, _log = (partial(applied, function) for function in ("sqrt", "exp", "log"))
 
 
 def summing(problem: Problem) -> str:
@@ -49,12 +48,9 @@ def worked(problem: Problem, kind: str, reason: str, name: str, value: Any) -> I
             for x, y in pairs
         )
         yield Calculation(f"{reason}:", name, [total(terms), value])
-    elif family := _family(problem):
+    elif forms := _forms(problem):
         yield Remark(f"{reason}.")
-        yield from map(Definition, family.values, family.values.values())
-        general = getattr(family, kind)
-        working = [general, replaced(general, family.values), value]
-        yield Calculation(f"{family.method[kind]} With {family.legend}, it is", name, working)
+        yield from _by_family(forms, kind, name, value)
     else:
         yield Calculation(f"{reason}:", name, [value], integral=_integral(problem, kind))
 
@@ -67,7 +63,7 @@ def _integral(problem: Problem, kind: str) -> Expr | None:
     (low1, high1), (low2, high2) = (law.support for law in laws)
     low, high = max(low1, low2), min(high1, high2)
     f1, f2 = (plain(law.density) for law in laws)
-    integrand = _sqrt(product(f1, f2)) if kind == "affinity" else _information(f1, f2)
+    integrand = applied("sqrt", product(f1, f2)) if kind == "affinity" else _information(f1, f2)
     is_shown = low < high and is_writable([integrand, low, high])
     return formula("integral($1, $2 < x < $3)", integrand, low, high) if is_shown else None
 
@@ -91,8 +87,8 @@ def overlap(problem: Problem) -> Expr | None:
     """The integral of f1^s * f2^(1 - s) for one observation, as a term in s."""
     if pairs := _masses(problem):
         return total(product(power(x, S), power(y, 1 - S)) for x, y in pairs)
-    family = _family(problem)
-    return None if family is None else replaced(family.overlap, family.values)
+    found = forms[0].overlap(forms[1], S, is_between=True) if (forms := _forms(problem)) else None
+    return None if found is None or isinstance(found, float) else simplified(found)
 
 
 def near_least(function: Expr, information: Any) -> Iterator[Step]:
@@ -129,73 +125,34 @@ def along_paths(first: MarkovLaw, second: MarkovLaw, n: int) -> list[Any]:
     return [onward(first.start, second.start, n)]
 
 
-class _Formulas(NamedTuple):
-    """The distances of two laws of one family, in letters that stand for their parameters."""
-
-    legend: str
-    values: dict[Term, Expr]
-    affinity: Expr
-    kl: Expr
-    overlap: Expr
-    method: dict[str, str]
-
-
-def _family(problem: Problem) -> _Formulas | None:
-    first, second = problem.laws
-    name = type(first).__name__
-    if not isinstance(first, Family) or type(second) is not type(first) or name not in _FAMILIES:
-        return None
-    letters, write, by_affinity = _FAMILIES[name]
-    values = {
-        symbol(f"{letter}{number}"): term_of(law.field(field))
-        for letter, field in zip(letters, first.fields, strict=True)
-        for number, law in enumerate(problem.laws, 1)
-    }
-    if name == "Geometric" and Fraction(1) in values.values():
-        return None
-    legend = ", ".join(f"`{letter} = ...`" for letter in values)
-    by_moments = "It needs only the mean" + " and variance" * (name == "Normal") + " of `F1`."
-    affinity, kl, overlap = write(*values)
-    method = {"affinity": by_affinity, "kl": by_moments}
-    return _Formulas(legend, values, affinity, kl, overlap, method)
+def _by_family(
+    forms: Sequence[ExponentialForm[Law]], kind: str, name: str, value: Any
+) -> Iterator[Step]:
+    """In an exponential family, both distances are differences of its log-partition function."""
+    one, other = forms
+    letters = [symbol(letter) for letter in "uv"[: len(one.natural)]]
+    natural = [[simplified(each) for each in form.natural] for form in forms]
+    exponent = total(product(u, plain(t)) for u, t in zip(letters, one.statistics, strict=True))
+    psi = call("psi", *letters)
+    words = "Both laws have the form `h(x)*exp($1 - $2)` with one function `h`, where"
+    partition = plain(one.log_partition(*letters))
+    yield Calculation(sentence(words, exponent, psi), psi, [partition], defines=True)
+    first, second = (call("psi", *each) for each in natural)
+    if kind == "affinity":
+        middle = call("psi", *(simplified((u + v) / 2) for u, v in zip(*natural, strict=True)))
+        reason = "The root of their product has the same form, at the mean of their arguments. So"
+        working = applied("exp", middle - (first + second) / 2)
+    else:
+        gaps = enumerate(one.gaps(other))
+        means = total(product(gap, simplified(one.mean_of(i))) for i, gap in gaps if gap != 0)
+        reason = (
+            "The log ratio is linear in the statistics, whose means are the slopes of `psi`. So"
+        )
+        working = means - first + second
+    yield Calculation(reason, name, [working, value])
 
 
-def _normal(m1: Term, m2: Term, s1: Term, s2: Term) -> tuple[Expr, Expr, Expr]:
-    spread, gap, mixed = s1**2 + s2**2, (m1 - m2) ** 2, S * s2**2 + (1 - S) * s1**2
-    return (
-        _sqrt(2 * s1 * s2 / spread) * _exp(-gap / (4 * spread)),
-        _log(s2 / s1) + (s1**2 + gap) / (2 * s2**2) - HALF,
-        s1 ** (1 - S) * s2**S / _sqrt(mixed) * _exp(-S * (1 - S) * gap / (2 * mixed)),
-    )
-
-
-def _exponential(a: Term, b: Term) -> tuple[Expr, Expr, Expr]:
-    return (
-        2 * _sqrt(a * b) / (a + b),
-        _log(a / b) + b / a - 1,
-        a**S * b ** (1 - S) / (S * a + (1 - S) * b),
-    )
-
-
-def _poisson(a: Term, b: Term) -> tuple[Expr, Expr, Expr]:
-    return (
-        _exp(-((_sqrt(a) - _sqrt(b)) ** 2) / 2),
-        a * _log(a / b) + b - a,
-        _exp(a**S * b ** (1 - S) - S * a - (1 - S) * b),
-    )
-
-
-def _geometric(p: Term, q: Term) -> tuple[Expr, Expr, Expr]:
-    return (
-        _sqrt(p * q) / (1 - _sqrt((1 - p) * (1 - q))),
-        _log(p / q) + (1 - p) / p * _log((1 - p) / (1 - q)),
-        p**S * q ** (1 - S) / (1 - (1 - p) ** S * (1 - q) ** (1 - S)),
-    )
-
-
-_FAMILIES: dict[str, tuple[tuple[str, ...], Callable[..., tuple[Expr, Expr, Expr]], str]] = {
-    "Normal": (("mu", "sigma"), _normal, "Completing the square leaves a normal density."),
-    "Exponential": (("lambda",), _exponential, "The integrand is an exponential function."),
-    "Poisson": (("mu",), _poisson, "The sum is an exponential series."),
-    "Geometric": (("p",), _geometric, "The sum is a geometric series."),
-}
+def _forms(problem: Problem) -> Sequence[ExponentialForm[Law]]:
+    """The exponential forms of two laws of one family, if their distances can be written."""
+    forms = like_forms(problem.laws)
+    return forms if forms and is_writable([forms[0].information(forms[1])]) else []

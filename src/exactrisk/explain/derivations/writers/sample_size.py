@@ -31,6 +31,7 @@ from exactrisk.explain.templates import applied, call, formula, sentence
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, number
 from exactrisk.solvers import fixed
+from exactrisk.solvers.distances import affinity
 
 
 def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax") -> Iterator[Step]:
@@ -53,7 +54,7 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
         yield from _by_minimax(single, int(answer))
     elif any(isinstance(law, MarkovLaw) for law in problem.laws):
         yield Definition("rho(n)", call("affinity", problem_call(single, n=symbol("n"))))
-        values = {n: fixed.affinity(replace(single, n=n)) for n in _around(int(answer))}
+        values = {n: affinity(replace(single, n=n)) for n in _around(int(answer))}
         yield from _crossing("For dependent observations it is no power, and is", "rho($1)", values)
     else:
         yield from _by_affinity(single, bound, int(answer))
@@ -61,7 +62,7 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
 
 
 def _by_affinity(single: Problem, bound: Number, n: int) -> Iterator[Step]:
-    rho = fixed.affinity(single)
+    rho = affinity(single)
     yield from single_affinity(single, rho)
     if n > 1:
         quotient = Digits(applied("div", apply("log", bound), apply("log", rho)))

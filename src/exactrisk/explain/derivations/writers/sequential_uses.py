@@ -43,7 +43,7 @@ from exactrisk.laws.outcomes import read_outcome
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import Number, from_term, number, term_of
 from exactrisk.readers.rules import read_prior
-from exactrisk.solvers.laws import law_of
+from exactrisk.solvers.laws import read_any_law
 from exactrisk.solvers.sequential.operation import behaviour
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.solvers.sequential.rules import SequentialRule
@@ -121,7 +121,7 @@ def of_compare_cost(
 
 
 def of_quantile_n(answer: Any, rule: SequentialRule, law: Any, q: Any) -> Iterator[Step]:
-    law, level = law_of(law, "the law"), number(q, "q")
+    law, level = read_any_law(law, "the law"), number(q, "q")
     yield Section("A quantile of the number of observations")
     yield from defining_rule(rule)
     yield from under_a_law(rule, law)

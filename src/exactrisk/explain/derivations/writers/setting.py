@@ -26,9 +26,11 @@ from exactrisk.explain.templates import (
     with_parameters,
     written,
 )
-from exactrisk.laws.families import Density, Exponential, Family, Normal, Trials
+from exactrisk.laws.density import Density
+from exactrisk.laws.family import Family
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw
+from exactrisk.laws.mixtures import Mixture
 from exactrisk.numbers.assumptions import is_true
 from exactrisk.numbers.cases import resolved
 from exactrisk.numbers.number import Parametric, Quantity, from_term, term_of, tidied
@@ -136,12 +138,12 @@ def law_words(law: Law) -> Sentence:
         return sentence(
             "the law with density `$1` on `$2 < x < $3`", law.formula, law.low, law.high
         )
-    if isinstance(law, Normal):  # some write the variance second
-        return sentence("normal with mean `$1` and standard deviation `$2`", law.mean, law.sd)
-    if isinstance(law, Exponential):  # and some the mean
-        return sentence("exponential with rate `$1`", law.rate)
+    if isinstance(law, Family) and law.words:
+        return sentence(law.words, *law.arguments)
+    if isinstance(law, Mixture | Family):
+        return shown(law_call(law))
     is_long = isinstance(law, FiniteLaw) and not law.name and len(law.outcomes) > LISTED_OUTCOMES
-    if is_long or len(str(named := _law_call(law))) > LONGEST_NAME:
+    if is_long or len(str(named := law_call(law))) > LONGEST_NAME:
         kind = "a Markov chain" if isinstance(law, MarkovLaw) else "a given law"
         return sentence(f"{kind} on {counted(len(law.field('outcomes')), 'outcome')}")
     return shown(named)
@@ -154,15 +156,22 @@ def defining_law(name: str, law: Law) -> Iterator[Step]:
         yield Definition(f"{name}_density(x)", law.formula)
         yield Definition(name, call("density", symbol(f"{name}_density"), law.low, law.high))
     else:
-        yield Definition(name, _law_call(law))
+        yield Definition(name, law_call(law))
 
 
-def _law_call(law: Law) -> Expr:
+def has_name(law: Law) -> bool:
+    """Whether it is a family that a claims file can call."""
+    return isinstance(law, Family) and bool(law.ranges)
+
+
+def law_call(law: Law) -> Expr:
     match law:
-        case Trials():
-            raise Unwritable(f"a claims file has no name for {law}; use geom with loc=-1")
+        case Family() if has_name(law):
+            return call(type(law).__name__, *law.arguments)
         case Family():
-            return call(type(law).__name__, *map(law.field, law.fields))
+            raise Unwritable(f"a claims file has no name for {law}")
+        case Mixture():
+            return call("mixture", list(map(law_call, law.laws)), list(law.weights))
         case MarkovLaw():
             return call("Markov", law.initial, law.transitions)
         case FiniteLaw(name=str(name)) if read := parsed(name):  # a shortened name does not parse

@@ -24,11 +24,10 @@ from exactrisk.explain.templates import (
     total,
     written,
 )
-from exactrisk.laws.families import Geometric, Normal, Poisson
-from exactrisk.laws.law import FiniteLaw, Law
+from exactrisk.laws.law import FiniteLaw, Law, linear_log_ratio
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import Number, Real, apply, from_term, tidied
+from exactrisk.numbers.number import Number, Real, apply, from_term, term_of, tidied
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.terms.term import Expr
@@ -75,17 +74,11 @@ def _line(rule: RatioTest) -> tuple[Expr, Expr] | None:
     if isinstance(rule.upper, float) or rule.lower == 0:
         return None
     match rule.problem.laws:
-        case Normal() as f1, Normal() as f2 if f1.mean != f2.mean:
-            squares = applied("sub", power(f2.mean, 2), power(f1.mean, 2))
-            gap = applied("sub", f1.mean, f2.mean)
-            return squares / (2 * applied("pow", f1.sd, 2)), gap / power(f1.sd, 2)
-        case Poisson() as f1, Poisson() as f2 if f1.mean != f2.mean:
-            return applied("sub", f2.mean, f1.mean), _log_of(f1.mean, f2.mean)
-        case Geometric() as f1, Geometric() as f2 if f1.p != f2.p:
-            return _log_of(f1.p, f2.p), _log_of(1 - f1.p, 1 - f2.p)
         case FiniteLaw(masses=[q1, p1]), FiniteLaw(masses=[q2, p2]):
             if all(mass > 0 for mass in (p1, q1, p2, q2)) and p1 != p2:
                 return _log_of(q1, q2), applied("sub", _log_of(p1, p2), _log_of(q1, q2))
+        case first, second if (line := linear_log_ratio(first, second)) and line[1] != 0:
+            return term_of(line[0]), term_of(line[1])
     return None
 
 
@@ -135,7 +128,7 @@ def _boundaries(rule: RatioTest, u: Number, v: Number) -> Iterator[Step]:
     for name, threshold, start in zip(("h1", "h2"), "AB", starts, strict=True):
         yield Calculation("", name, [f"log({threshold})/v", _briefly(start)], defines=True)
     sizes = [n for n in islice(rule.sizes(), _LISTED_BOUNDS) if n != rule.horizon]
-    if sizes and not isinstance(rule.problem.laws[0], Normal):
+    if sizes and rule.problem.laws[0].is_discrete:
         yield _whole_bounds(rule, sizes, slope, starts, relations)
 
 

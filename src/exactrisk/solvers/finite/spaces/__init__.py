@@ -10,10 +10,12 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import OUTCOMES
 from exactrisk.exact.printing import counted
+from exactrisk.laws.law import as_trials
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.solvers.finite.spaces.base import SampleSpace
 from exactrisk.solvers.finite.spaces.paths import ChainSpace, Points
 from exactrisk.solvers.finite.spaces.rows import RowSpace
+from exactrisk.solvers.finite.spaces.successes import SuccessTotals, SuccessTypes
 from exactrisk.solvers.finite.spaces.totals import TotalSpace
 from exactrisk.solvers.finite.spaces.types import Types, type_count
 
@@ -30,6 +32,8 @@ def by_type(problem: Problem) -> SampleSpace:
 
 def by_ratio(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have equal likelihood ratios."""
+    if problem.n > 1 and _are_many_trials(problem.laws, problem.n):
+        return _space(problem, SuccessTotals)
     if _has_many_totals(problem) and TotalSpace.is_sufficient(problem.laws):
         return _space(problem, TotalSpace)
     return by_type(problem)
@@ -37,6 +41,8 @@ def by_ratio(problem: Problem) -> SampleSpace:
 
 def by_total(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have one total."""
+    if problem.n > 1 and _are_many_trials(problem.laws, problem.n):
+        return _space(problem, SuccessTotals)
     if _has_many_totals(problem) and TotalSpace.can_hold(problem.laws):
         return _space(problem, TotalSpace)
     return by_type(problem)
@@ -75,6 +81,15 @@ def _has_many_totals(problem: Problem) -> bool:
     return problem.n > 1 and len(outcomes_of(problem)) > 2
 
 
+def _are_many_trials(laws: Sequence[Any], n: int) -> bool:
+    """Whether they are rational binomial laws, no two alike, that leave no outcome out."""
+    singles, count = as_trials(laws)
+    if count == 1 or not _LONG_ROW <= count * n <= OUTCOMES:
+        return False
+    chances = {law.masses[1] for law in singles if law.is_rational and all(law.weights)}
+    return len(chances) == len(laws)
+
+
 def _space(problem: Problem, make: _Maker) -> SampleSpace:
     spaces = _known.setdefault(problem, {})
     if make not in spaces:
@@ -83,6 +98,8 @@ def _space(problem: Problem, make: _Maker) -> SampleSpace:
 
 
 def _types(laws: Sequence[Any], n: int) -> SampleSpace:
+    if n == 1 and _are_many_trials(laws, 1):
+        return SuccessTypes(laws, 1)
     if n == 1:
         return Types([law.start if isinstance(law, MarkovLaw) else law for law in laws], 1)
     if any(isinstance(law, MarkovLaw) for law in laws):

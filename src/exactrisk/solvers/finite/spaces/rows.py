@@ -21,7 +21,8 @@ from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.solvers.finite.arithmetic import Weight, are_rational, binomial_terms, powers
+from exactrisk.laws.trials import binomial_terms
+from exactrisk.solvers.finite.arithmetic import Weight, are_rational, powers
 from exactrisk.solvers.finite.spaces.base import ABOVE, BELOW, TIED, RatioClass, marks, side
 from exactrisk.solvers.finite.spaces.binomial_sums import BinomialSums
 from exactrisk.solvers.finite.spaces.types import Types, multinomial, over_types

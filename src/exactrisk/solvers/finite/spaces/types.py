@@ -16,7 +16,8 @@ from exactrisk.exact.limits import BITS, check_bits
 from exactrisk.exact.printing import shortened
 from exactrisk.exact.rationals import choose
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.solvers.finite.arithmetic import Weight, binomial_terms, powers
+from exactrisk.laws.trials import binomial_terms
+from exactrisk.solvers.finite.arithmetic import Weight, powers
 from exactrisk.solvers.finite.spaces.base import SampleIndices, SampleSpace
 from exactrisk.terms.text import outcome_text
 

@@ -1,4 +1,4 @@
-"""The continuous and countable laws of the vocabulary."""
+"""The law that is given by its density."""
 
 from __future__ import annotations
 
@@ -7,23 +7,15 @@ from typing import Any
 
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.exact.reading import kind_of
-from exactrisk.laws.families import (
-    Cauchy,
-    Density,
-    Exponential,
-    Geometric,
-    Laplace,
-    Normal,
-    Poisson,
-    Uniform,
-)
+from exactrisk.laws.family import Family
 from exactrisk.laws.outcomes import OBSERVATION
-from exactrisk.numbers.assumptions import IN_FORCE, assuming, require
+from exactrisk.numbers.assumptions import IN_FORCE, assuming, require, simplified
 from exactrisk.numbers.cases import by_cases, each_case
 from exactrisk.numbers.number import (
     End,
     Parametric,
     brief_number,
+    from_term,
     is_infinite,
     number,
     number_text,
@@ -31,19 +23,32 @@ from exactrisk.numbers.number import (
     tidied,
 )
 from exactrisk.terms.binding import Lambda
+from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import Expr, Term, node
 from exactrisk.terms.variables import UsedAsParameter, fresh_variable, sample_point
 
-__all__ = [
-    "Cauchy",
-    "Exponential",
-    "Geometric",
-    "Laplace",
-    "Normal",
-    "Poisson",
-    "Uniform",
-    "density",
-]
+
+class Density(Family):
+    """A law from `density`, which has checked the formula."""
+
+    fields = ("low", "high", *Family.fields)
+    formula: Expr
+    low: End
+    high: End
+
+    def __init__(self, formula: Expr, low: End, high: End) -> None:
+        vars(self).update(formula=formula, low=low, high=high)
+
+    @property
+    def support(self) -> tuple[End, End]:
+        return self.low, self.high
+
+    @property
+    def density(self) -> Expr:
+        return self.formula
+
+    def __repr__(self) -> str:
+        return f"density({self.formula}, {brief_number(self.low)}, {brief_number(self.high)})"
 
 
 def density(f: Callable[[Any], Any], low: Any, high: Any) -> Density:
@@ -100,15 +105,11 @@ def _end(value: Any, name: str) -> End:
 
 
 def _check(law: Density) -> None:
-    from exactrisk.laws.line import constant
-    from exactrisk.solvers.line.distributions import pieces_of
-    from exactrisk.terms.building import sum_of
-
     if not law.low < law.high:
         ends = f"{brief_number(law.low)} and {brief_number(law.high)}"
         raise InputError(
             f"the low end of a density must be below its high end, but they are {ends}"
         )
-    total = constant(sum_of([piece.whole for piece in pieces_of(law)]))
+    total = from_term(simplified(sum_of([piece.whole for piece in law.pieces()])))
     failure = f"the density {law.formula} integrates to {number_text(total)}, not 1"
     require(node("=", term_of(total), 1), failure)

@@ -1,0 +1,138 @@
+"""The general methods of a law, which need nothing but its pieces."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from exactrisk.calculus.stretches import Stretch, merged, overlaid
+from exactrisk.exact.errors import Undecided, Undefined
+from exactrisk.laws.events import EventReader
+from exactrisk.laws.formulas import place_text
+from exactrisk.laws.integers import first_between
+from exactrisk.laws.integrals import Integrand, added
+from exactrisk.laws.line import (
+    AXIS,
+    X,
+    constant,
+    defined_parts,
+    limit_at,
+    rising_root,
+    smooth_parts,
+    value_at,
+)
+from exactrisk.laws.pieces import Piece, is_same
+from exactrisk.numbers.number import End, Number, apply, from_term, term_of, tidied
+from exactrisk.terms.building import HALF, ONE, ZERO, product_of, sum_of
+from exactrisk.terms.domains import is_whole
+from exactrisk.terms.term import Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """A law on the line or on the integers, as its pieces."""
+
+    pieces: Sequence[Piece]
+    is_discrete: bool
+
+    @cached_property
+    def stretches(self) -> list[Stretch[Piece | None]]:
+        """The pieces over the whole line, with None where the law has no mass."""
+        stretches: list[Stretch[Piece | None]] = []
+        reached: End = -math.inf
+        for piece in self.pieces:
+            if not is_same(piece.low, reached):
+                stretches.append(Stretch(reached, piece.low, None))
+            stretches.append(Stretch(piece.low, piece.high, piece))
+            reached = piece.high
+        return stretches + [Stretch(reached, math.inf, None)] * (not isinstance(reached, float))
+
+    def mean_of_steps(self, steps: Sequence[Stretch[Number]]) -> Expr:
+        """The mean of a step function on the whole line, with the cdfs written out."""
+        parts = []
+        for low, high, (piece, height) in overlaid([self.stretches, merged(steps)]):
+            if isinstance(piece, Piece) and (weight := term_of(height)) != ZERO:
+                parts.append(product_of([weight, piece.mass(low, high)]))
+        return sum_of(parts)
+
+    def cdf(self, x: Number) -> Number:
+        if self.is_discrete:
+            x = tidied((x if is_whole(term_of(x)) else apply("floor", x)) + 1)
+        if x >= self.pieces[-1].high:
+            return ONE
+        return constant(
+            self.mean_of_steps([Stretch(-math.inf, x, ONE), Stretch(x, math.inf, ZERO)])
+        )
+
+    def pdf(self, x: Number) -> End:
+        """At an end of a piece, a density is its limit from the right, or else from the left."""
+        if self.is_discrete and not is_whole(term_of(x)) and x != apply("floor", x):
+            return ZERO
+        for piece in reversed(self.pieces):
+            if x < piece.low:
+                continue
+            if self.is_discrete or piece.low < x < piece.high:
+                return value_at(piece.density, x) if x < piece.high else ZERO
+            if x == piece.low:
+                return limit_at(piece.density, piece.low, 1)
+            return limit_at(piece.density, piece.high, -1) if x == piece.high else ZERO
+        return ZERO
+
+    def quantile(self, q: Number) -> Number:
+        *earlier, piece = self.pieces
+        wanted, whole = q, None
+        for each in earlier if q < 1 else ():
+            if wanted <= (mass := constant(each.whole)):
+                piece, whole = each, mass
+                break
+            wanted = tidied(wanted - mass)
+        if q == 1 or wanted == whole:
+            if isinstance(piece.high, float):
+                raise Undefined("the distribution function never reaches 1, so no x is the least")
+            return tidied(piece.high - self.is_discrete)
+
+        def excess(x: Expr) -> Expr:
+            """The cdf less q. The upper tail keeps its digits where q is close to 1."""
+            below, above = piece.tails(x)
+            is_upper = whole is None and AXIS.is_plain(term_of(q)) and q > HALF
+            return term_of(1 - q) - above if is_upper else below - term_of(wanted)
+
+        if not self.is_discrete:
+            return rising_root(excess(X), piece.low, piece.high)
+        if not AXIS.is_plain(excess(X)):
+            raise Undecided("a quantile of a law on the integers needs definite numbers")
+        return first_between(lambda k: from_term(excess(k + 1)) >= 0, piece.low, piece.high - 1)
+
+    def probability(self, condition: Expr) -> Number:
+        masses = [
+            piece.mass(low, high)
+            for piece in self.pieces
+            for low, high, holds in self._reader(piece).indicator(condition)
+            if holds
+        ]
+        return constant(sum_of(masses))
+
+    def expect(self, function: Expr) -> End:
+        parts = [
+            Integrand.weighted(piece, formula, low, high, self.is_discrete).total()
+            for piece in self.pieces
+            for low, high, formula in self._smooth_parts(function, piece)
+        ]
+        return added(parts)
+
+    def _smooth_parts(self, function: Expr, piece: Piece) -> list[Stretch[Expr]]:
+        if self.is_discrete:
+            self._reader(piece).check_defined(function, "the function")
+            return [Stretch(piece.low, piece.high, function)]
+        parts = []
+        for start, end, formula in smooth_parts(function, piece.low, piece.high):
+            for low, high, is_defined in defined_parts(formula, start, end):
+                if not is_defined:
+                    raise Undefined(f"{function} is undefined {place_text(low, high)}")
+                parts.append(Stretch(low, high, formula))
+        return parts
+
+    def _reader(self, piece: Piece) -> EventReader:
+        return EventReader(piece.low, piece.high, self.is_discrete)

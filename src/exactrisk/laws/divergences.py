@@ -1,0 +1,137 @@
+"""The integrals of f1^s * f2^(1 - s) and of f1*log(f1/f2), for two laws on the line."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from exactrisk.calculus import polynomials
+from exactrisk.calculus.antiderivatives import of_exponential
+from exactrisk.calculus.stretches import overlaid
+from exactrisk.exact.errors import if_decided
+from exactrisk.laws.distributions import Distribution
+from exactrisk.laws.formulas import collected, log_ratio
+from exactrisk.laws.integers import at_integer, increment, is_single
+from exactrisk.laws.integrals import Integrand, mass_beyond
+from exactrisk.laws.line import AXIS
+from exactrisk.laws.pieces import Piece
+from exactrisk.numbers.assumptions import simplified
+from exactrisk.numbers.number import End, extended_term, from_term, term_of
+from exactrisk.terms.building import ONE, ZERO
+from exactrisk.terms.term import Expr, node, replaced, variable, variables_of
+
+SHARE = variable("#s")  # s, left free between 0 and 1
+
+
+def is_between(s: Expr) -> bool:
+    return s is SHARE or 0 < from_term(s) < 1
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """A stretch on which two laws both have mass."""
+
+    low: End
+    high: End
+    first: Piece
+    second: Piece
+    is_discrete: bool
+
+    @staticmethod
+    def each_of(first: Distribution, second: Distribution) -> list[Overlap]:
+        spans = overlaid([first.stretches, second.stretches])
+        return [Overlap(a, b, f, g, first.is_discrete) for a, b, (f, g) in spans if f and g]
+
+    def swapped(self) -> Overlap:
+        return replace(self, first=self.second, second=self.first)
+
+    def mass(self) -> Expr:
+        """The mass under the first law."""
+        return self.first.mass(self.low, self.high)
+
+    @property
+    def log_ratio(self) -> Expr:
+        ratio = log_ratio(self.first, self.second)
+        is_point = self.is_discrete and is_single(self.low, self.high)
+        return term_of(at_integer(ratio, self.low)) if is_point else ratio
+
+    @property
+    def is_flat(self) -> bool:
+        return not AXIS.varies(self.log_ratio)
+
+    @property
+    def _has_bounds(self) -> bool:
+        return bool(self.first.upper_logs or self.second.upper_logs)
+
+    def information(self) -> Expr | float:
+        """The integral of f1*log(f1/f2)."""
+        if self.is_flat:
+            return self.mass() * self.log_ratio
+        # The logarithm of a sum is at most the largest of its summands' plus that of their count.
+        logs = [*self.first.log_bounds, *self.second.log_bounds]
+        sizes = [2 * log for log in dict.fromkeys(log for each in logs for log in each)]
+        bounds = [*sizes, Fraction(sum(map(len, logs)))] if self._has_bounds else []
+        where = self.low, self.high, self.is_discrete
+        return Integrand.weighted(self.first, self.log_ratio, *where, *bounds).total()
+
+    def integral(self, s: Expr) -> Expr | float:
+        """The integral of f1^s * f2^(1 - s), for s > 0."""
+        if self.is_flat:
+            return self.mass() * node("exp", (s - 1) * self.log_ratio)
+        log = s * self.first.log_density + (1 - s) * self.second.log_density
+        integrand = Integrand(self.low, self.high, self.is_discrete, log)
+        if not is_between(s):
+            return self._beyond_one(replace(integrand, log_weight=collected(log)), s)
+        if (found := self._of_exponential(log)) is not None:
+            return found
+
+        def beyond(side: int) -> Expr:  # by Hoelder's inequality
+            f, g = (mass_beyond(p, self.low, self.high, side) for p in (self.first, self.second))
+            # A free power of a ball around 0 has no enclosure, so then the bound is a weaker one.
+            return f**s * g ** (1 - s) if isinstance(s, Fraction) else f + g
+
+        integrand = replace(integrand, weight_beyond=beyond)
+        return integrand.enclosed() if s is SHARE else integrand.total()
+
+    def _beyond_one(self, integrand: Integrand, s: Expr) -> Expr | float:
+        """The power of a sum of m terms is at most m^s times the sum of their powers."""
+        mine, theirs = self.first.log_bounds[0], self.second.log_bounds[1]
+        for least in theirs if self._has_bounds else ():
+            logs = [s * (node("log", len(mine)) + own) + (1 - s) * least for own in mine]
+            bounded = replace(integrand, log_bounds=list(map(collected, logs)))
+            found: Expr | float | None = if_decided(bounded.total)
+            if found is not None:
+                return found
+        return integrand.total()
+
+    def _of_exponential(self, log: Expr) -> Expr | None:
+        """The closed form for a polynomial exponent, of an integral that is known to be finite."""
+        if (exponent := polynomials.as_polynomial(collected(log), AXIS)) is None:
+            return None
+        exponent = _of_true_degree(exponent)
+        if self.is_discrete:
+            if not isinstance(self.high, float) or len(exponent) != 2:
+                return None
+            first = node("exp", term_of(at_integer(log, self.low)))
+            return first / (1 - node("exp", increment(log)))
+        if len(exponent) <= 1:
+            width = term_of(self.high) - term_of(self.low)
+            return node("exp", polynomials.written(exponent, AXIS.x)) * width
+        if len(exponent) == 2 or (len(exponent) == 3 and _is_negative(exponent[2])):
+            ends = extended_term(self.low), extended_term(self.high)
+            return of_exponential([ONE], exponent, AXIS).between(*ends, AXIS)
+        return None
+
+
+def _of_true_degree(polynomial: list[Expr]) -> list[Expr]:
+    """A coefficient that depends on s is 0 for one s at most, where the integral is continuous."""
+    if polynomial and SHARE.data in variables_of(polynomial[-1]):
+        return polynomial
+    shorter = polynomial and from_term(polynomial[-1]) == 0
+    return _of_true_degree(polynomial[:-1]) if shorter else polynomial
+
+
+def _is_negative(coefficient: Expr) -> bool:
+    """Whether it is so for all s between 0 and 1, on which it depends linearly."""
+    ends = [from_term(simplified(replaced(coefficient, {SHARE: end}))) for end in (ZERO, ONE)]
+    return all(end <= 0 for end in ends) and any(end < 0 for end in ends)

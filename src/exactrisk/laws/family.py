@@ -1,0 +1,220 @@
+"""What the laws with a formula share: their parameters, their defaults, and shifts and scalings."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple
+
+from exactrisk.exact.errors import Undecided
+from exactrisk.laws.exponential import ExponentialForm
+from exactrisk.laws.law import MOMENTS, Law, Space
+from exactrisk.laws.outcomes import OBSERVATION as X
+from exactrisk.laws.pieces import Piece, Tails, moved_end, standardised
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    apply,
+    brief_number,
+    extended,
+    extended_term,
+    insist,
+    number,
+    term_of,
+    tidied,
+)
+from exactrisk.terms.building import ONE, ZERO
+from exactrisk.terms.domains import is_whole
+from exactrisk.terms.term import Expr, node, replaced
+
+_WORDS = {(">", 0): "positive", (">=", 0): "at least 0", ("<=", 1): "at most 1"}
+
+
+class ParameterRange(NamedTuple):
+    """The values that a parameter of a family may take."""
+
+    bounds: tuple[tuple[str, int], ...]
+    is_whole: bool
+    default: Any
+
+    def read(self, value: Any, name: str) -> Number:
+        read = tidied(number(value, name))
+        for bound in self.bounds:
+            insist(read, *bound, name, _WORDS[bound])
+        if self.is_whole and not is_whole(term_of(read)):
+            insist(read, "=", apply("floor", read), name, "a whole number")
+        return read
+
+
+def declared(
+    *bounds: tuple[str, int],
+    whole: bool = False,
+    default: Any = inspect.Parameter.empty,
+) -> Any:
+    """Declare a parameter in the body of a family. Each law then has a number by that name."""
+    return ParameterRange(bounds, whole, default)
+
+
+POSITIVE, NON_NEGATIVE, AT_MOST_ONE = _WORDS
+
+
+class Family(Law):
+    """A law with a formula: its `density`, a term in x, holds between the ends of its `support`.
+
+    On the integers the density is the mass of x, and the support has both of its ends.
+    """
+
+    space = Space.CONTINUOUS
+    ranges: ClassVar[dict[str, ParameterRange]] = {}
+    fields = MOMENTS
+    # How a sentence names a law whose parameters are written in more than one way.
+    words: ClassVar[str | None] = None
+    __signature__: ClassVar[inspect.Signature]
+
+    def __init_subclass__(cls) -> None:
+        if ranges := {name: r for name, r in vars(cls).items() if isinstance(r, ParameterRange)}:
+            kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+            parameters = [
+                inspect.Parameter(name, kind, default=r.default) for name, r in ranges.items()
+            ]
+            cls.ranges, cls.__signature__ = ranges, inspect.Signature(parameters)
+            cls.fields = tuple(dict.fromkeys([*ranges, *MOMENTS]))
+
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        if keywords or len(args) != len(self.ranges):
+            given = self.__signature__.bind(*args, **keywords)
+            given.apply_defaults()
+            args = given.args
+        for (name, allowed), value in zip(self.ranges.items(), args, strict=True):
+            vars(self)[name] = allowed.read(value, f"the {name} of {type(self).__name__}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a law cannot be changed; make a new one with another {name}")
+
+    @property
+    def arguments(self) -> list[Number]:
+        """The parameters in order, without those at the end that have their default."""
+        values = [getattr(self, name) for name in self.ranges]
+        defaults = [each.default for each in self.ranges.values()]
+        while values and term_of(values[-1]) == defaults.pop():
+            values.pop()
+        return values
+
+    @property
+    def support(self) -> tuple[End, End]:
+        return (ZERO if self.is_discrete else -math.inf), math.inf
+
+    @property
+    def density(self) -> Expr:
+        raise NotImplementedError
+
+    def tails(self) -> Tails | None:
+        """The distribution function, if the density is smooth and its integral has a formula."""
+        return None
+
+    def pieces(self) -> Sequence[Piece]:
+        low, high = self.support
+        if (tails := self.tails()) is not None:
+            is_closed = self.is_discrete and not isinstance(high, float)
+            return [Piece(low, high + 1 if is_closed else high, self.density, tails)]
+        if self.is_discrete:
+            return super().pieces()
+        from exactrisk.laws.formulas import integrated
+
+        return integrated(self.density, low, high)
+
+    def total_of(self, n: Any) -> Law:
+        form = self.exponential_form()
+        if form and form.statistics[0] is X and (same := form.laws[0]) and same is not self:
+            return same.total_of(n)
+        return super().total_of(n)
+
+    def scaled(self, scale: Number) -> Family | None:
+        """The law of scale*x for a positive scale, if it has a name."""
+        return None
+
+    def affine(self, scale: Number, shift: Number) -> Law:
+        if term_of(scale) == ONE:
+            return self if term_of(shift) == ZERO else Affine(self, scale, shift)
+        named = self.scaled(scale) if scale > 0 else None
+        return named.affine(ONE, shift) if named else Affine(self, scale, shift)
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        return self.space, self.density, *map(extended_term, self.support)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(brief_number, self.arguments))})"
+
+
+class Affine(Family):
+    """The law of scale*x + shift, where x has another law."""
+
+    law: Family
+    scale: Number
+    shift: Number
+
+    def __init__(self, law: Family, scale: Number, shift: Number) -> None:
+        vars(self).update(law=law, scale=tidied(scale), shift=tidied(shift), space=law.space)
+
+    def _back(self, x: Expr) -> Expr:
+        return standardised(x, self.shift, self.scale)
+
+    @property
+    def support(self) -> tuple[End, End]:
+        low, high = (moved_end(end, self.scale, self.shift) for end in self.law.support)
+        return (low, high) if self.scale > 0 else (high, low)
+
+    @property
+    def density(self) -> Expr:
+        moved = replaced(self.law.density, {X: self._back(X)})
+        return moved if self.is_discrete else moved / node("abs", term_of(self.scale))
+
+    def pieces(self) -> Sequence[Piece]:
+        if self.is_discrete and not (self.scale == 1 and is_whole(term_of(self.shift))):
+            raise Undecided(f"the outcomes of {self} are not consecutive integers")
+        pieces = [piece.moved(self.scale, self.shift) for piece in self.law.pieces()]
+        return pieces if self.scale > 0 else pieces[::-1]
+
+    def quantile(self, q: Number) -> Number:
+        if self.scale > 0:
+            return tidied(self.scale * self.law.quantile(q) + self.shift)
+        return super().quantile(q)
+
+    def _forth(self, x: Expr) -> Expr:
+        return term_of(self.scale) * x + term_of(self.shift)
+
+    def probability(self, event: Callable[[Expr], Expr]) -> Number:
+        return self.law.probability(lambda x: event(self._forth(x)))
+
+    def expect(self, function: Callable[[Expr], Expr]) -> End:
+        return self.law.expect(lambda x: function(self._forth(x)))
+
+    def _mean(self) -> End:
+        return moved_end(self.law.mean, self.scale, self.shift)
+
+    def _variance(self) -> End:
+        variance: End = extended("mul", self.scale**2, self.law.variance)
+        return variance
+
+    def total_of(self, n: Any) -> Law:
+        return self.law.total_of(n).affine(self.scale, n * self.shift)
+
+    def affine(self, scale: Number, shift: Number) -> Law:
+        return self.law.affine(tidied(scale * self.scale), tidied(scale * self.shift + shift))
+
+    def exponential_form(self) -> ExponentialForm[Law] | None:
+        form = self.law.exponential_form()
+        return form.after(self._back(X)) if form else None
+
+    def __repr__(self) -> str:
+        factor = "" if term_of(self.scale) == ONE else f"{_operand(self.scale)}*"
+        start = "" if term_of(self.shift) == ZERO else f"{brief_number(self.shift)} + "
+        return f"{start}{factor}{self.law}"
+
+
+def _operand(value: Number) -> str:
+    is_bare = isinstance(value, Fraction) and value > 0
+    return brief_number(value) if is_bare else f"({brief_number(value)})"

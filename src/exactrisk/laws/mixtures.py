@@ -1,0 +1,140 @@
+"""Mixtures of laws."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from exactrisk.calculus.forms import LogSum
+from exactrisk.calculus.stretches import overlaid
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.laws.distributions import Distribution
+from exactrisk.laws.formulas import log_ratio
+from exactrisk.laws.integers import at_integer, is_single
+from exactrisk.laws.integrals import added
+from exactrisk.laws.law import MOMENTS, FiniteLaw, Law, Space
+from exactrisk.laws.line import AXIS
+from exactrisk.laws.pieces import Piece
+from exactrisk.numbers.assumptions import simplified
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    brief_number,
+    extended,
+    extended_term,
+    from_term,
+    term_of,
+)
+from exactrisk.terms.building import ZERO, sum_of
+from exactrisk.terms.term import Expr, node
+
+
+def mixed(laws: Sequence[Law], weights: Sequence[Number]) -> Law:
+    """The mixture, with the weights that are 0 left out. That of finite laws is a finite law."""
+    parts = [(w, law) for w, law in zip(weights, laws, strict=True) if term_of(w) != ZERO]
+    for law in laws:
+        if law.space is Space.ABSTRACT or (
+            law.space is Space.FINITE and not isinstance(law, FiniteLaw)
+        ):
+            raise InputError(f"a mixture takes definite laws of one observation, not {law}")
+    tables = [law for law in laws if isinstance(law, FiniteLaw)]
+    if len(tables) == len(laws):
+        law = FiniteLaw.gathered(
+            (outcome, weight * mass)
+            for weight, table in zip(weights, tables, strict=True)
+            for outcome, mass in zip(table.outcomes, table.masses, strict=True)
+        )
+        return FiniteLaw(law.outcomes, law.weights, law.total, any(t.is_named for t in tables))
+    if len(parts) == 1:
+        return parts[0][1]
+    return Mixture([law for _, law in parts], [weight for weight, _ in parts])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mixture(Law):
+    """An observation has laws[i] with the probability weights[i]."""
+
+    fields = ("laws", "weights", *MOMENTS)
+
+    laws: Sequence[Law]
+    weights: Sequence[Number]
+
+    def __post_init__(self) -> None:
+        is_discrete = all(law.is_discrete for law in self.laws)
+        vars(self)["space"] = Space.COUNTABLE if is_discrete else Space.CONTINUOUS
+
+    def _parts(self) -> list[tuple[Number, Law]]:
+        """The laws that have weight in the case at hand."""
+        return [(w, law) for w, law in zip(self.weights, self.laws, strict=True) if w != 0]
+
+    def pieces(self) -> Sequence[Piece]:
+        parts = self._parts()
+        if any(law.is_discrete != self.is_discrete for _, law in parts):
+            raise Undecided(f"{self} has both atoms and a continuous part, so it has no density")
+        spans = overlaid(
+            [Distribution(law.pieces(), law.is_discrete).stretches for _, law in parts]
+        )
+        return [
+            self._piece(
+                low, high, [(term_of(w), p) for (w, _), p in zip(parts, pieces, strict=True) if p]
+            )
+            for low, high, pieces in spans
+            if any(pieces)
+        ]
+
+    def _piece(self, low: End, high: End, parts: Sequence[tuple[Expr, Piece]]) -> Piece:
+        def mass(start: End, end: End) -> Expr:
+            return sum_of([weight * piece.mass(start, end) for weight, piece in parts])
+
+        def tails(x: Expr) -> tuple[Expr, Expr]:
+            return mass(low, from_term(x)), mass(from_term(x), high)
+
+        density = sum_of([weight * piece.density for weight, piece in parts])
+        if self.is_discrete and isinstance(low, Fraction) and is_single(low, high):
+            return Piece.point(int(low), simplified(term_of(at_integer(density, low))))
+        upper, lower = (
+            tuple(node("log", w) + log for w, piece in parts for log in piece.log_bounds[side])
+            for side in (0, 1)
+        )
+        # With one density taken out, what the laws share cancels in a ratio with another law.
+        unit = parts[0][1]
+        ratios = [w * LogSum.of(log_ratio(piece, unit), AXIS).exponential() for w, piece in parts]
+        log = unit.log_density + node("log", sum_of(ratios))
+        return Piece(
+            low, high, density, tails, mass(low, high), log, upper_logs=upper, lower_logs=lower
+        )
+
+    def _averaged(self, value: Callable[[Law], End]) -> Any:
+        return added([extended_term(extended("mul", w, value(law))) for w, law in self._parts()])
+
+    def cdf(self, x: Number) -> Any:
+        return self._averaged(lambda law: law.cdf(x))
+
+    def probability(self, event: Callable[[Expr], Expr]) -> Any:
+        return self._averaged(lambda law: law.probability(event))
+
+    def expect(self, function: Callable[[Expr], Expr]) -> Any:
+        return self._averaged(lambda law: law.expect(function))
+
+    def _mean(self) -> Any:
+        return self._averaged(lambda law: law.mean)
+
+    def _variance(self) -> Any:
+        if isinstance(mean := self._mean(), float):
+            return abs(mean)
+        return self._averaged(lambda law: extended("add", law.variance, (law.mean - mean) ** 2))
+
+    def affine(self, scale: Number, shift: Number) -> Law:
+        return Mixture([law.affine(scale, shift) for law in self.laws], self.weights)
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        sizes = tuple(len(law.identity) for law in self.laws)
+        parts = (part for law in self.laws for part in law.identity)
+        return Mixture, sizes, *map(term_of, self.weights), *parts
+
+    def __repr__(self) -> str:
+        weights = ", ".join(map(brief_number, self.weights))
+        return f"mixture([{', '.join(map(repr, self.laws))}], [{weights}])"

@@ -1,0 +1,57 @@
+"""The weights of a listed binomial law, which keep its parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactrisk.exact.budget import in_time
+from exactrisk.numbers.number import tidied
+
+
+def binomial_terms(n: int, up: int, down: int) -> list[int]:
+    """choose(n, k) * up^k * down^(n - k), for k = 0, ..., n."""
+    if down == 0:
+        return [0] * n + [up**n]
+    terms = [down**n]
+    for k in range(n):
+        terms.append(terms[-1] * ((n - k) * up) // ((k + 1) * down))
+    return terms
+
+
+@dataclass(frozen=True, eq=False)
+class TrialWeights(Sequence[Any]):
+    """The weight of each count of successes, from those of one trial, listed on first use."""
+
+    trials: int
+    failure: Any
+    success: Any
+
+    @property
+    def is_rational(self) -> bool:
+        return isinstance(self.success, int)
+
+    @cached_property
+    def _listed(self) -> list[Any]:
+        n = self.trials
+        if self.is_rational:
+            return binomial_terms(n, self.success, self.failure)
+        weights = []
+        for k, ways in enumerate(in_time(binomial_terms(n, 1, 1))):
+            weight: Any = Fraction(ways)
+            for base, times in (self.success, k), (self.failure, n - k):
+                weight = weight * base**times if times else weight
+            weights.append(tidied(weight))
+        return weights
+
+    def __len__(self) -> int:
+        return self.trials + 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._listed[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._listed)

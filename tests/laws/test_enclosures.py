@@ -1,0 +1,103 @@
+"""Each bound on a tail holds the true tail, and each enclosure needs its bound."""
+
+import math
+from fractions import Fraction as F
+
+import mpmath
+import pytest
+from flint import arb
+
+import exactrisk as er
+from exactrisk.algebra.balls import ball
+from exactrisk.calculus.quadrature import Integral
+from exactrisk.calculus.sums import Series
+from exactrisk.exact.balls import precision
+from exactrisk.functions.noncentral import noncentral_t_series
+from exactrisk.terms.binding import slot
+from exactrisk.terms.term import subterms
+
+NORMALS = er.mixture([er.Normal(0, 1), er.Normal(2, 2)], [0.5, 0.5])
+COUNTS = er.mixture([er.Poisson(1), er.Poisson(4)], [0.5, 0.5])
+NEGATIVE = er.NegativeBinomial(2.5, 0.25)
+VALUES = {
+    "overlap": lambda: er.affinity(er.Cauchy(0, 1), er.StudentT(2.5)),
+    "singular end": lambda: er.affinity(er.Gamma(0.5, 1), er.Weibull(0.75, 1)),
+    "heavy information": lambda: er.kl(er.StudentT(3.5), er.Logistic(0, 1)),
+    "logarithmic end": lambda: er.kl(er.Beta(0.5, 1.5), er.LogNormal(0, 1)),
+    "beyond one": lambda: er.chi_square(er.StudentT(4.25), er.Cauchy(1, 1)),
+    "mixture": lambda: er.kl(NORMALS, er.Normal(0, 1)),
+    "mixture below": lambda: er.chi_square(er.Normal(0, 1), NORMALS),
+    "noncentral": lambda: er.kl(er.ChiSquared(3, 2), er.ChiSquared(3)),
+    "overlap of counts": lambda: er.affinity(er.Poisson(40), er.Geometric(F(1, 40))),
+    "information of counts": lambda: er.kl(NEGATIVE, er.Poisson(3)),
+    "lower tail of counts": lambda: er.kl(er.Poisson(60), NEGATIVE),
+    "counts beyond one": lambda: er.chi_square(NEGATIVE, er.Geometric(0.25)),
+    "long finite sum": lambda: er.kl(er.Binomial(10**6, F(1, 10**5)), NEGATIVE),
+    "mixture of counts": lambda: er.kl(COUNTS, er.Geometric(0.25)),
+    "mean": lambda: NEGATIVE.expect(lambda x: x**3),
+}
+
+
+def enclosed_parts(name):
+    parts = [t for t in subterms(VALUES[name]().term) if isinstance(t.data, Integral | Series)]
+    assert parts
+    return parts
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_a_coarse_tolerance_only_widens_the_enclosure(name):
+    """The arithmetic stays fine, so the bound on what is left out is all that can cover it."""
+    for part in enclosed_parts(name):
+        with precision(24):
+            true = ball(part)
+        with precision(100):
+            args = list(map(ball, part.args))
+            for tolerance in arb(2) ** -2, arb(2) ** -9:
+                if isinstance(part.data, Series):
+                    ends = [math.ceil(float(end)) for end in args[part.data.function.arity - 1 :]]
+                    coarse = part.data._within(tolerance, args, *ends)
+                else:
+                    coarse = part.data._within(tolerance, 30, args)
+                assert coarse.overlaps(true) and true.rad() < 1e-5 * abs(true) < math.inf
+                assert coarse.is_finite()
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_each_bound_is_above_its_tail(name):
+    """A part of the tail is enough to refute a bound, and it needs no bound of its own."""
+    for part in enclosed_parts(name):
+        definition = part.data
+        with precision(80):
+            args = list(map(ball, part.args))
+            size = definition._on_balls(definition.function, args)
+            if isinstance(definition, Series):
+                low, start = (
+                    math.ceil(float(x)) for x in args[definition.function.arity - 1 :][:2]
+                )
+                for k in (max(start, low + 1) + step for step in (0, 7, 45)):
+                    for bound, rest in (
+                        (definition.above, range(k, k + 60)),
+                        (definition.below, range(low, k)),
+                    ):
+                        found = definition._on_balls(bound, args)(arb(k)) if bound else math.inf
+                        assert not abs(sum(size(arb(j)) for j in rest)) > found
+                continue
+            at = {slot(index).data: arg for index, arg in enumerate(args, 1)}
+            for side in (side for side in (0, 1) if definition.bounds[side]):
+                points, _ = definition._towards_end(side, arb(2) ** -12, args, at)
+                for k in range(min(3, len(points) - 1)):
+                    with mpmath.workdps(6):
+                        path = [float(point) for point in points[k : k + 6]]
+                        rest = mpmath.quad(
+                            lambda x, f=size: float(f(arb(float(x)))), path, maxdegree=2
+                        )
+                    assert not 0.99 * abs(float(rest)) > definition._on_balls(
+                        definition.bounds[side], args
+                    )(points[k])
+
+
+@pytest.mark.parametrize("t", [-3, 1, 8])
+def test_the_terms_that_the_noncentral_t_series_leaves_out_are_bounded(t):
+    with precision(100):
+        true, short = (noncentral_t_series(arb(4), arb(1.5), arb(t), arb(2) ** -k) for k in (90, 4))
+    assert short.contains(true) and short.rad() < 0.2

@@ -1,8 +1,11 @@
 """A Real is rounded once, as a Fraction of the same value would be."""
 
 import decimal
+import math
 import random
 from fractions import Fraction as F
+
+import pytest
 
 import exactrisk as er
 
@@ -33,6 +36,13 @@ def test_float_beside_the_midpoint_of_two_floats():
     for tie in (1 + F(1, 2**53), 1 + F(3, 2**53), -F(2**53 + 5, 2**60)):
         for side in (-1, 0, 1):
             assert float(tie * ONE + side * TINY) == float(tie + F(side, 10**60))
+
+
+def test_an_exponent_beyond_every_float_and_decimal():
+    tiny = er.exp(-er.exp(50))
+    assert (float(tiny), float(-1 / tiny), float(er.exp(-740))) == (0, -math.inf, 4.2e-322)
+    with pytest.raises(er.Undecided, match="exponent"):
+        format(tiny, ".2f")
 
 
 def test_the_decimal_context_plays_no_part():

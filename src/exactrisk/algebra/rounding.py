@@ -13,23 +13,31 @@ from fractions import Fraction
 from math import isfinite
 
 from exactrisk.algebra.digits import decimal_of, enclose
-from exactrisk.algebra.sign import sign
+from exactrisk.algebra.sign import sign, tightening
+from exactrisk.exact.balls import endpoints
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.reading import read_rational
 from exactrisk.terms.term import Term
 
+BITS_FOR_A_FLOAT = 96  # a first try, which nearly always settles it
 DIGITS_FOR_A_FLOAT = 24
 FORMAT_MARGIN = 40  # digits that are worked out beyond those that a format asks for
 
 
 def nearest_float(term: Term) -> float:
-    if (decimal := decimal_of(term, DIGITS_FOR_A_FLOAT)).startswith(
-        "between"
-    ):  # as for an unproved 0
+    with Evidence(private=True):
+        enclosure = next(tightening(term, BITS_FOR_A_FLOAT))
+    if 1e-300 < abs(enclosure) < 1e300:
+        below, above = map(float, endpoints(enclosure))
+        if below == above:
+            return below
+    decimal = decimal_of(term, DIGITS_FOR_A_FLOAT)
+    if decimal.startswith("between"):  # as for an unproved 0
         return float(sum(enclose(term, DIGITS_FOR_A_FLOAT)) / 2)
     with _own_context(DIGITS_FOR_A_FLOAT):
-        value = Decimal(decimal)
+        if (value := Decimal(decimal)).is_nan():  # its exponent is beyond a Decimal's
+            return float(decimal)
         below, above = float(value.next_minus()), float(value.next_plus())
         if below != above and isfinite(below) and isfinite(above):
             tie = (Fraction(below) + Fraction(above)) / 2
@@ -56,7 +64,10 @@ def formatted(term: Term, spec: str) -> str:
 def _decimal(term: Term, digits: int) -> Decimal:
     if (decimal := decimal_of(term, digits)).startswith("between"):
         raise Undecided(f"the digits of this value are in doubt: it is {decimal_of(term)}")
-    return Decimal(decimal)
+    with _own_context(digits):
+        if (value := Decimal(decimal)).is_nan():
+            raise Undecided(f"{decimal_of(term)} has too long an exponent for a format")
+    return value
 
 
 def _side(term: Term, tie: Fraction) -> int:

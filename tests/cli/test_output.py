@@ -208,6 +208,15 @@ def test_a_certificate_without_a_stamp_is_set_aside_if_its_name_fits(run):
     assert names() == ["a_b_neyman_pearson.json", "a_neyman_pearson.json.old"]
 
 
+def test_the_proofs_of_a_claims_file_that_has_moved_are_set_aside(run):
+    for folder in ("one", "two", "three"):
+        claims = put(f"{folder}/a.claims", theorem("t"))
+        run("check", claims, "--certificates", "out")
+        claims.unlink()
+    run("check", put("b.claims", TRUE), "--certificates", "out")
+    assert names() == ["a_t.json", "a_t.json.2.old", "a_t.json.old"]
+
+
 def test_a_closed_pipe_changes_neither_the_exit_code_nor_the_files():
     reader, writer = os.pipe()
     os.close(reader)

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
@@ -50,7 +50,12 @@ class ProofFolders:
     def save(self, claims: Sequence[Verdict]) -> Iterator[str | Undecided]:
         """Write the proofs, and remove the outdated ones. Yields what the user should be told."""
         proved = [(claim, claim.certificate) for claim in claims if claim.certificate]
-        yield from self._set_unstamped_aside()
+        for path in filter(self._may_be_older_version, self._entries()):
+            names = (
+                f"{path}.old" if number == 1 else f"{path}.{number}.old" for number in count(1)
+            )
+            remove_file(path, aside := Path(next(filterfalse(os.path.lexists, names))))
+            yield f"{path} names no claims file that exists, and was renamed to {aside.name}"
         own = self._own_files()
         # A file of the kind that was not asked for stays for as long as its proof is current.
         current = {(identity(claim.file), _digest(proof)) for claim, proof in proved}
@@ -96,18 +101,18 @@ class ProofFolders:
         found = (_saved_file(path, _text_of(path)) for path in self._entries())
         return [saved for saved in found if saved and identity(saved.claims_file) in checked]
 
-    def _set_unstamped_aside(self) -> Iterator[str]:
-        """Rename the proofs that have no stamp, if their names suggest that they are ours."""
-        for path in filter(self._is_asked_for, self._entries()):
-            text, aside = _text_of(path), path.with_name(f"{path.name}.old")
-            label = None if _STAMP.search(text) else _label_in(text)
-            if label is None or os.path.lexists(aside):
-                continue
-            stem = re.sub(r"__\d+$", "", path.stem)
-            label = label or stem.rpartition("_")[2]  # the number of its line
-            if any(stem == _stem(file, label) for file in self._claims_files):
-                remove_file(path, aside)
-                yield f"{path} does not name its claims file, and was renamed to {aside.name}"
+    def _may_be_older_version(self, path: Path) -> bool:
+        """Whether a proof leads to no claims file, and its names suggest one that is checked."""
+        text = _text_of(path)
+        if saved := _saved_file(path, text):  # the claims file or the folder may have moved
+            is_namesake = Path(saved.claims_file).name in (each.name for each in self._claims_files)
+            return is_namesake and identity(saved.claims_file) is None
+        label = None if _STAMP.search(text) else _label_in(text)
+        if label is None or not self._is_asked_for(path):
+            return False
+        stem = re.sub(r"__\d+$", "", path.stem)
+        label = label or stem.rpartition("_")[2]  # the number of its line
+        return any(stem == _stem(file, label) for file in self._claims_files)
 
     def _doubts(self, others: set[Path]) -> Iterator[str]:
         checked = set(map(identity, self._claims_files)) - {None}

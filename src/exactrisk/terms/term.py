@@ -102,11 +102,6 @@ class Term:
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.data)
 
-    def __repr__(self) -> str:
-        from exactrisk.terms.text import term_text
-
-        return term_text(self)
-
     def __add__(self, other: Expr | int) -> Term:
         return node("add", self, other)
 

@@ -49,7 +49,8 @@ class Evidence:
 
     def pass_on(self) -> None:
         """Add these notes to the open block, as when a stored value is used again."""
-        if outer := _open.get():
+        has_notes = self.bases or self.choices or self.rule_classes
+        if (has_notes or self.cut_short or self.ran_out_of_time) and (outer := _open.get()):
             outer.bases |= self.bases
             outer.choices |= self.choices
             outer.rule_classes |= self.rule_classes

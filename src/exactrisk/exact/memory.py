@@ -32,7 +32,7 @@ class Memory:
 
     def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
         if (known := self._usable(key)) is None:
-            with Evidence() as evidence:
+            with Evidence(private=True) as evidence:  # its notes pass on below
                 try:
                     known = _Remembered(compute(), evidence)
                 except (InputError, Undecided) as error:

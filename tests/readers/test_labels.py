@@ -27,6 +27,11 @@ def test_a_frame_is_a_rule_row_by_row():
         er.rule(pandas.Series({"b": 1, "a": 2}))
 
 
+def test_the_outcomes_of_a_frame_are_those_of_its_series():
+    assert repr(er.problem(LAWS)) == repr(er.problem(LAWS["a"], LAWS["b"]))
+    assert er.risks(er.problem(LAWS.set_axis(LAWS.index + 1)), {3}) == [Fraction(2, 5), 0.5]
+
+
 def test_a_frame_of_one_column_is_a_law():
     assert repr(er.finite(LAWS[["a"]])) == repr(er.finite(LAWS["a"]))
     with pytest.raises(er.InputError, match="has 2"):

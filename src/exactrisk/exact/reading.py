@@ -24,7 +24,9 @@ SAVED_INDEX = "Unnamed: 0"  # what pandas calls a first column that has no heade
 
 _PLAIN_FORMS = str.maketrans({"⁄": "/"} | dict.fromkeys(MINUS_SIGNS, "-"))
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?\s*(%?)")
-_SIMPLE = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40})|/([1-9][0-9]{0,40}))?")
+_SIMPLE = re.compile(
+    r"(-?[0-9]{1,40})(?:(?:\.([0-9]{1,40}))?(?:e-([0-9]{1,2}))?|/([1-9][0-9]{0,40}))"
+)
 _VULGAR = re.compile(rf"([-+]?)([0-9]*)\s*([{VULGAR_FRACTIONS}])")
 
 
@@ -60,10 +62,11 @@ def read_simple(text: str) -> Printed | None:
     """A short plain decimal or fraction, as most numbers are; None for any other text."""
     if not (simple := _SIMPLE.fullmatch(text)):
         return None
-    whole, decimals, below = simple.groups("")
+    whole, decimals, shift, below = simple.groups("")
     if below:
         return Printed(Fraction(int(whole), int(below)), None)
-    return Printed(Fraction(int(whole + decimals), 10 ** len(decimals)), -len(decimals))
+    places = len(decimals) + int(shift or 0)
+    return Printed(Fraction(int(whole + decimals), 10**places), -places)
 
 
 def _read_decimal(sign: str, whole: str, decimals: str, exponent: str, percent: str) -> Printed:

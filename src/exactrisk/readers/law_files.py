@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from exactrisk.exact.errors import InputError, Place
 from exactrisk.exact.printing import counted, shortened
 from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.exact.reading import SAVED_INDEX
+from exactrisk.exact.reading import FLOAT_DIGITS, SAVED_INDEX
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import entries, number_text
@@ -42,6 +42,7 @@ _NUMBERED = re.compile(r"\$?([fh])_?\{?([0-9]{1,9}|[₀-₉])\}?(\(\w\))?\$?", r
 _OUTCOME_TITLE = re.compile(
     r"|[xyikn#]|(outcome|value|event|category|class|label|name|index|count|state|result)s?", re.I
 )
+_UNNAMED = re.compile(r"^Unnamed: [0-9]+$")  # as pandas heads a column without a header
 _WHOLE = re.compile(r"[-−]?[0-9]+(\+|\.0)?|")
 
 
@@ -128,10 +129,19 @@ def read_laws(name: str | os.PathLike[str], header: Any = None, rows: Any = None
 @collector_paused()
 def laws_in_frame(frame: Any) -> Reading:
     """The laws in a DataFrame, read as the file that it would be saved as."""
-    columns = [[str(name), *map(_text, entries(column, "a law"))] for name, column in frame.items()]
-    if columns[0][0] != SAVED_INDEX:
+    columns = [
+        [_UNNAMED.sub("", str(name)), *map(_text, entries(column, "a law"))]
+        for name, column in frame.items()
+    ]
+    if frame.columns[0] != SAVED_INDEX:
         columns.insert(0, ["", *map(_text, entries(frame.index, "the index"))])
-    rows = [SheetRow(line, list(cells)) for line, cells in enumerate(zip(*columns, strict=True), 1)]
+    # pandas numbers the empty rows of a file too
+    is_counted = hasattr(frame.index, "step") and frame.columns[0] != SAVED_INDEX
+    rows = [
+        SheetRow(line, list(cells))
+        for line, cells in enumerate(zip(*columns, strict=True), 1)
+        if line == 1 or any(cells[is_counted:])
+    ]
     sheet = Sheet("the DataFrame", rows.__iter__, size=0, takes_options=False)
     readings = _readings_of(SheetTable(sheet, header=1))
     by_columns = [each for each in readings if each.along == "column" and each.is_valid]
@@ -143,11 +153,12 @@ def _text(value: Any) -> str:
         return value.strip()
     if (text := str(value)) in ("None", "nan", "<NA>"):
         return ""
-    return ShownText.of(text, value)
+    is_exact = type(value) in (int, float) and len(text) <= FLOAT_DIGITS
+    return text if is_exact else ShownText.of(text, value)
 
 
 def _readings_of(table: SheetTable) -> list[Reading]:
-    rows = padded(table.all_rows(summaries_fail=True), table.sheet.file)
+    rows = padded(table.with_header(table.rows()), table.sheet.file)
     columns = [
         [SheetCell(text, row.line, k) for text, row in zip(texts, rows, strict=True)]
         for k, texts in enumerate(zip(*(row.cells for row in rows), strict=True), 1)

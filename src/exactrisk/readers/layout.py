@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from statistics import multimode
 
 from exactrisk.readers.sheets import SheetRow, is_number, resembles_number
 
-TOTAL = re.compile(
-    r"((grand|column|row) )?(total[es]?|sum(s|me|a)?|somme|totaal|gesamt|all|overall|Σ|∑)\s*:?",
-    re.IGNORECASE,
-)
-SUMMARY = re.compile(rf"{TOTAL.pattern}|(sub-?total|mean|average|avg|median|variance|std):?", re.I)
-_NOTE = re.compile(r"(notes?|sources?)\s*:|[*†#] ", re.IGNORECASE)
+_SUM = r"(sub-?)?total[es]?|sum(s|me|a)?|somme|totaal|gesamt"
+TOTAL = re.compile(rf"(\w+ )?({_SUM})\b.*|(all|overall|Σ|∑)\s*:?", re.IGNORECASE)
+SUMMARY = re.compile(rf"{TOTAL.pattern}|(mean|average|avg|median|variance|std)\b.*", re.IGNORECASE)
+_NOTE = re.compile(r"(notes?|sources?)\s*:", re.IGNORECASE)
+_FOOTNOTE = re.compile(rf"{_NOTE.pattern}|[*†#] ", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _MISSING = re.compile(r"[-–—?.*]*|n\.?[ad]\.?|missing", re.IGNORECASE)
 
@@ -84,20 +84,23 @@ def underlines(row: SheetRow, header: SheetRow) -> bool:
     return are_dashes and row.line == header.line + 1 and len(header.filled) > 1
 
 
-def without_notes(end: list[SheetRow]) -> list[SheetRow]:
-    """Notes are words that do not fill a row, after an empty row or the totals; or "Note: ..."."""
-    numbered = [row for row in end if row.has_number]
-    width = max(multimode(row.width for row in numbered), default=0)
+def without_foot(end: list[SheetRow], is_total: Callable[[list[SheetRow]], bool]) -> list[SheetRow]:
+    """The last rows of a file, less the totals and the notes.
+
+    Notes are words that do not fill a row, after an empty row or the totals; or "Note: ...".
+    """
+    width = max(multimode(row.width for row in end if row.has_number), default=0)
     kept = len(end)
     for position, row in reversed(list(enumerate(end))[1:]):
-        is_marked = bool(_NOTE.match("".join(row.filled[:1])))
+        start = "".join(row.filled[:1])
         is_short = width > 0 and 0 < len(row.filled) < max(width, 2) and is_words(row)
-        if not (is_marked or is_short):
+        if not (is_short or _FOOTNOTE.match(start)):
             break
-        is_apart = row.follows_empty_row or TOTAL.fullmatch(end[position - 1].cells[0])
-        if is_apart or (is_marked and not row.has_number):
+        if is_total(end[:position]):
+            return end[: position - 1]
+        if row.follows_empty_row or (_NOTE.match(start) and not row.has_number):
             kept = position
-    return end[:kept]
+    return end[:-1] if is_total(end) else end[:kept]
 
 
 def names_in(header: SheetRow) -> list[str]:

@@ -55,7 +55,7 @@ def _cells(table: SheetTable, column: Any) -> Iterator[tuple[str, int, int]]:
         return
     lengths = [len(row.cells) for row in ([table.header] if table.header else first)]
     width, position = max(multimode(lengths)), _position(table, column)
-    for line, texts, _ in table.rows():
+    for line, texts, _ in table.data_rows():
         if len(texts) != width or position >= width:
             if table.sheet.is_spaced or any(map(is_number, texts[width:])):
                 raise table.fault(

@@ -16,7 +16,7 @@ def read_printed_table(name: str, options: Mapping[str, Any], headings: int) -> 
     """`headings` counts the columns of the header in the claims file; it is 0 without one."""
     # A first row such as "pi, 1" must be checked, so it cannot be taken for a header.
     table = SheetTable(open_sheet(name), **options, numbered_columns=False)
-    rows, file = table.all_rows(), table.sheet.file
+    rows, file = table.with_header(table.data_rows()), table.sheet.file
     filled = {k for row in rows for k, text in enumerate(row.cells) if text}
     spare = {0} if table.has_index else set()
     if table.header:

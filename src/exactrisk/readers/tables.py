@@ -11,7 +11,8 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, groupby, islice, pairwise, starmap, takewhile
+from statistics import mean, median
 from sys import maxsize
 from typing import Any
 
@@ -25,7 +26,7 @@ from exactrisk.readers.layout import (
     holds_years,
     is_words,
     underlines,
-    without_notes,
+    without_foot,
 )
 from exactrisk.readers.sheets import (
     Sheet,
@@ -91,34 +92,36 @@ class SheetTable:
             cause = f"this row may be the header or data; give header={line} or header=false"
             raise InputError(cause, Place(sheet.file, line, 1))
 
-    @property
+    @cached_property
     def has_index(self) -> bool:
         """Whether the first column has no header, as the row names of R and pandas have none."""
         is_unnamed = self.header is not None and self.header.cells[0] in ("", SAVED_INDEX)
         return is_unnamed and bool(self.first_rows[0].cells[0])
 
-    def rows(self, *, summaries_fail: bool = False) -> Iterator[SheetRow]:
-        """The rows below the header.
-
-        `summaries_fail` says that a row of means could not pass for data with this caller.
-        """
+    def rows(self) -> Iterator[SheetRow]:
+        """The rows below the header."""
         rows = self._chosen()
         end = list(islice(rows, END_ROWS))
         while more := list(islice(rows, END_ROWS)):
             yield from end[: len(more)]
             end = end[len(more) :] + more
-        if self._is_open_ended:
-            end = without_notes(end)
-            if end[1:] and self._is_total(end):
-                end.pop()
-            if not summaries_fail:
-                self._refuse_summary(end)
-        yield from end
+        yield from without_foot(end, self._ends_in_total) if self._is_open_ended else end
 
-    def all_rows(self, *, summaries_fail: bool = False) -> list[SheetRow]:
-        """The header, if there is one, and the rows, within the limit on cells."""
+    def data_rows(self) -> Iterator[SheetRow]:
+        """The rows, for a caller with whom a subtotal or a mean would pass for data."""
+        rows = self.rows()
+        for row in rows if self._is_open_ended else ():
+            if self._label(row, SUMMARY):
+                self._refuse_summaries()
+                yield row
+                break
+            yield row
+        yield from rows
+
+    def with_header(self, rows: Iterator[SheetRow]) -> list[SheetRow]:
+        """The header, if there is one, and these rows, within the limit on cells."""
         check_cells(self.sheet.size, self.sheet.file)
-        return [*filter(None, [self.header]), *self.rows(summaries_fail=summaries_fail)]
+        return [*filter(None, [self.header]), *rows]
 
     def _chosen(self) -> Iterator[SheetRow]:
         rows = self.sheet.rows()
@@ -131,45 +134,60 @@ class SheetTable:
                 return chain([row], rows)
         return iter([])
 
-    def _label(self, row: SheetRow) -> str:
-        return "".join(row.cells[self.has_index :][:1]) or next(iter(row.filled), "")
+    def _label(self, row: SheetRow, kind: re.Pattern[str]) -> str:
+        """The label of a row if it is of this kind. It may stand beside the name of the row."""
+        label = row.cells[0] or next(iter(row.filled), "")
+        if self.has_index and not kind.fullmatch(label):
+            label = "".join(row.cells[1:2])
+        return label if not label.isdigit() and kind.fullmatch(label) else ""
 
-    def _is_total(self, end: list[SheetRow]) -> bool:
+    def _numeric_columns(self, row: SheetRow) -> list[int]:
+        return [k for k, text in enumerate(row.cells) if k >= self.has_index and is_number(text)]
+
+    def _ends_in_total(self, end: list[SheetRow]) -> bool:
         """The last row equals the sums, and says so: 1, 2, 3 are three observations."""
         *above, last = end
+        label, columns = self._label(last, TOTAL), self._numeric_columns(last)
+        others = (row for row in (*self.first_rows, *above) if row.line < last.line)
+        is_labelled = label and all(label not in row.cells[:2] for row in others)  # no category
         is_unlabelled = not last.cells[0] and all(row.cells[0] for row in above) and above[1:]
-        is_labelled = self._has_own_label(last, end, TOTAL)
-        columns = [
-            k for k, text in enumerate(last.cells) if k >= self.has_index and is_number(text)
-        ]
-        if not columns or not (is_labelled or is_unlabelled):
+        if not (above and columns and (is_labelled or is_unlabelled)):
             return False
         sums = dict.fromkeys(columns, Fraction(0))
         for row in takewhile(lambda row: row.line < last.line, self._chosen()):
             for k in columns:
-                sums[k] += lenient_number(row.cells[k]) if k < len(row.cells) else 0
-        return all(is_sum(lenient_number(last.cells[k]), sums[k]) for k in columns)
+                sums[k] += _number_at(row, k)
+        return all(is_sum(_number_at(last, k), sums[k]) for k in columns)
 
-    def _has_own_label(self, row: SheetRow, end: list[SheetRow], kind: re.Pattern[str]) -> bool:
-        """A label that other rows have too is a category of the data."""
-        for label in (row.cells[0], self._label(row)):
-            if kind.fullmatch(label):
-                others = (each for each in (*self.first_rows, *end) if each.line != row.line)
-                return all(label not in each.cells[:2] for each in others)
-        return False
+    def _refuse_summaries(self) -> None:
+        """Rows labelled Subtotal or Mean are data, unless their values or place say otherwise."""
+        runs = [list(run) for _, run in groupby(self.rows(), lambda r: not self._label(r, SUMMARY))]
+        blocks = [(a, b[0]) for a, b in pairwise(runs) if self._label(b[0], SUMMARY)]
+        *others, row = chain(*runs)
+        last, label = row.line, self._label(row, SUMMARY)
+        if any(above[1:] for above, _ in blocks) and all(starmap(self._summarises, blocks)):
+            row = blocks[0][1]
+        elif not (label and others and row.has_number) or any(label in r.cells[:2] for r in others):
+            return
+        label, line = self._label(row, SUMMARY), row.line
+        fixes = [f'rows="{self._rows_option(range(line, maxsize))}" to end above it']
+        if line < last:
+            fixes.append(f'rows="{self._rows_option(range(line, line + 1))}" to leave it out')
+        fixes.append(f'rows="{self._rows_option(range(last + 1, maxsize))}" to read it')
+        raise InputError(
+            f'the row "{label}" may be a summary, but it is no last row of sums; '
+            f"give {', or '.join(fixes)}",
+            Place(self.sheet.file, line, row.cells.index(label) + 1),
+        )
 
-    def _refuse_summary(self, end: list[SheetRow]) -> None:
-        """A row headed Mean, near the end, must neither pass for data nor be dropped."""
-        for row in end[1:][-5:]:
-            if row.has_number and self._has_own_label(row, end, SUMMARY):
-                label = self._label(row)
-                above = self._rows_option(without=range(row.line, maxsize))
-                every = self._rows_option(without=range(end[-1].line + 1, maxsize))
-                raise InputError(
-                    f'the row "{label}" may be a summary, but it is no last row of sums; give '
-                    f'rows="{above}" to end above it, or rows="{every}" to read it',
-                    Place(self.sheet.file, row.line, row.cells.index(label) + 1),
-                )
+    def _summarises(self, above: list[SheetRow], row: SheetRow) -> bool:
+        """Whether a row holds the sums, means or medians of those above, perhaps rounded."""
+        statistics: list[Any] = [sum] if self._label(row, TOTAL) else [mean, median]
+        columns = self._numeric_columns(row)
+        return bool(columns) and any(
+            all(_rounds(f([_number_at(r, k) for r in above]), _number_at(row, k)) for k in columns)
+            for f in statistics
+        )
 
     def advice(self, line: int) -> str:
         """The end of a message on a faulty row: the options that would settle it."""
@@ -178,7 +196,7 @@ class SheetTable:
             return ""
         if line < first.line:
             return f" (row {line} is read as the header, unless header= gives another, or false)"
-        others = self._rows_option(without=range(line, line + 1))
+        others = self._rows_option(range(line, line + 1))
         fixes = [f'rows="{others}" leaves out this row'] if others else []
         words = takewhile(lambda row: not row.has_number, self.first_rows)
         may_head = line == first.line and not self.header and not is_number(first.cells[0])
@@ -279,6 +297,15 @@ def _number(text: str, any_float: bool) -> Fraction:
 def is_sum(shown: Fraction, exact: Fraction) -> bool:
     """Whether a total is this sum, which a spreadsheet adds up in floating point."""
     return abs(shown - exact) * 10**12 <= abs(exact)
+
+
+def _rounds(exact: Fraction, shown: Fraction) -> bool:
+    scales = (10**places for places in range(12) if 10**places % shown.denominator == 0)
+    return is_sum(shown, exact) or any(2 * abs(shown - exact) * scale <= 1 for scale in scales)
+
+
+def _number_at(row: SheetRow, k: int) -> Fraction:
+    return lenient_number(row.cells[k]) if k < len(row.cells) else Fraction(0)
 
 
 def lenient_number(text: str) -> Fraction:

@@ -139,7 +139,8 @@ class SheetTable:
         label = row.cells[0] or next(iter(row.filled), "")
         if self.has_index and not kind.fullmatch(label):
             label = "".join(row.cells[1:2])
-        return label if not label.isdigit() and kind.fullmatch(label) else ""
+        is_serial = label[-1:].isdigit() and " " not in label  # such as A17, and quickly seen
+        return label if not is_serial and kind.fullmatch(label) else ""
 
     def _numeric_columns(self, row: SheetRow) -> list[int]:
         return [k for k, text in enumerate(row.cells) if k >= self.has_index and is_number(text)]

@@ -101,6 +101,7 @@ def test_each_closed_moment_is_what_the_general_method_gives(law):
         return
     assert agrees(law.mean, float(mean), 12)
     second = math.inf if mean == math.inf else float(general.expect(OBSERVATION**2))
+    assert mean == math.inf or agrees(law.expect(lambda x: x**2 + 1), second + 1, 12)
     assert agrees(law.variance, second if second == math.inf else second - float(mean) ** 2, 10)
 
 

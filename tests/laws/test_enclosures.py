@@ -10,9 +10,10 @@ from flint import arb
 import exactrisk as er
 from exactrisk.algebra.balls import ball
 from exactrisk.calculus.quadrature import Integral
-from exactrisk.calculus.sums import Series
+from exactrisk.calculus.sums import EnclosedSum
 from exactrisk.exact.balls import precision
 from exactrisk.functions.noncentral import noncentral_t_series
+from exactrisk.laws.outcomes import OBSERVATION
 from exactrisk.terms.binding import slot
 from exactrisk.terms.term import subterms
 
@@ -21,7 +22,7 @@ COUNTS = er.mixture([er.Poisson(1), er.Poisson(4)], [0.5, 0.5])
 NEGATIVE = er.NegativeBinomial(2.5, 0.25)
 VALUES = {
     "overlap": lambda: er.affinity(er.Cauchy(0, 1), er.StudentT(2.5)),
-    "singular end": lambda: er.affinity(er.Gamma(0.5, 1), er.Weibull(0.75, 1)),
+    "singular end": lambda: er.affinity(er.Gamma(0.5, 1), er.StudentT(2.5)),
     "heavy information": lambda: er.kl(er.StudentT(3.5), er.Logistic(0, 1)),
     "logarithmic end": lambda: er.kl(er.Beta(0.5, 1.5), er.LogNormal(0, 1)),
     "beyond one": lambda: er.chi_square(er.StudentT(4.25), er.Cauchy(1, 1)),
@@ -34,12 +35,12 @@ VALUES = {
     "counts beyond one": lambda: er.chi_square(NEGATIVE, er.Geometric(0.25)),
     "long finite sum": lambda: er.kl(er.Binomial(10**6, F(1, 10**5)), NEGATIVE),
     "mixture of counts": lambda: er.kl(COUNTS, er.Geometric(0.25)),
-    "mean": lambda: NEGATIVE.expect(lambda x: x**3),
+    "mean": lambda: NEGATIVE.distribution().expect(OBSERVATION**3),
 }
 
 
 def enclosed_parts(name):
-    parts = [t for t in subterms(VALUES[name]().term) if isinstance(t.data, Integral | Series)]
+    parts = [t for t in subterms(VALUES[name]().term) if isinstance(t.data, Integral | EnclosedSum)]
     assert parts
     return parts
 
@@ -53,7 +54,7 @@ def test_a_coarse_tolerance_only_widens_the_enclosure(name):
         with precision(100):
             args = list(map(ball, part.args))
             for tolerance in arb(2) ** -2, arb(2) ** -9:
-                if isinstance(part.data, Series):
+                if isinstance(part.data, EnclosedSum):
                     ends = [math.ceil(float(end)) for end in args[part.data.function.arity - 1 :]]
                     coarse = part.data._within(tolerance, args, *ends)
                 else:
@@ -70,7 +71,7 @@ def test_each_bound_is_above_its_tail(name):
         with precision(80):
             args = list(map(ball, part.args))
             size = definition._on_balls(definition.function, args)
-            if isinstance(definition, Series):
+            if isinstance(definition, EnclosedSum):
                 low, start = (
                     math.ceil(float(x)) for x in args[definition.function.arity - 1 :][:2]
                 )

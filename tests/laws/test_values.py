@@ -141,3 +141,23 @@ def test_a_binomial_law_is_not_listed_for_its_risks():
     laws = er.Binomial(5000, 0.03), er.Binomial(5000, 0.035)
     assert float(er.minimax(er.problem(*laws)).risk) == pytest.approx(0.159347, abs=1e-6)
     assert not any("_listed" in vars(law.weights) for law in laws)
+
+
+@pytest.mark.parametrize("other", [stats.logistic(1, 0.5), stats.t(2.5, 1)])
+def test_two_laws_with_one_centre_turn_at_equal_levels(other):
+    laws = stats.norm(1, 2), other
+    best = er.minimax(er.problem(*laws))
+    for law, action in zip(laws, (1, 0), strict=True):
+        wrong = [(a, b) for a, b, chances in best.rule.intervals if chances[action] == 1]
+        error = sum(law.cdf(float(b)) - law.cdf(float(a)) for a, b in wrong)
+        assert error == pytest.approx(float(best.risk))
+    odds = [laws[1].pdf(float(cut)) / laws[0].pdf(float(cut)) for cut in best.rule.cuts]
+    assert odds == pytest.approx([float(best.prior[0] / best.prior[1])] * len(odds))
+
+
+def test_a_free_number_of_trials_gives_the_risks_of_each_definite_one():
+    def risks(n):
+        return er.risks(er.problem(er.Binomial(n, 0.5), er.Binomial(n, 0.75)), "x <= 2")
+
+    free = risks(er.parameter("n", 0, closed=True, whole=True))
+    assert all([risk.at(n=n) for risk in free] == risks(n) for n in (0, 2, 3, 7))

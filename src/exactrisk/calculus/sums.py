@@ -23,7 +23,7 @@ FARTHEST = 2**200
 
 
 @dataclass(frozen=True)
-class Series(OfFunction):
+class EnclosedSum(OfFunction):
     """The sum over the integers from a low end on, and short of a high one if it has that.
 
     The last arguments are the low end, the point from which `above` holds, and the high end.
@@ -80,6 +80,6 @@ def series_term(
     """The sum for low <= x < high. The bound `below` holds throughout, `above` from its start."""
     bounds = [tail.bound if tail else function for tail in (below, above)]
     body, lower, upper = Lambda.each_of([function, *bounds], x)
-    definition = Series(body.closed, below and lower.closed, above and upper.closed)
+    definition = EnclosedSum(body.closed, below and lower.closed, above and upper.closed)
     ends = [low, above.start if above else low] + ([] if isinstance(high, float) else [high])
     return Term("implicit", [*body.free, *ends], definition)

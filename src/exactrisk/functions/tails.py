@@ -80,9 +80,12 @@ def beta_tail(a: arb, b: arb, z: arb) -> arb:
     """The chance that a beta variable lies below z."""
     if not (a > 0 and b > 0 and 0 <= z <= 1 and a.is_finite() and b.is_finite()):
         return arb.nan()
-    return _first_accurate(
+    by_flint = [
         lambda: z.beta_lower(a, b, regularized=1),
         lambda: 1 - (1 - z).beta_lower(b, a, regularized=1),
+    ]
+    return _first_accurate(
+        *(by_flint[::-1] if z > (a + 1) / (a + b + 2) else by_flint),  # it can be very slow near 1
         lambda: _lower_beta_series(a, b, z),
         lambda: 1 - _lower_beta_series(b, a, 1 - z),
     )

@@ -18,6 +18,7 @@ L = TypeVar("L")
 
 # The natural parameters, as the formula of a log-partition function speaks of them.
 NATURAL = variable("#eta1"), variable("#eta2")
+MOST_MOMENTS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,3 +103,22 @@ class ExponentialForm(Generic[L]):
         names = NATURAL[: len(self.natural)]
         slope = derivative(self.log_partition(*names), names[index].data)
         return Lambda.of(slope, *names)(*self.natural)
+
+    def mean_of_polynomial(self, function: Expr) -> Expr | None:
+        """The mean of a polynomial in x, if x is the first statistic and its degree is low.
+
+        Each derivative of exp(A) in the first natural parameter brings down a factor x.
+        """
+        from exactrisk.calculus.differentiation import derivative
+        from exactrisk.calculus.polynomials import as_polynomial
+        from exactrisk.laws.line import AXIS
+
+        polynomial = as_polynomial(function, AXIS) if self.statistics[0] is X else None
+        if polynomial is None or len(polynomial) > MOST_MOMENTS:
+            return None
+        names = NATURAL[: len(self.natural)]
+        slope, moments = derivative(self.log_partition(*names), names[0].data), list[Expr]([ONE])
+        for _ in polynomial[1:]:
+            moments.append(derivative(moments[-1], names[0].data) + slope * moments[-1])
+        mean = sum_of(c * moment for c, moment in zip(polynomial, moments, strict=False))
+        return simplified(Lambda.of(mean, *names)(*self.natural))

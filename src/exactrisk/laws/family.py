@@ -20,6 +20,7 @@ from exactrisk.numbers.number import (
     brief_number,
     extended,
     extended_term,
+    from_term,
     insist,
     number,
     term_of,
@@ -124,6 +125,11 @@ class Family(Law):
         from exactrisk.laws.formulas import integrated
 
         return integrated(self.density, low, high)
+
+    def expect(self, function: Callable[[Expr], Expr]) -> End:
+        form = self.exponential_form()
+        mean = form.mean_of_polynomial(function(X)) if form else None
+        return super().expect(function) if mean is None else from_term(mean)
 
     def total_of(self, n: Any) -> Law:
         form = self.exponential_form()

@@ -112,7 +112,7 @@ class Monotone:
         ]
 
     def crossing(self, level: End) -> Number:
-        """Where it has a level that it passes."""
+        """The point where it has a level that it passes."""
         return rising_root(self.direction * (self.function - term_of(level)), self.low, self.high)
 
 

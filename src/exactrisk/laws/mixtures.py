@@ -49,11 +49,11 @@ def mixed(laws: Sequence[Law], weights: Sequence[Number]) -> Law:
         return FiniteLaw(law.outcomes, law.weights, law.total, any(t.is_named for t in tables))
     if len(parts) == 1:
         return parts[0][1]
-    return Mixture([law for _, law in parts], [weight for weight, _ in parts])
+    return MixedLaw([law for _, law in parts], [weight for weight, _ in parts])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixture(Law):
+class MixedLaw(Law):
     """An observation has laws[i] with the probability weights[i]."""
 
     fields = ("laws", "weights", *MOMENTS)
@@ -127,13 +127,13 @@ class Mixture(Law):
         return self._averaged(lambda law: extended("add", law.variance, (law.mean - mean) ** 2))
 
     def affine(self, scale: Number, shift: Number) -> Law:
-        return Mixture([law.affine(scale, shift) for law in self.laws], self.weights)
+        return MixedLaw([law.affine(scale, shift) for law in self.laws], self.weights)
 
     @property
     def identity(self) -> tuple[Hashable, ...]:
         sizes = tuple(len(law.identity) for law in self.laws)
         parts = (part for law in self.laws for part in law.identity)
-        return Mixture, sizes, *map(term_of, self.weights), *parts
+        return MixedLaw, sizes, *map(term_of, self.weights), *parts
 
     def __repr__(self) -> str:
         weights = ", ".join(map(brief_number, self.weights))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from exactrisk.exact.errors import Undefined
@@ -24,9 +24,14 @@ from exactrisk.terms.term import PI, Expr, node
 _ELEMENTARY_DF = (1, 2, 3, 4)  # for which the distribution function of Student's law is written out
 
 
-def _halves(centre: Number, density: Expr, beyond: Callable[[Expr], Expr]) -> list[Piece]:
-    """The pieces of a symmetric law, from its density and its upper tail above the centre."""
-    right = Piece(centre, math.inf, density, lambda x: (HALF - beyond(x), beyond(x)), HALF)
+def _halves(centre: Number, density: Expr, twice: Tails) -> list[Piece]:
+    """The pieces of a symmetric law, from its density and twice its tails above the centre."""
+
+    def tails(x: Expr) -> tuple[Expr, Expr]:
+        within, beyond = twice(x)
+        return within / 2, beyond / 2
+
+    right = Piece(centre, math.inf, density, tails, HALF)
     return [right.moved(-ONE, 2 * centre), right]
 
 
@@ -124,10 +129,10 @@ class Laplace(_LocationScale):
         return node("exp", -distance) / term_of(2 * self.scale)
 
     def pieces(self) -> Sequence[Piece]:
-        def beyond(x: Expr) -> Expr:
-            return node("exp", -standardised(x, self.loc, self.scale)) / 2
+        def twice(x: Expr) -> tuple[Expr, Expr]:
+            return cdfs.gamma_tails(ONE, standardised(x, self.loc, self.scale))
 
-        return _halves(self.loc, beyond(X) / term_of(self.scale), beyond)
+        return _halves(self.loc, twice(X)[1] / term_of(2 * self.scale), twice)
 
     def _variance(self) -> Any:
         return 2 * self.scale**2
@@ -151,8 +156,11 @@ class Logistic(_LocationScale):
         def odds(x: Expr) -> Expr:
             return node("exp", -standardised(x, self.loc, self.scale))
 
+        def twice_beyond(x: Expr) -> Expr:
+            return 2 * odds(x) / (1 + odds(x))
+
         density = odds(X) / (term_of(self.scale) * (1 + odds(X)) ** 2)
-        return _halves(self.loc, density, lambda x: odds(x) / (1 + odds(x)))
+        return _halves(self.loc, density, lambda x: (1 - twice_beyond(x), twice_beyond(x)))
 
     def _variance(self) -> Any:
         return (from_term(PI) * self.scale) ** 2 / 3
@@ -221,15 +229,15 @@ class StudentT(Family):
         def noncentral(x: Expr) -> tuple[Expr, Expr]:
             return NONCENTRAL_T_LOWER(df, shift, x), NONCENTRAL_T_LOWER(df, -shift, -x)
 
-        def beyond(x: Expr) -> Expr:
-            return cdfs.beta_tails(df / 2, HALF, df / (x**2 + df), x**2 / (x**2 + df))[0] / 2
+        def twice(x: Expr) -> tuple[Expr, Expr]:
+            return cdfs.beta_tails(HALF, df / 2, x**2 / (x**2 + df), df / (x**2 + df))
 
         density = StudentT(self.df).density
         if self.noncentrality != 0:
             least, most = (node("log", self._factor(side * node("abs", shift))) for side in (-1, 1))
             central = Piece(-math.inf, math.inf, density, noncentral)
             return [central.times(self._factor(self._tilt), noncentral, least, most)]
-        return _halves(ZERO, density, beyond)
+        return _halves(ZERO, density, twice)
 
     def quantile(self, q: Number) -> Number:
         is_mirrored = self.noncentrality == 0 and q < HALF

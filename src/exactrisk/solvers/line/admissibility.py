@@ -18,8 +18,7 @@ from exactrisk.solvers.line.classes import (
     with_share,
 )
 from exactrisk.solvers.line.ratio import Ratio
-from exactrisk.solvers.line.regions import applied
-from exactrisk.solvers.line.rules import IntervalRule
+from exactrisk.solvers.line.rules import IntervalRule, applied
 from exactrisk.solvers.line.thresholds import Target, cut_for
 from exactrisk.terms.building import ONE, ZERO
 

@@ -14,7 +14,7 @@ from exactrisk.laws.formulas import log_ratio
 from exactrisk.laws.integers import integer_chart
 from exactrisk.laws.line import AXIS, constant, sign_chart, sign_of
 from exactrisk.numbers.number import Number, term_of, tidied
-from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
+from exactrisk.solvers.line.experiments import Experiment, SharedStretch, sufficient
 from exactrisk.solvers.line.ratio import ratio_chart
 from exactrisk.solvers.line.rules import IntervalRule, certainly, weighted
 from exactrisk.terms.building import sum_of
@@ -42,7 +42,7 @@ def bayes_rule(problem: Problem, prior: list[Number]) -> Bayes:
 
 
 def _best(
-    experiment: Experiment, span: Span, weights: list[list[Number]]
+    experiment: Experiment, span: SharedStretch, weights: list[list[Number]]
 ) -> list[Stretch[list[int]]]:
     """The actions of least posterior loss."""
     actions = range(len(weights[0]))
@@ -61,7 +61,9 @@ def _best(
     return mapped(overlaid(charts), unbeaten)
 
 
-def _combination_chart(experiment: Experiment, span: Span, weights: Sequence[Number]) -> Chart:
+def _combination_chart(
+    experiment: Experiment, span: SharedStretch, weights: Sequence[Number]
+) -> Chart:
     """The signs of the sum of weight*density over the laws."""
     terms = [(w, piece) for w, piece in zip(weights, span.value, strict=True) if piece and w != 0]
     signs = [sign_of(weight) for weight, _ in terms]

@@ -1,4 +1,4 @@
-"""From the best randomised cut to the best rule of a narrower class."""
+"""The best rule of a narrower class, from the best randomised cut."""
 
 from __future__ import annotations
 
@@ -12,25 +12,25 @@ from exactrisk.laws.line import X, constant, rising_root
 from exactrisk.numbers.number import Parametric, term_of
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import Chances
-from exactrisk.solvers.line.thresholds import Cut
+from exactrisk.solvers.line.thresholds import LevelCut
 from exactrisk.terms.building import ONE, ZERO
 
 
-def choices_of(cut: Cut) -> list[Stretch[Chances]]:
+def choices_of(cut: LevelCut) -> list[Stretch[Chances]]:
     tied = (cut.share, constant(term_of(1 - cut.share)))
     return mapped(cut.chart, {1: (ONE, ZERO), 0: tied, -1: (ZERO, ONE)}.__getitem__)
 
 
-def is_mixed(ratio: Ratio, cut: Cut) -> bool:
+def is_mixed(ratio: Ratio, cut: LevelCut) -> bool:
     """Whether the cut needs chance on a set that has mass."""
     return ratio.has_ties(cut.chart) and 0 < cut.share < 1
 
 
-def with_share(ratio: Ratio, cut: Cut, share: Fraction) -> Cut:
+def with_share(ratio: Ratio, cut: LevelCut, share: Fraction) -> LevelCut:
     return replace(cut, share=share, errors=ratio.errors(cut.chart, share))
 
 
-def is_ratio_set(ratio: Ratio, cut: Cut) -> bool:
+def is_ratio_set(ratio: Ratio, cut: LevelCut) -> bool:
     """Whether a cut that takes all of its ties, or none, is {f1 >= a*f2} or empty, up to no mass.
 
     Otherwise it is only a limit of such sets, since the ratio comes arbitrarily close to its level.
@@ -46,8 +46,8 @@ def is_ratio_set(ratio: Ratio, cut: Cut) -> bool:
     return not any(part.levels[0] <= cut.level < part.levels[1] for part in sloping)
 
 
-def purified(ratio: Ratio, cut: Cut) -> Cut:
-    """For continuous laws, the same errors without chance: F1 gets the left part of the ties."""
+def purified(ratio: Ratio, cut: LevelCut) -> LevelCut:
+    """The cut with the same errors and no chance, for continuous laws: F1 gets the left ties."""
     law = ratio.experiment.laws[cut.level == -math.inf]
     tied = mapped(cut.chart, lambda sign: ZERO if sign else ONE)
     wanted = constant(term_of(cut.share) * law.mean_of_steps(tied))

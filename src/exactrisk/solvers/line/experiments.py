@@ -26,7 +26,7 @@ from exactrisk.terms.building import ONE
 from exactrisk.terms.term import Expr, Kind, Term, node, variable
 from exactrisk.terms.text import term_text
 
-Span: TypeAlias = Stretch[tuple[Piece | None, ...]]
+SharedStretch: TypeAlias = Stretch[tuple[Piece | None, ...]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Experiment:
         return self.laws[0].is_discrete
 
     @cached_property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[SharedStretch]:
         """The stretches on which every law keeps to one formula."""
         return overlaid([law.stretches for law in self.laws])
 

@@ -24,7 +24,7 @@ from exactrisk.solvers.line.experiments import one_observation
 from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.solvers.line.subsets import minimax_bounds
-from exactrisk.solvers.line.thresholds import Cut, Target, cut_for
+from exactrisk.solvers.line.thresholds import LevelCut, Target, cut_for
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import node
 
@@ -81,7 +81,7 @@ def _risks(loss: LossTable, errors: Errors) -> list[Number]:
     ]
 
 
-def _least_favourable(cut: Cut, costs: Sequence[Number]) -> list[Number]:
+def _least_favourable(cut: LevelCut, costs: Sequence[Number]) -> list[Number]:
     """The prior whose Bayes rule has this threshold."""
     if isinstance(cut.level, float):
         return [ZERO, ONE] if cut.level > 0 else [ONE, ZERO]
@@ -89,7 +89,7 @@ def _least_favourable(cut: Cut, costs: Sequence[Number]) -> list[Number]:
     return [constant(1 / (1 + odds_against)), constant(odds_against / (1 + odds_against))]
 
 
-def _best_ratio_cut(ratio: Ratio, cut: Cut, loss: LossTable) -> Cut:
+def _best_ratio_cut(ratio: Ratio, cut: LevelCut, loss: LossTable) -> LevelCut:
     """The risks cross at this level, so the best ratio set takes all of its ties or none."""
     best, least = [cut], _risks(loss, cut.errors)[0]
     if is_mixed(ratio, cut):

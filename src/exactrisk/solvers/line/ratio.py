@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactrisk.calculus.charts import Chart, NoChart
 from exactrisk.calculus.stretches import Stretch, mapped, merged
@@ -14,14 +14,14 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.laws.formulas import log_ratio
 from exactrisk.laws.integers import monotone_sequences
 from exactrisk.laws.line import AXIS, Monotone, X, constant, monotone_parts, sign_chart
-from exactrisk.laws.pieces import Piece
+from exactrisk.laws.pieces import Piece, moved_end
 from exactrisk.numbers.number import End, Number, term_of
-from exactrisk.solvers.line.experiments import Experiment, Span, sufficient
+from exactrisk.solvers.line.experiments import Experiment, SharedStretch, sufficient
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import Expr
 
 
-def ratio_chart(function: Expr, span: Span, level: Number, is_discrete: bool) -> Chart:
+def ratio_chart(function: Expr, span: SharedStretch, level: Number, is_discrete: bool) -> Chart:
     """The signs of log ratio - level, on a span where both laws have mass."""
     if not is_discrete:
         return sign_chart(function - term_of(level), span.low, span.high)
@@ -38,6 +38,22 @@ class OneSided(Monotone):
     @cached_property
     def limits(self) -> tuple[End, End]:
         return self.level, self.level
+
+
+@dataclass(frozen=True)
+class MirrorImage(Monotone):
+    """A part of an even ratio. It takes its levels from its twin, so that they are seen equal."""
+
+    twin: Monotone
+
+    @staticmethod
+    def of(part: Monotone, twin: Monotone, mirror: Any) -> MirrorImage:
+        low, high = (moved_end(end, -ONE, mirror) for end in (twin.high, twin.low))
+        return MirrorImage(part.function, low, high, part.direction, twin)
+
+    @cached_property
+    def limits(self) -> tuple[End, End]:
+        return self.twin.limits[1], self.twin.limits[0]
 
 
 class Cell(NamedTuple):
@@ -80,7 +96,7 @@ class Ratio:
     @cached_property
     def cells(self) -> list[Cell]:
         cut = monotone_sequences if self.experiment.is_discrete else monotone_parts
-        return [
+        cells = [
             Cell(part, pieces)
             for (low, high, pieces), function in self.on_spans()
             for part in (
@@ -89,13 +105,34 @@ class Ratio:
                 else cut(function, low, high)
             )
         ]
+        half = len(cells) // 2
+        if len(cells) % 2 or not self._is_even(mirror := 2 * cells[half].ratio.low):
+            return cells
+        pairs = zip(cells[:half], reversed(cells[half:]), strict=True)
+        left = [
+            Cell(MirrorImage.of(own.ratio, image.ratio, mirror), own.pieces) for own, image in pairs
+        ]
+        return left + cells[half:]
 
-    def on_spans(self) -> list[tuple[Span, Expr | float]]:
+    def _is_even(self, mirror: Any) -> bool:
+        """Whether the log ratio is the same at mirror - x as at x."""
+        if self.experiment.is_discrete:
+            return False
+        joints, total = [term_of(span.low) for span in self.experiment.spans[1:]], term_of(mirror)
+        gaps: list[Expr] = [a + b - total for a, b in zip(joints, joints[::-1], strict=True)]
+        for f, g in zip(self.functions, self.functions[::-1], strict=True):
+            if not (isinstance(f, float) or isinstance(g, float)):
+                gaps.append(AXIS.at(f, total - X) - g)
+            elif f != g:
+                return False
+        return all(map(AXIS.is_zero, gaps))
+
+    def on_spans(self) -> list[tuple[SharedStretch, Expr | float]]:
         return list(zip(self.experiment.spans, self.functions, strict=True))
 
     @cached_property
     def ranked_levels(self) -> list[list[End]]:
-        """From inf to -inf, the log ratio at the ends of the cells; equal ones together."""
+        """The log ratios at the ends of the cells, from inf to -inf, with equal ones together."""
         ends = (level for cell in self.cells for level in cell.ratio.levels)
         return [
             list(equal) for _, equal in groupby(sorted([math.inf, *ends, -math.inf], reverse=True))
@@ -128,7 +165,7 @@ class Ratio:
         return merged(chart)
 
     def errors(self, chart: Chart, share: Number) -> Errors:
-        """Of deciding F1 where the sign is 1, and with probability `share` where it is 0."""
+        """The errors of deciding F1 where the sign is 1, and with chance `share` where it is 0."""
         first, second = self.experiment.laws
         rejected = mapped(chart, {1: ZERO, 0: 1 - share, -1: ONE}.__getitem__)
         accepted = mapped(chart, {1: ONE, 0: share, -1: ZERO}.__getitem__)

@@ -9,28 +9,22 @@ from typing import Any
 
 from exactrisk.calculus.stretches import Stretch, cut_at, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.rule import WrittenRule
-from exactrisk.evaluation.values import Region
 from exactrisk.exact.errors import InputError, Undecided
-from exactrisk.exact.printing import counted
 from exactrisk.laws.events import EventReader, Indicator
 from exactrisk.laws.formulas import log_ratio
 from exactrisk.laws.integers import at_integer, sampled
 from exactrisk.laws.line import X, constant, sign_chart, sign_of, term_at
 from exactrisk.laws.outcomes import TOTAL, Outcome, density_of
 from exactrisk.laws.pieces import Piece
-from exactrisk.numbers.number import End, Number, brief_number, from_term, term_of
-from exactrisk.readers.rules import AnyRule
+from exactrisk.numbers.number import End, from_term, term_of
 from exactrisk.solvers.line.experiments import (
     SUM,
     Experiment,
-    are_alike,
     of_total,
     one_observation,
     sufficient,
 )
 from exactrisk.solvers.line.ratio import ratio_chart
-from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import (
     Expr,
@@ -45,63 +39,15 @@ from exactrisk.terms.term import (
 from exactrisk.terms.text import outcome_text
 
 
-def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
-    """A rule of any kind, as one of this problem."""
-    if isinstance(rule, IntervalRule):
-        return rule if rule.problem is problem else _carried_over(problem, rule)
-    if not isinstance(rule, Region | frozenset):
-        kind = "rule([...]) lists" if isinstance(rule, WrittenRule) else "this rule is for"
-        raise InputError(
-            f"{kind} finitely many outcomes, but these laws have infinitely many; "
-            "write the set on which it decides F1, such as {x < 1}"
+def where_holds(problem: Problem, condition: Term) -> tuple[Experiment, Indicator]:
+    """An experiment whose statistic settles the condition, and where that holds or has no mass."""
+    experiment, inside = _experiment_for(problem, condition), []
+    for low, high, pieces in experiment.spans:
+        reader = _SetReader(
+            low, high, experiment.is_discrete, experiment, pieces, problem.is_single
         )
-    if problem.actions != 2:
-        raise InputError(
-            f"a set is a rule with two actions, but this problem has {problem.actions}"
-        )
-    condition = Region.of(rule).condition
-    experiment = _experiment_for(problem, condition)
-    choices: list[Stretch[tuple[Number, ...]]] = []
-    for span in experiment.spans:
-        inside = (
-            _SetReader(
-                *span[:2], experiment.is_discrete, experiment, span.value, problem.is_single
-            ).indicator(condition)
-            if any(span.value)
-            else []
-        )
-        chosen = mapped(inside, lambda holds: certainly(0 if holds else 1, 2))
-        choices += chosen or [Stretch(span.low, span.high, certainly(0, 2))]
-    return IntervalRule.of(problem, experiment, choices)
-
-
-def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
-    old = rule.problem
-    if (old.n, old.actions) != (problem.n, problem.actions):
-        raise InputError(
-            f"this rule is for {_observations(old)} and "
-            f"{counted(old.actions, 'action')}, "
-            f"but the problem has {problem.n} and {problem.actions}"
-        )
-    if problem.loss == old.loss and all(map(are_alike, zip(problem.laws, old.laws, strict=True))):
-        return IntervalRule(problem, rule.experiment, rule.intervals, rule.risks())
-    experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
-    if experiment.is_discrete != rule.experiment.is_discrete:
-        raise InputError(
-            "this rule is for laws of another kind, discrete rather than continuous or the reverse"
-        )
-    mine, theirs = experiment, rule.experiment
-    has_moved = bool(mine.other_outcomes) and mine.origin != theirs.origin
-    if has_moved or (mine.statistic, mine.other_outcomes) != (
-        theirs.statistic,
-        theirs.other_outcomes,
-    ):
-        raise Undecided(f"the law of {rule.statistic} is not available for this problem")
-    return IntervalRule(problem, experiment, rule.intervals)
-
-
-def _observations(problem: Problem) -> str:
-    return "1 observation" if problem.is_single else f"{brief_number(problem.n)} observations"
+        inside += reader.indicator(condition) if any(pieces) else reader.throughout(True)
+    return experiment, inside
 
 
 def _experiment_for(problem: Problem, condition: Term) -> Experiment:

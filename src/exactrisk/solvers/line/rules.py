@@ -13,9 +13,10 @@ from exactrisk.algebra.digits import decimal_of
 from exactrisk.algebra.sign import evident_sign
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.rule import Rule
-from exactrisk.exact.errors import Undecided
-from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, listed, shortened
+from exactrisk.decisions.rule import Rule, WrittenRule
+from exactrisk.evaluation.values import Region
+from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, counted, listed, shortened
 from exactrisk.exact.records import Record
 from exactrisk.laws.integers import is_single
 from exactrisk.laws.line import constant
@@ -28,7 +29,9 @@ from exactrisk.numbers.number import (
     from_term,
     term_of,
 )
-from exactrisk.solvers.line.experiments import Experiment
+from exactrisk.readers.rules import AnyRule, read_rule
+from exactrisk.solvers.line.experiments import SUM, Experiment, are_alike, of_total, sufficient
+from exactrisk.solvers.line.regions import where_holds
 from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node
 from exactrisk.terms.text import outcome_text, term_text
@@ -73,7 +76,7 @@ class IntervalRule(Rule, Record):
         choices: Sequence[Stretch[Chances]],
         known_risks: Sequence[Number] | None = None,
     ) -> IntervalRule:
-        """Where no law has mass, the rule goes on as on the interval before, or else after."""
+        """The rule with these choices. Where no law has mass, it acts as before, or else after."""
         intervals: list[Stretch[Chances]] = []
         for low, high, (chances, pieces) in overlaid([merged(choices), experiment.spans]):
             if any(pieces):
@@ -93,7 +96,7 @@ class IntervalRule(Rule, Record):
         return [stretch.low for stretch in self.intervals[1:]]
 
     def risks(self) -> list[Number]:
-        """Under each law of its problem."""
+        """The risk under each law of its problem."""
         return list(self._known_risks or map(constant, self.risk_formulas()))
 
     def risk_formulas(self) -> list[Expr]:
@@ -105,9 +108,6 @@ class IntervalRule(Rule, Record):
 
     def equals(self, other: Any) -> bool:
         """Whether the two act alike, except on a set that has no mass under any law."""
-        from exactrisk.readers.rules import read_rule
-        from exactrisk.solvers.line.regions import applied
-
         theirs = applied(self.problem, read_rule(other))
         if theirs.experiment.statistic != self.experiment.statistic:
             raise Undecided("the two rules are not written in the same statistic")
@@ -115,7 +115,7 @@ class IntervalRule(Rule, Record):
         return all(mine == yours or not any(pieces) for _, _, (mine, yours, pieces) in both)
 
     def condition(self, chances: Chances) -> Term:
-        """On the statistic, for the intervals that have these chances."""
+        """The condition on the statistic that gives the intervals with these chances."""
         symbol = self.experiment.statistic.symbol
         parts = []
         for low, high in self._ends(chances):
@@ -130,6 +130,10 @@ class IntervalRule(Rule, Record):
         for low, high, value in self.intervals:
             if _is_alike(value, chances) and not self._is_before_counts(high):
                 first = None if isinstance(low, float) or self._is_before_counts(low) else low
+                if first is None and any(
+                    not isinstance(x, str) for x in self.experiment.other_outcomes
+                ):
+                    first = Fraction(self.experiment.origin)  # a lesser outcome is no count
                 last = None if isinstance(high, float) else high
                 if self.experiment.is_discrete and last is not None:
                     last = first if is_single(low, high) and first is not None else last - 1
@@ -190,6 +194,54 @@ class IntervalRule(Rule, Record):
         return text if in_full else shortened(text, SHOWN_CHARACTERS)
 
 
+def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
+    """A rule of any kind, as one of this problem."""
+    if isinstance(rule, IntervalRule):
+        return rule if rule.problem is problem else _carried_over(problem, rule)
+    if not isinstance(rule, Region | frozenset):
+        kind = "rule([...]) lists" if isinstance(rule, WrittenRule) else "this rule is for"
+        raise InputError(
+            f"{kind} finitely many outcomes, but these laws have infinitely many; "
+            "write the set on which it decides F1, such as {x < 1}"
+        )
+    if problem.actions != 2:
+        raise InputError(
+            f"a set is a rule with two actions, but this problem has {problem.actions}"
+        )
+    experiment, inside = where_holds(problem, Region.of(rule).condition)
+    choices = mapped(inside, lambda holds: certainly(0 if holds else 1, 2))
+    return IntervalRule.of(problem, experiment, choices)
+
+
+def _carried_over(problem: Problem, rule: IntervalRule) -> IntervalRule:
+    old = rule.problem
+    if (old.n, old.actions) != (problem.n, problem.actions):
+        raise InputError(
+            f"this rule is for {_observations(old)} and "
+            f"{counted(old.actions, 'action')}, "
+            f"but the problem has {problem.n} and {problem.actions}"
+        )
+    if problem.loss == old.loss and all(map(are_alike, zip(problem.laws, old.laws, strict=True))):
+        return IntervalRule(problem, rule.experiment, rule.intervals, rule.risks())
+    experiment = of_total(problem) if rule.experiment.statistic == SUM else sufficient(problem)
+    if experiment.is_discrete != rule.experiment.is_discrete:
+        raise InputError(
+            "this rule is for laws of another kind, discrete rather than continuous or the reverse"
+        )
+    mine, theirs = experiment, rule.experiment
+    has_moved = bool(mine.other_outcomes) and mine.origin != theirs.origin
+    if has_moved or (mine.statistic, mine.other_outcomes) != (
+        theirs.statistic,
+        theirs.other_outcomes,
+    ):
+        raise Undecided(f"the law of {rule.statistic} is not available for this problem")
+    return IntervalRule(problem, experiment, rule.intervals)
+
+
+def _observations(problem: Problem) -> str:
+    return "1 observation" if problem.is_single else f"{brief_number(problem.n)} observations"
+
+
 def _shared_digits(cuts: Sequence[End]) -> int:
     """How many leading digits two neighbouring ends have in common, as they do far from 0."""
     ratios = [from_term(a / (b - a)) for a, b in pairwise(map(term_of, cuts))]
@@ -206,5 +258,5 @@ def _end_text(end: Number, digits: int, in_full: bool) -> str:
 
 
 def _is_alike(chances: Chances, others: Chances) -> bool:
-    """By form, so that a rule with parameters can be shown outside of its case."""
+    """Whether they are so by form: a rule with parameters may be shown outside of its case."""
     return list(map(term_of, chances)) == list(map(term_of, others))

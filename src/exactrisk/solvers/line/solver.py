@@ -23,8 +23,7 @@ from exactrisk.solvers.line.divergences import kl as kl
 from exactrisk.solvers.line.divergences import overlap as overlap
 from exactrisk.solvers.line.experiments import NoStatistic
 from exactrisk.solvers.line.minimax import minimax_rule
-from exactrisk.solvers.line.regions import applied
-from exactrisk.solvers.line.rules import IntervalRule
+from exactrisk.solvers.line.rules import IntervalRule, applied
 from exactrisk.solvers.line.testing import most_powerful
 from exactrisk.terms.building import HALF, ONE, ZERO
 

@@ -24,7 +24,7 @@ from exactrisk.numbers.number import Number, Parametric, apply, from_term, term_
 from exactrisk.solvers.finite.knapsack import KnapsackItems, balance, pack
 from exactrisk.solvers.line.classes import with_share
 from exactrisk.solvers.line.ratio import Ratio
-from exactrisk.solvers.line.thresholds import Cut
+from exactrisk.solvers.line.thresholds import LevelCut
 from exactrisk.terms.building import ONE, ZERO
 
 UNIT = Fraction(1, 2**96)  # to which masses are rounded
@@ -32,7 +32,7 @@ MOST_OUTCOMES = 5_000
 SEARCH_SECONDS = 5.0
 
 
-def minimax_bounds(problem: Problem, ratio: Ratio, cut: Cut, randomised: Number) -> Undecided:
+def minimax_bounds(problem: Problem, ratio: Ratio, cut: LevelCut, randomised: Number) -> Undecided:
     (base1, wrong1), (wrong2, base2) = problem.loss
     costs = wrong1 - base1, wrong2 - base2
     without, with_ties = (with_share(ratio, cut, share).errors for share in (ZERO, ONE))
@@ -50,7 +50,7 @@ def minimax_bounds(problem: Problem, ratio: Ratio, cut: Cut, randomised: Number)
     return _open("risk", lower, upper)
 
 
-def power_bounds(problem: Problem, ratio: Ratio, cut: Cut, level: Number) -> Undecided:
+def power_bounds(problem: Problem, ratio: Ratio, cut: LevelCut, level: Number) -> Undecided:
     lower = _bounds(1 - with_share(ratio, cut, ONE).errors.second)[0]
     upper = _bounds(1 - cut.errors.second)[1]
     if masses := _rounded_masses(problem, ratio, (ONE, ONE)):
@@ -84,7 +84,7 @@ def _bounds(value: Number) -> tuple[Fraction, Fraction]:
 
 
 def _units(value: Number) -> int:
-    """At most the value, and short of it by less than 2."""
+    """The count of units is at most the value's, and short of it by less than 2."""
     return math.floor(_bounds(value)[0] / UNIT)
 
 

@@ -44,7 +44,7 @@ class Target(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
+class LevelCut:
     """Decide F1 where the log ratio is above `level`, and with probability `share` where equal."""
 
     level: End
@@ -54,7 +54,7 @@ class Cut:
     is_only_level: bool  # whether no other level gives these errors
 
 
-def cut_for(ratio: Ratio, target: Target) -> Cut:
+def cut_for(ratio: Ratio, target: Target) -> LevelCut:
     """The cut that meets a target, which lies between what the two constant rules give."""
     is_even = AXIS.is_zero(term_of(abs(target.first - target.second) + abs(target.value)))
     if is_even and ratio.is_symmetric:
@@ -75,12 +75,14 @@ def cut_for(ratio: Ratio, target: Target) -> Cut:
     return cut
 
 
-def _symmetric_cut(ratio: Ratio) -> Cut:
+def _symmetric_cut(ratio: Ratio) -> LevelCut:
     """Swapping the laws swaps the errors of this cut, so they are equal."""
     chart = ratio.chart_at_one()
     joints = {term_of(span.low) for span in ratio.experiment.spans[1:]}
     is_crossed = any(term_of(stretch.low) not in joints for stretch in chart[1:])
-    return Cut(ZERO, chart, HALF, ratio.errors(chart, HALF), is_crossed or ratio.has_ties(chart))
+    return LevelCut(
+        ZERO, chart, HALF, ratio.errors(chart, HALF), is_crossed or ratio.has_ties(chart)
+    )
 
 
 def _is_low(ratio: Ratio, target: Target, level: End) -> bool:
@@ -88,14 +90,14 @@ def _is_low(ratio: Ratio, target: Target, level: End) -> bool:
     return target.excess(*ratio.errors(ratio.chart(level), ONE)) <= 0
 
 
-def _shared_cut(ratio: Ratio, target: Target, level: End) -> Cut | None:
+def _shared_cut(ratio: Ratio, target: Target, level: End) -> LevelCut | None:
     """The cut at a low enough level, if the set strictly above it is small enough."""
     chart = ratio.chart(level)
     with_ties, without = (target.excess(*ratio.errors(chart, share)) for share in (ONE, ZERO))
     if without < 0:
         return None
     share = ONE if with_ties == 0 else tidied(without / (without - with_ties))
-    return Cut(level, chart, share, ratio.errors(chart, share), with_ties < 0 < without)
+    return LevelCut(level, chart, share, ratio.errors(chart, share), with_ties < 0 < without)
 
 
 def _passing(ratio: Ratio, lower: End, upper: End) -> list[Monotone]:
@@ -116,7 +118,7 @@ def _highest_low_level(ratio: Ratio, target: Target, part: Monotone, lower: End,
     return max(lower, at_integer(part.function, k)) if part.low <= k < part.high else lower
 
 
-def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Cut:
+def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> LevelCut:
     """Solve for the point x where one part crosses the level; the other crossings follow."""
     passing = _passing(ratio, lower, upper)
     lead = min(passing, key=lambda part: as_polynomial(part.function, AXIS) is not None)
@@ -143,11 +145,11 @@ def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Cut:
 
     chart = [Stretch(placed(low), placed(high), sign) for low, high, sign in merged(signs)]
     found_errors = Errors.of(term_at(error1, x), term_at(error2, x))
-    return Cut(value_at(lead.function, x), chart, ONE, found_errors, is_only_level=True)
+    return LevelCut(value_at(lead.function, x), chart, ONE, found_errors, is_only_level=True)
 
 
 def _position(part: Monotone, level: End) -> End:
-    """Where a part has a level, if only in the limit."""
+    """The point where a part has a level, if only in the limit."""
     for end, limit in zip((part.low, part.high), part.limits, strict=True):
         if limit == level:
             return end
@@ -155,7 +157,7 @@ def _position(part: Monotone, level: End) -> End:
 
 
 def _crossing_with(part: Monotone, lead: Monotone) -> Expr:
-    """Where a part has the level that the lead has at x."""
+    """The point where a part has the level that the lead has at x."""
     if part.direction != lead.direction:
         for end, other in ((part.low, lead.high), (part.high, lead.low)):
             if not (isinstance(end, float) or isinstance(other, float)):

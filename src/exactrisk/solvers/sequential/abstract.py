@@ -167,7 +167,7 @@ class ComputableChance(Chance):
 def _chances(rule: StoppingRule, f1: Masses, f2: Masses, law: Masses) -> dict[Event, Number]:
     def run(horizon: Any, final: Final) -> operation.Operating:
         settings = rule.lower, rule.upper, horizon, rule.group, rule.start, final
-        concrete = thresholds.sprt(problem_of(finite(f1), finite(f2)), *settings)
+        concrete = thresholds.ratio_test(problem_of(finite(f1), finite(f2)), *settings)
         return operation.behaviour(concrete, finite(law))
 
     whole = run(rule.horizon, rule.final)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from exactrisk.decisions.sequential import Action
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.sequential.pace import Pace
-from exactrisk.solvers.sequential.rings import Ring
+from exactrisk.solvers.sequential.rings import MassRing
 from exactrisk.solvers.sequential.sampling import Context, Sampling
 from exactrisk.solvers.sequential.walks import Walk
 
@@ -22,7 +22,7 @@ ROW_BITS = 3_000  # what Python spends on a row beside its key and its masses
 
 class DiscreteRecursion:
     def __init__(
-        self, walk: Walk, sampling: Sampling, ring: Ring, previous: Outcome | None = None
+        self, walk: Walk, sampling: Sampling, ring: MassRing, previous: Outcome | None = None
     ) -> None:
         self.walk, self.ring, self._sampling = walk, ring, sampling
         self._has_rows = sampling.has_rows

@@ -18,7 +18,7 @@ from exactrisk.laws.law import Law
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.sequential.discrete import DiscreteRecursion
 from exactrisk.solvers.sequential.laws import Tabulated, histories, masses_after
-from exactrisk.solvers.sequential.ratio_test import RatioTest
+from exactrisk.solvers.sequential.rules import ThresholdRule
 from exactrisk.solvers.sequential.tally import Recursion
 
 Flow: TypeAlias = dict[Hashable, Any]  # the mass that goes to each state, or to a decision
@@ -48,8 +48,8 @@ class Endless:
         return self.second_moment - self.first_moment * self.first_moment
 
 
-def solved_exactly(rule: RatioTest, recursion: DiscreteRecursion) -> Endless | None:
-    """From the expected number of visits to each state, if the search for the states ends."""
+def solved_exactly(rule: ThresholdRule, recursion: DiscreteRecursion) -> Endless | None:
+    """The totals from the expected visits to each state, if the search for the states ends."""
     first = _flow(recursion, rule.first_look)
     flows: dict[Hashable, Flow] = {}
     waiting: list[Any] = _states(first)
@@ -95,7 +95,7 @@ def _states(flow: Flow) -> list[Any]:
 
 
 def _able_to_stop(flows: dict[Hashable, Flow]) -> list[Hashable]:
-    """In the order of their ratios, in which each state's neighbours are near it."""
+    """The states that can lead to a stop, by their ratios, so that neighbours stay near."""
     sources = defaultdict(list)
     for state, flow in flows.items():
         for target in flow:
@@ -145,7 +145,7 @@ def _visit_counter(flows: dict[Hashable, Flow]) -> Callable[[Flow], Flow]:
 
 
 def halving_time(
-    rule: RatioTest, law: Law, start: Callable[[RatioTest, Outcome | None], Recursion]
+    rule: ThresholdRule, law: Law, start: Callable[[ThresholdRule, Outcome | None], Recursion]
 ) -> int:
     """A number of observations within which the rule stops, from any state, at least half the time.
 
@@ -167,7 +167,7 @@ def _looks(recursion: Recursion, sizes: Iterable[int]) -> Iterator[tuple[int, tu
     return ((n, recursion.look(n)) for n in sizes)
 
 
-def _last_outcomes(rule: RatioTest, law: Law) -> list[Outcome | None]:
+def _last_outcomes(rule: ThresholdRule, law: Law) -> list[Outcome | None]:
     """All that may have come just before a look, as far as any of the laws remembers it."""
     if histories(law, *rule.problem.laws) == [None] or not isinstance(law, Tabulated):
         return [None]
@@ -177,7 +177,7 @@ def _last_outcomes(rule: RatioTest, law: Law) -> list[Outcome | None]:
     return found[1:]
 
 
-def enclosed(rule: RatioTest, recursion: Recursion, halving: int, bits: int) -> Endless:
+def enclosed(rule: ThresholdRule, recursion: Recursion, halving: int, bits: int) -> Endless:
     """Follow the rule until hardly any mass is alive, and allow that mass every fate."""
     accept = reject = first = second = shed = arb(0)
     tolerance = arb(2) ** -bits

@@ -87,7 +87,7 @@ class LinearTest(RatioTest, TotalRule):
         return None if has_no_ties else super().tie_chance()
 
     def decisive_sum(self, least: int) -> int:
-        """With no horizon: an excess over the least counts that ends the test before any look."""
+        """An excess over the least counts that ends a test with no horizon, at whichever look."""
         low, high = self._inner.cuts[0].at, self._inner.cuts[-1].at
         slope = self.slope - least
         reaches: Any = high + self.first_look * slope, high - low + self.group * slope

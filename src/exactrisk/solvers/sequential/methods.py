@@ -28,8 +28,7 @@ from exactrisk.solvers.sequential.laws import (
 )
 from exactrisk.solvers.sequential.normal import NormalRecursion, drift_bits
 from exactrisk.solvers.sequential.paths import CountedWalk, PathCounts
-from exactrisk.solvers.sequential.ratio_test import RatioTest
-from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.solvers.sequential.rules import SequentialRule, ThresholdRule
 from exactrisk.solvers.sequential.sampling import CountSampling, TabulatedSampling, decisive_sum
 from exactrisk.solvers.sequential.stepwise import ExponentialSteps, StepwiseRecursion
 from exactrisk.solvers.sequential.tally import Recursion, Tally, Totals, followed
@@ -54,7 +53,7 @@ def totals_of(rule: Any, law: Law) -> Totals:
 def _mirrors_the_null(rule: Any, law: Law) -> bool:
     """Reflection exchanges two normal laws, and reciprocal thresholds with them."""
     return (
-        isinstance(rule, RatioTest)
+        isinstance(rule, ThresholdRule)
         and isinstance(law, Normal)
         and law.identity == rule.problem.laws[1].identity
         and not isinstance(rule.upper, float)
@@ -98,7 +97,7 @@ def _single_look(zones: Zones, law: Law, n: int) -> Tally:
     return Tally(rings.closed_forms(), [n], masses)
 
 
-def _tally(rule: SequentialRule, law: Tabulated, ring: rings.Ring) -> Tally:
+def _tally(rule: SequentialRule, law: Tabulated, ring: rings.MassRing) -> Tally:
     if isinstance(law, FiniteLaw) and (walk := CountedWalk.of(rule.walk(law), law.outcomes)):
         key = PathCounts, walk.other, walk.counted
         if key not in rule.memo:
@@ -109,7 +108,7 @@ def _tally(rule: SequentialRule, law: Tabulated, ring: rings.Ring) -> Tally:
 
 
 def _tabulated(
-    rule: SequentialRule, law: Tabulated, ring: rings.Ring, previous: Outcome | None = None
+    rule: SequentialRule, law: Tabulated, ring: rings.MassRing, previous: Outcome | None = None
 ) -> DiscreteRecursion:
     walk = rule.walk(law)
     return DiscreteRecursion(walk, TabulatedSampling(law, walk, ring), ring, previous)

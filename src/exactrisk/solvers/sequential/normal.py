@@ -80,10 +80,10 @@ class NormalRecursion:
     def look(self, n: int) -> tuple[arb, arb]:
         self._use(self._zones_at(n))
         size = sum(map(abs, self._masses), arb(0))
-        first, values, stray = self._density(n, size)
+        first, values, omitted = self._density(n, size)
         weights = self._weights(first, len(values))
         # Each weight is a signed sum of at most one integral for each cut, and the whole one.
-        local = size * self._quadrature_error + stray * rational_ball(WEIGHT_BOUND)
+        local = size * self._quadrature_error + omitted * rational_ball(WEIGHT_BOUND)
         self._error += (len(self._cuts) + 1) * local
         parts = {action: list(map(mul, values, each)) for action, each in weights.items()}
         accepted, rejected = (
@@ -116,8 +116,8 @@ class NormalRecursion:
         high = max(low, min(high, self._support[1] + kernel.first + kernel.masses.length()))
         self._pace.check(n, len(values) * NODE_BITS)
         dropped = values[: low - start] + values[high - start :]
-        stray = sum(map(abs, dropped), size * kernel.omitted)
-        return low, values[low - start : high - start], stray
+        omitted = sum(map(abs, dropped), size * kernel.omitted)
+        return low, values[low - start : high - start], omitted
 
     def _likely_nodes(self, count: int) -> tuple[int, int]:
         """The nodes outside which the sum of so many observations hardly ever lies."""
@@ -147,7 +147,7 @@ class NormalRecursion:
         self._hull = ends[going_on[0]], ends[going_on[-1] + 1] + 1
 
     def _weights(self, first: int, count: int) -> dict[Action, list[arb]]:
-        """For each action, the weights that integrate over its zones."""
+        """The weights that integrate over the zones of each action."""
         if self._window and self._window[0] == (first, count):
             return self._window[1]
         pi, zero, one = arb.pi(), arb(0), arb(1)

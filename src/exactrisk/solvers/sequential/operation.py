@@ -28,20 +28,18 @@ LOOKS_SEARCHED_FOR_AN_END = 256
 LAWS_REMEMBERED = 4
 
 
-def operating(rule: Any, law: Any) -> Any:
-    """How a sequential rule behaves when the observations have this law, which may be any.
+class WithErrors(SequentialRule):
+    """A rule that knows how it behaves under its own two laws."""
 
-    The values are rational for finite and Markov laws, and polynomials where the masses have a
-    free parameter. They are rigorously enclosed for other laws on the integers, for normal laws,
-    and for gamma laws of whole shape. A single look takes any law whose total has a known law.
-    """
-    law = read_any_law(law, "the law")
-    if not isinstance(rule, SequentialRule):
-        from exactrisk.solvers.sequential import abstract
+    @property
+    def error1(self) -> Number:
+        """P(decide F2 | F1)."""
+        return behaviour(self, self.hypotheses(".error1").laws[0]).reject
 
-        if isinstance(rule, abstract.AbstractRule):
-            return abstract.operating(rule, law)
-    return behaviour(read_sequential_rule(rule, "operating"), law)
+    @property
+    def error2(self) -> Number:
+        """P(decide F1 | F2)."""
+        return behaviour(self, self.hypotheses(".error2").laws[1]).accept
 
 
 def behaviour(rule: SequentialRule, law: Law) -> Operating:

@@ -32,7 +32,7 @@ from exactrisk.solvers.sequential.laws import (
     tables,
 )
 from exactrisk.solvers.sequential.pace import Pace
-from exactrisk.solvers.sequential.policy import Node, OptimalRule
+from exactrisk.solvers.sequential.policy import OptimalRule, PolicyState
 
 STATE_BITS = 4_000  # what Python spends on a state beside its likelihoods
 
@@ -97,9 +97,9 @@ class _Induction:
     def _weights_of(self, masses: Sequence[Any]) -> list[list[int]]:
         return [[int(table[x] * self._unit) for table in masses] for x in self._outcomes]
 
-    def solved(self, horizon: int) -> tuple[Node, Fraction]:
+    def solved(self, horizon: int) -> tuple[PolicyState, Fraction]:
         levels = self._levels(horizon)
-        values: dict[Node, Any] = {}
+        values: dict[PolicyState, Any] = {}
         scale, pace = fmpz(1), Pace()  # the values of a level are times unit^(levels after it)
         for n in reversed(range(len(levels))):
             pace.check(n)
@@ -108,7 +108,9 @@ class _Induction:
         (root,) = levels[0]
         return root, quotient(values[root] * self._unit, scale * self._denominator)
 
-    def _value(self, node: Node, scale: Any, later: dict[Node, Any], must_go_on: bool) -> Any:
+    def _value(
+        self, node: PolicyState, scale: Any, later: dict[PolicyState, Any], must_go_on: bool
+    ) -> Any:
         """Choose the node's action, and give the risk that is then still to come."""
         accepting, rejecting = (_dot(loss, node) for loss in (self._accepting, self._rejecting))
         stopping = scale * min(accepting, rejecting)
@@ -121,12 +123,12 @@ class _Induction:
         node.successors = {}
         return stopping
 
-    def _levels(self, horizon: int) -> list[list[Node]]:
+    def _levels(self, horizon: int) -> list[list[PolicyState]]:
         """The states after each number of observations, but for those not worth reaching."""
-        levels = [[Node(None, (1,) * len(self._prices))]]
+        levels = [[PolicyState(None, (1,) * len(self._prices))]]
         pace, held_bits = Pace(), 0
         while levels[-1] and len(levels) <= horizon:
-            reached: dict[tuple[Outcome | None, tuple[int, ...]], Node] = {}
+            reached: dict[tuple[Outcome | None, tuple[int, ...]], PolicyState] = {}
             for node in levels[-1]:
                 if len(levels) == 1 or self._may_go_on(node):
                     before = len(reached)
@@ -137,12 +139,12 @@ class _Induction:
             levels.append(list(reached.values()))
         return levels
 
-    def _may_go_on(self, node: Node) -> bool:
+    def _may_go_on(self, node: PolicyState) -> bool:
         """Not if one more observation costs as much as knowing the true law would save."""
         stopping = min(_dot(self._accepting, node), _dot(self._rejecting, node))
         return _dot(self._prices, node) < stopping - _dot(self._unavoidable, node)
 
-    def _expand(self, node: Node, reached: dict[Any, Node]) -> None:
+    def _expand(self, node: PolicyState, reached: dict[Any, PolicyState]) -> None:
         for outcome, weights in zip(self._outcomes, self._weights[node.previous], strict=True):
             products = list(map(mul, node.likelihoods, weights))
             # The likelihoods were coprime, so the factor divides a short number, unless that is 0.
@@ -150,10 +152,10 @@ class _Induction:
             previous = outcome if outcome in self._weights else None
             state = previous, tuple(product // factor for product in products)
             if (child := reached.get(state)) is None:
-                child = reached[state] = Node(*state)
+                child = reached[state] = PolicyState(*state)
             node.successors[outcome] = child, factor
 
 
-def _dot(coefficients: Sequence[int], node: Node) -> int:
+def _dot(coefficients: Sequence[int], node: PolicyState) -> int:
     total: int = sum(map(mul, coefficients, node.likelihoods))
     return total

@@ -13,7 +13,7 @@ from exactrisk.decisions.sequential import Action
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.sequential.pace import Pace
-from exactrisk.solvers.sequential.rings import Ring
+from exactrisk.solvers.sequential.rings import MassRing
 from exactrisk.solvers.sequential.tally import Tally
 from exactrisk.solvers.sequential.walks import Runs, Shift, Walk, clipped
 
@@ -76,7 +76,7 @@ class PathCounts:
             if not band:
                 break
 
-    def tally(self, law: FiniteLaw, ring: Ring) -> Tally:
+    def tally(self, law: FiniteLaw, ring: MassRing) -> Tally:
         weight = dict(zip(law.outcomes, ring.weights(law), strict=True))
         a, b = weight[self._walk.other], weight[self._walk.counted]
 

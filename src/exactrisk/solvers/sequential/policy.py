@@ -20,38 +20,39 @@ from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import brief_number
 from exactrisk.solvers.sequential.boundaries import count_name, count_spans
 from exactrisk.solvers.sequential.laws import beside, histories, likelihood_ratios
+from exactrisk.solvers.sequential.operation import WithErrors
 from exactrisk.solvers.sequential.rules import SequentialRule
 from exactrisk.solvers.sequential.walks import Runs, Shift, Walk
 from exactrisk.terms.text import outcome_text
 
 
 @dataclass(eq=False, repr=False, slots=True)
-class Node:
+class PolicyState:
     """A state. Each outcome leads to another, whose likelihoods were divided by a factor."""
 
     previous: Outcome | None
     likelihoods: tuple[int, ...]
     action: Action = Action.CONTINUE
-    successors: dict[Outcome, tuple[Node, int]] = field(default_factory=dict)
+    successors: dict[Outcome, tuple[PolicyState, int]] = field(default_factory=dict)
 
 
 # An outcome that no law allows leaves nothing to lose, and the tie goes to F1.
-IMPOSSIBLE = Node(None, (0, 0), Action.ACCEPT)
+IMPOSSIBLE = PolicyState(None, (0, 0), Action.ACCEPT)
 
 
 class PolicyWalk(Walk):
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: PolicyState) -> None:
         self.start = root
 
-    def step(self, mode: Node, outcome: Outcome) -> Shift:
+    def step(self, mode: PolicyState, outcome: Outcome) -> Shift:
         return Shift(mode.successors.get(outcome, (IMPOSSIBLE,))[0])
 
-    def runs(self, n: int, mode: Node, key: int) -> Runs:
+    def runs(self, n: int, mode: PolicyState, key: int) -> Runs:
         return [(math.inf, mode.action)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OptimalRule(SequentialRule):
+class OptimalRule(WithErrors):
     """The rule that `optimal_sequential` describes."""
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "risk")
@@ -63,7 +64,7 @@ class OptimalRule(SequentialRule):
     horizon: int
     cost_under: Law | None
     risk: Fraction
-    root: Node
+    root: PolicyState
 
     @property
     def identity(self) -> Hashable:
@@ -97,7 +98,7 @@ class OptimalRule(SequentialRule):
         return f"optimal_sequential({self.problem}, {numbers}{third})"
 
 
-def _count_boundaries(root: Node) -> Iterator[Boundary]:
+def _count_boundaries(root: PolicyState) -> Iterator[Boundary]:
     other, counted = (0, 1) if set(root.successors) == {0, 1} else root.successors
     nodes = {0: root}
     for n in count(1):
@@ -116,7 +117,7 @@ def _count_boundaries(root: Node) -> Iterator[Boundary]:
         yield Boundary(n, count_name(counted, other), spans)
 
 
-def _ratio_boundaries(root: Node) -> Iterator[Boundary]:
+def _ratio_boundaries(root: PolicyState) -> Iterator[Boundary]:
     nodes = [root]
     for n in count(1):
         nodes = list(
@@ -136,7 +137,7 @@ def _ratio(top: int, bottom: int) -> Fraction | float:
     return quotient(top, bottom) if bottom else math.inf
 
 
-def _circumstances(node: Node) -> str:
+def _circumstances(node: PolicyState) -> str:
     """What the action depends on beside the ratio."""
     parts = [] if node.previous is None else [f"the last outcome is {outcome_text(node.previous)}"]
     for third in node.likelihoods[2:]:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, count
 from typing import Any, ClassVar, Self
 
 from exactrisk.decisions.problem import Problem, zero_one_loss
@@ -24,26 +23,19 @@ from exactrisk.solvers.sequential.laws import (
     masses_after,
     outcomes_of,
 )
+from exactrisk.solvers.sequential.operation import WithErrors, behaviour
 from exactrisk.solvers.sequential.paths import CountedWalk
 from exactrisk.solvers.sequential.ratio_walk import Factors, RatioWalk
-from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.solvers.sequential.rules import SequentialRule, ThresholdRule
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RatioTest(SequentialRule):
+class RatioTest(ThresholdRule, WithErrors):
     """The rule that `sprt` describes."""
 
     fields: ClassVar[tuple[str, ...]] = (*SequentialRule.fields, "lower", "upper")
 
     found_by: ClassVar[str] = "sprt"
-
-    problem: Problem
-    lower: Number
-    upper: Number | float
-    horizon: int | None
-    group: int
-    start: int
-    final: str | None
 
     def field(self, name: str) -> Any:
         """A claim may also call `up_to`, which is no value to list among the fields."""
@@ -55,15 +47,6 @@ class RatioTest(SequentialRule):
         if self.horizon and self.horizon <= most:
             return self
         return replace(self, horizon=most - most % self.group, final=None)
-
-    @property
-    def first_look(self) -> int:
-        return self.start + -self.start % self.group
-
-    def sizes(self) -> Iterable[int]:
-        if self.horizon is None:
-            return count(self.first_look, self.group)
-        return chain(range(self.first_look, self.horizon, self.group), [self.horizon])
 
     @remembered_property
     def identity(self) -> Hashable:
@@ -105,8 +88,6 @@ class RatioTest(SequentialRule):
 
     def tie_chance(self) -> Number | None:
         """The minimax rule's chance of F1 at its tie, which makes its two errors equal."""
-        from exactrisk.solvers.sequential.operation import behaviour
-
         alone = replace(self, start=self.horizon or 1)
         vars(alone)["last_zones"] = self.last_zones  # solving for it again would be dear
         first, second = (behaviour(alone, law).totals for law in self.problem.laws)

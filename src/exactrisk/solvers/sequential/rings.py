@@ -19,7 +19,7 @@ from exactrisk.terms.term import Expr, Term, subterms
 
 
 @dataclass(frozen=True)
-class Ring:
+class MassRing:
     """After n observations, a mass is an element of the ring over unit^n."""
 
     one: Any
@@ -30,9 +30,9 @@ class Ring:
     bits: Callable[[int], int]  # about how long a mass is after n observations
 
 
-def integers(laws: Sequence[FiniteLaw]) -> Ring:
+def integers(laws: Sequence[FiniteLaw]) -> MassRing:
     unit = math.lcm(*(law.total for law in laws))
-    return Ring(
+    return MassRing(
         fmpz(1),
         fmpz(unit),
         lambda law: [fmpz(weight * (unit // law.total)) for weight in law.weights],
@@ -42,10 +42,10 @@ def integers(laws: Sequence[FiniteLaw]) -> Ring:
     )
 
 
-def balls() -> Ring:
-    """At the working precision."""
+def balls() -> MassRing:
+    """The ring of balls at the working precision."""
     bits = ctx.prec
-    return Ring(
+    return MassRing(
         arb(1),
         1,
         lambda law: [ball(term_of(mass)) for mass in law.masses],
@@ -55,12 +55,14 @@ def balls() -> Ring:
     )
 
 
-def closed_forms() -> Ring:
-    return Ring(Fraction(1), 1, lambda law: law.masses, lambda x, _: tidied(x), None, lambda n: 0)
+def closed_forms() -> MassRing:
+    return MassRing(
+        Fraction(1), 1, lambda law: law.masses, lambda x, _: tidied(x), None, lambda n: 0
+    )
 
 
-def polynomials(laws: Sequence[FiniteLaw]) -> Ring:
-    """In the parameters, and in whatever else of the masses is no polynomial."""
+def polynomials(laws: Sequence[FiniteLaw]) -> MassRing:
+    """The polynomials in the parameters, and in whatever else of the masses is no polynomial."""
     masses = [term_of(mass) for law in laws for mass in law.masses]
     parts = list(dict.fromkeys(term for mass in masses for term in subterms(mass, _is_atom)))
     atoms = list(filter(_is_atom, parts))
@@ -73,7 +75,7 @@ def polynomials(laws: Sequence[FiniteLaw]) -> Ring:
     for term in parts:
         if term not in known:
             known[term] = _operated(term, list(map(polynomial, term.args)))
-    return Ring(
+    return MassRing(
         context.constant(1),
         1,
         lambda law: [polynomial(term_of(mass)) for mass in law.masses],

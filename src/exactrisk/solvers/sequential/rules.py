@@ -5,9 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, count, islice
 from typing import Any, ClassVar, Self
 
 from exactrisk.decisions.problem import Problem
@@ -37,18 +38,12 @@ class SequentialRule(Record, ABC):
     horizon: int | None
 
     @property
-    def error1(self) -> Number:
-        """P(decide F2 | F1)."""
-        from exactrisk.solvers.sequential.operation import behaviour
-
-        return behaviour(self, self.hypotheses(".error1").laws[0]).reject
+    @abstractmethod
+    def error1(self) -> Number: ...
 
     @property
-    def error2(self) -> Number:
-        """P(decide F1 | F2)."""
-        from exactrisk.solvers.sequential.operation import behaviour
-
-        return behaviour(self, self.hypotheses(".error2").laws[1]).accept
+    @abstractmethod
+    def error2(self) -> Number: ...
 
     @property
     def looks(self) -> list[int]:
@@ -68,7 +63,7 @@ class SequentialRule(Record, ABC):
 
     @remembered_property
     def boundaries(self) -> list[Boundary]:
-        """Where the rule stops at each look; with no horizon, at the first 50."""
+        """The places where the rule stops at each look; with no horizon, at the first 50."""
         sizes = self.looks if self.horizon else islice(self.sizes(), ENDLESS_LOOKS_SHOWN)
         return list(in_time(self.boundaries_at(sizes)))
 
@@ -124,6 +119,28 @@ class SequentialRule(Record, ABC):
 
     @abstractmethod
     def boundaries_at(self, sizes: Iterable[int]) -> Iterable[Boundary]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ThresholdRule(SequentialRule):
+    """A rule that holds the likelihood ratio against two thresholds, at regular looks."""
+
+    problem: Problem
+    lower: Number
+    upper: Number | float
+    horizon: int | None
+    group: int
+    start: int
+    final: str | None
+
+    @property
+    def first_look(self) -> int:
+        return self.start + -self.start % self.group
+
+    def sizes(self) -> Iterable[int]:
+        if self.horizon is None:
+            return count(self.first_look, self.group)
+        return chain(range(self.first_look, self.horizon, self.group), [self.horizon])
 
 
 class TotalRule(SequentialRule):

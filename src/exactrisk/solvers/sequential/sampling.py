@@ -19,7 +19,7 @@ from exactrisk.laws.law import Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.solvers.sequential.laws import Tabulated, least_count, mass_balls, next_law
-from exactrisk.solvers.sequential.rings import Ring
+from exactrisk.solvers.sequential.rings import MassRing
 from exactrisk.solvers.sequential.walks import TotalWalk, Walk, clipped
 
 SPARSEST = 50  # positions for each outcome; past this, a row would be nearly all zeros
@@ -32,7 +32,7 @@ class Context(NamedTuple):
     mode: Hashable
 
 
-class Move(NamedTuple):
+class RowMove(NamedTuple):
     context: Context
     key: int
     offset: int  # the position that the first of the weights leads to
@@ -43,7 +43,7 @@ class Sampling(ABC):
     has_rows: bool = True  # False where each state is a row of its own, held as a plain mass
 
     @abstractmethod
-    def moves(self, context: Context, count: int) -> list[Move]:
+    def moves(self, context: Context, count: int) -> list[RowMove]:
         """The moves of so many observations at once: 1, or a number that `stride` gave."""
 
     @abstractmethod
@@ -52,19 +52,19 @@ class Sampling(ABC):
 
 
 class TabulatedSampling(Sampling):
-    def __init__(self, law: Tabulated, walk: Walk, ring: Ring) -> None:
+    def __init__(self, law: Tabulated, walk: Walk, ring: MassRing) -> None:
         self._law, self._walk, self._ring = law, walk, ring
         self._weights = cache(lambda previous: ring.weights(next_law(law, previous)))
-        self._known: dict[Context, list[Move]] = {}
+        self._known: dict[Context, list[RowMove]] = {}
         self.has_rows = bool(ring.polynomial and walk.spacing) and self._is_dense()
 
-    def moves(self, context: Context, count: int) -> list[Move]:
+    def moves(self, context: Context, count: int) -> list[RowMove]:
         if context not in self._known:
             self._known[context] = self._single_moves(context)
         if count == 1:
             return self._known[context]
         (move,) = self._known[context]
-        return [Move(context, move.key * count, move.offset * count, move.weights**count)]
+        return [RowMove(context, move.key * count, move.offset * count, move.weights**count)]
 
     def stride(self, contexts: Iterable[Context], gap: int) -> int:
         def stays(context: Context) -> bool:
@@ -76,7 +76,7 @@ class TabulatedSampling(Sampling):
         positions = [self._walk.step(self._walk.start, x).position for x in self._law.outcomes]
         return not isinstance(self._walk, TotalWalk) or max(positions) < SPARSEST * len(positions)
 
-    def _single_moves(self, context: Context) -> list[Move]:
+    def _single_moves(self, context: Context) -> list[RowMove]:
         remembers = isinstance(self._law, MarkovLaw)
         rows: dict[tuple[Context, int], dict[int, Any]] = defaultdict(lambda: defaultdict(int))
         for outcome, weight in zip(
@@ -87,10 +87,10 @@ class TabulatedSampling(Sampling):
                 if not self.has_rows:
                     key, position = key + position * self._walk.spacing, 0
                 rows[Context(outcome if remembers else None, mode), key][position] += weight
-        return [Move(*target, min(row), self._polynomial(row)) for target, row in rows.items()]
+        return [RowMove(*target, min(row), self._polynomial(row)) for target, row in rows.items()]
 
     def _polynomial(self, row: dict[int, Any]) -> Any:
-        """For one position, a plain factor, which is quicker."""
+        """The row as a polynomial; or for one position as a plain factor, which is quicker."""
         if len(row) == 1 or self._ring.polynomial is None:
             return next(iter(row.values()))
         return self._ring.polynomial([row.get(at, 0) for at in range(min(row), max(row) + 1)])
@@ -107,8 +107,8 @@ class CountSampling(Sampling):
         self._law, self._least = law, least_count(law)
         self._sum_of = cache(lambda count: arb_poly(mass_balls(law.total_of(count), ceiling)))
 
-    def moves(self, context: Context, count: int) -> list[Move]:
-        return [Move(context, count * self._least, 0, self._sum_of(count))]
+    def moves(self, context: Context, count: int) -> list[RowMove]:
+        return [RowMove(context, count * self._least, 0, self._sum_of(count))]
 
     def stride(self, contexts: Iterable[Context], gap: int) -> int:
         return 1 if gap == 1 or if_decided(partial(self._law.total_of, gap)) is None else gap

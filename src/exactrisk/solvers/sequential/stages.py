@@ -27,6 +27,7 @@ from exactrisk.numbers.number import (
 )
 from exactrisk.readers.rules import is_collection, read_option
 from exactrisk.solvers.sequential.laws import check_definite, check_numeric
+from exactrisk.solvers.sequential.operation import WithErrors
 from exactrisk.solvers.sequential.rules import TotalRule
 
 STATISTICS = {"total": "total", "z": "z", "abs_z": "abs(z)"}
@@ -97,7 +98,7 @@ class Stage(NamedTuple):
         return self.accept == self.reject
 
     def zones(self) -> Zones:
-        """Of the rule's own statistic."""
+        """The zones of the rule's own statistic."""
         low, high = Cut(self.accept, tie_goes_up=False), Cut(self.reject, tie_goes_up=True)
         if self.bounds_meet:
             return Zones.of(Action.ACCEPT, high, Action.REJECT)
@@ -111,7 +112,7 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StagedRule(TotalRule):
+class StagedRule(TotalRule, WithErrors):
     """The rule that `staged` describes."""
 
     found_by: ClassVar[str] = "staged"

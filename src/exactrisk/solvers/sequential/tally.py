@@ -1,4 +1,4 @@
-"""From the mass that stops at each look to the probabilities and moments of a rule."""
+"""The probabilities and moments of a rule, from the mass that stops at each look."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from exactrisk.decisions.sequential import Action
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import LAW_BYTES
 from exactrisk.exact.memory import remembered_property
-from exactrisk.solvers.sequential.rings import Ring
+from exactrisk.solvers.sequential.rings import MassRing
 
 
 class Totals(Protocol):
@@ -32,7 +32,7 @@ class Tally:
     """
 
     def __init__(
-        self, ring: Ring, sizes: Sequence[int], masses: Callable[[Action], Sequence[Any] | None]
+        self, ring: MassRing, sizes: Sequence[int], masses: Callable[[Action], Sequence[Any] | None]
     ) -> None:
         self.ring, self.sizes = ring, sizes
         self._given = cache(masses)
@@ -74,14 +74,14 @@ class Tally:
         return remaining
 
     def _moment(self, order: int) -> Any:
-        """Of the observations after the first look: each gap counts if the rule goes on to it."""
+        """A moment of the observations after the first look: a gap counts if the rule enters it."""
         powers = [(size - self.sizes[0]) ** order for size in self.sizes]
         gains = [after - before for before, after in pairwise(powers)] + [0]
         alive = self._masses(Action.CONTINUE)
         return self._sum(mass * gain for mass, gain in zip(alive, gains, strict=True))
 
     def _sum(self, masses: Iterable[Any]) -> Any:
-        """Over the denominator of the last look, by Horner's rule."""
+        """The sum over the denominator of the last look, by Horner's rule."""
         total = self.ring.one * 0
         for scale, mass in zip(self._scales, masses, strict=True):
             total = total * scale + mass
@@ -108,7 +108,7 @@ class Recursion(Protocol):
         """Whether every path is known to have stopped."""
 
 
-def followed(recursion: Recursion, ring: Ring, looks: Iterable[int], subtract: bool) -> Tally:
+def followed(recursion: Recursion, ring: MassRing, looks: Iterable[int], subtract: bool) -> Tally:
     """Run a recursion to its end. Unless `subtract`, ask it for the mass alive at each look."""
     sizes: list[int] = []
     masses: dict[Action, list[Any]] = {action: [] for action in Action}

@@ -1,4 +1,4 @@
-"""`sprt`: its arguments, and the test for the laws at hand."""
+"""The thresholds of a ratio test, and the test for the laws at hand."""
 
 from __future__ import annotations
 
@@ -6,55 +6,28 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import InputError
-from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, insist, integer, is_infinite, number, number_text
-from exactrisk.readers.rules import read_option
 from exactrisk.solvers.sequential.laws import (
     Tabulated,
     check_definite,
     check_no_parameter,
-    read_hypotheses,
 )
 from exactrisk.solvers.sequential.linear_test import LinearTest
-from exactrisk.solvers.sequential.ratio_test import TabulatedTest
+from exactrisk.solvers.sequential.ratio_test import RatioTest, TabulatedTest
 
 
-def sprt(
-    problem: Any,
-    lower: Any = None,
-    upper: Any = None,
-    horizon: Any = None,
-    group: Any = 1,
-    start: Any = 1,
-    final: Any = "ratio",
-    *,
-    eps: Any = None,
-    alpha: Any = None,
-    beta: Any = None,
-) -> Any:
-    """The sequential probability ratio test, with its exact `.error1` and `.error2`.
-
-    It looks after k observations when k >= start and `group` divides k, and at the horizon. It
-    decides F1 when L1 >= upper*L2, and otherwise F2 when L1 <= lower*L2. In place of the two
-    thresholds, `eps` gives Matusita's, eps and 1/eps, and `alpha` with `beta` gives Wald's,
-    alpha/(1 - beta) and (1 - alpha)/beta.
-
-    What is left at the horizon is F1 when L1 >= L2 and otherwise F2, or with `final=None`,
-    undecided. With `final="minimax"`, the last look is the randomised minimax rule alone.
-    """
-    problem = read_hypotheses(problem, "sprt")
-    lower, upper = _thresholds(lower=lower, upper=upper, eps=eps, alpha=alpha, beta=beta)
-    if final is not None:
-        final = read_option(final, "final, unless it is none,", ["ratio", "minimax"])
-    horizon = None if is_infinite(horizon) and horizon > 0 else horizon
-    if horizon is None and final == "minimax":
-        raise InputError('final="minimax" is the rule at the horizon, so it needs horizon=')
-    if any(law.space is Space.ABSTRACT for law in problem.laws):
-        from exactrisk.solvers.sequential.abstract import stopping_rule
-
-        return stopping_rule(problem, lower, upper, horizon, group, start, final)
-
+def ratio_test(
+    problem: Problem,
+    lower: Any,
+    upper: Any,
+    horizon: Any,
+    group: Any,
+    start: Any,
+    final: str | None,
+) -> RatioTest:
+    """The test for two definite laws."""
     for name, law in zip(("F1", "F2"), problem.laws, strict=True):
         check_no_parameter(law, name)
     check_definite([lower, upper], "a threshold")
@@ -71,7 +44,7 @@ def sprt(
     )
 
 
-def _thresholds(**given: Any) -> tuple[Number, Number | float]:
+def read_thresholds(**given: Any) -> tuple[Number, Number | float]:
     names = [name for name, value in given.items() if value is not None]
     match names:
         case ["lower", "upper"]:

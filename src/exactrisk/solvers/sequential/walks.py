@@ -44,7 +44,7 @@ class Walk(ABC):
         return self.start
 
     def states_to_search(self, is_two_sided: bool) -> int:
-        """With no horizon, how many states are worth visiting in the hope that they are all."""
+        """The number of states worth visiting, with no horizon, in the hope that they are all."""
         return 0
 
 

@@ -273,7 +273,7 @@ def _placed(problem: Problem, rule: Any) -> Rule:
         from exactrisk.solvers.finite.rules import resolved
 
         return resolved(problem, rule)
-    from exactrisk.solvers.line.regions import applied as on_the_line
+    from exactrisk.solvers.line.rules import applied as on_the_line
 
     return on_the_line(problem, rule)
 

@@ -30,7 +30,7 @@ from exactrisk.laws.density import Density
 from exactrisk.laws.family import Family
 from exactrisk.laws.law import FiniteLaw, Law, Space
 from exactrisk.laws.markov import MarkovLaw
-from exactrisk.laws.mixtures import Mixture
+from exactrisk.laws.mixtures import MixedLaw
 from exactrisk.numbers.assumptions import is_true
 from exactrisk.numbers.cases import resolved
 from exactrisk.numbers.number import Parametric, Quantity, from_term, term_of, tidied
@@ -140,7 +140,7 @@ def law_words(law: Law) -> Sentence:
         )
     if isinstance(law, Family) and law.words:
         return sentence(law.words, *law.arguments)
-    if isinstance(law, Mixture | Family):
+    if isinstance(law, MixedLaw | Family):
         return shown(law_call(law))
     is_long = isinstance(law, FiniteLaw) and not law.name and len(law.outcomes) > LISTED_OUTCOMES
     if is_long or len(str(named := law_call(law))) > LONGEST_NAME:
@@ -170,7 +170,7 @@ def law_call(law: Law) -> Expr:
             return call(type(law).__name__, *law.arguments)
         case Family():
             raise Unwritable(f"a claims file has no name for {law}")
-        case Mixture():
+        case MixedLaw():
             return call("mixture", list(map(law_call, law.laws)), list(law.weights))
         case MarkovLaw():
             return call("Markov", law.initial, law.transitions)

@@ -6,6 +6,7 @@ the rest from that, and scipy confirms the density.
 
 import math
 from fractions import Fraction
+from pathlib import Path
 from random import Random
 
 import mpmath
@@ -15,7 +16,7 @@ from scipy import stats
 
 import exactrisk as er
 from exactrisk.algebra.closed_form import to_sympy
-from exactrisk.laws import counting
+from exactrisk.laws import counting, half_line
 from exactrisk.laws.family import Family
 from exactrisk.laws.law import Law
 from exactrisk.laws.outcomes import OBSERVATION
@@ -212,3 +213,12 @@ def test_pieces_are_all_that_a_law_needs():
             float(er.minimax(er.problem(model, other)).risk),
             12,
         )
+
+
+def test_the_family_in_the_manual_needs_only_its_density():
+    manual = (Path(__file__).parents[2] / "docs" / "design.md").read_text(encoding="utf-8")
+    names = dict(vars(half_line))
+    exec(manual[manual.index("class Rayleigh") :].partition("```")[0], names)  # noqa: S102
+    law, same = names["Rayleigh"](2), er.Weibull(2, er.sqrt(8))
+    assert law.variance == same.variance and er.quantile(law, 0.5) == er.quantile(same, 0.5)
+    assert er.minimax(er.problem(law, same)).risk == Fraction(1, 2)

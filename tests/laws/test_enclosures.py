@@ -5,14 +5,14 @@ from fractions import Fraction as F
 
 import mpmath
 import pytest
-from flint import arb
+from flint import acb, arb
 
 import exactrisk as er
 from exactrisk.algebra.balls import ball
 from exactrisk.calculus.quadrature import Integral
 from exactrisk.calculus.sums import EnclosedSum
 from exactrisk.exact.balls import precision
-from exactrisk.functions.noncentral import noncentral_t_series
+from exactrisk.functions.noncentral import TILTED_GAMMA, noncentral_t_series
 from exactrisk.laws.outcomes import OBSERVATION
 from exactrisk.terms.binding import slot
 from exactrisk.terms.term import subterms
@@ -39,6 +39,17 @@ VALUES = {
 }
 
 
+def cut_short(integral, tolerance, args):
+    """The integral, with a fine quadrature between points that stop early towards each end."""
+
+    class Short(Integral):
+        def _towards_end(self, side, _, *others):
+            return super()._towards_end(side, tolerance, *others)
+
+    short = Short(integral.function, integral.ends, integral.bounds, integral.starts)
+    return short._within(arb(2) ** -30, 30, args)
+
+
 def enclosed_parts(name):
     parts = [t for t in subterms(VALUES[name]().term) if isinstance(t.data, Integral | EnclosedSum)]
     assert parts
@@ -58,7 +69,7 @@ def test_a_coarse_tolerance_only_widens_the_enclosure(name):
                     ends = [math.ceil(float(end)) for end in args[part.data.function.arity - 1 :]]
                     coarse = part.data._within(tolerance, args, *ends)
                 else:
-                    coarse = part.data._within(tolerance, 30, args)
+                    coarse = cut_short(part.data, tolerance, args)
                 assert coarse.overlaps(true) and true.rad() < 1e-5 * abs(true) < math.inf
                 assert coarse.is_finite()
 
@@ -102,3 +113,24 @@ def test_the_terms_that_the_noncentral_t_series_leaves_out_are_bounded(t):
     with precision(100):
         true, short = (noncentral_t_series(arb(4), arb(1.5), arb(t), arb(2) ** -k) for k in (90, 4))
     assert short.contains(true) and short.rad() < 0.2
+
+
+@pytest.mark.parametrize(
+    "law", [er.ChiSquared(0.25, 9), er.ChiSquared(7, 1), er.StudentT(3, -2), NORMALS], ids=str
+)
+def test_a_density_lies_between_its_simpler_bounds(law):
+    (piece,) = law.pieces()
+    with precision(200):
+        for x in (x for x in (-40, -1, 0.01, 2, 40, 900) if x > piece.low):
+            at = {OBSERVATION.data: arb(x)}
+            upper, lower = ([ball(log, at).exp() for log in logs] for logs in piece.log_bounds)
+            density = ball(piece.density, at)
+            assert density.rel_accuracy_bits() > 30
+            assert not density > sum(upper) and not any(density < each for each in lower)
+
+
+def test_a_wide_complex_ball_holds_the_values_at_its_corners():
+    with precision(60):
+        wide = TILTED_GAMMA.complex_ball([acb(2), acb(arb(1, 0.5), arb(0, 0.5))], True)
+        for corner in acb(1.5, 0.5), acb(0.5, -0.5):
+            assert wide.contains(TILTED_GAMMA.complex_ball([acb(2), corner], True))

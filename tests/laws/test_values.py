@@ -50,6 +50,7 @@ for all d > 0: tradeoff(Normal(0, 1), Normal(d, 1), 0.05) = Phi(Phi_inverse(0.95
 tradeoff([1/2, 1/2], [1/4, 3/4], 1/4) = 5/8
 tradeoff(problem(Uniform(0, 1), Uniform(0, 2)), 0) = 1/2
 minimax(problem(Weibull(2, 1), Weibull(2, 2), n=3)).risk ~ 0.128815997806
+minimax(problem(Geometric(1), Geometric(1/2), n=3)).risk = 1/9
 minimax(problem(Pareto(2, 1), Pareto(2, 2), n=4)).risk = 1/257
 minimax(problem(LogNormal(0, 1), LogNormal(1, 1), n=4)).risk = Phi(-1)
 minimax(problem(Binomial(10^6, 4/10^6), Poisson(3))).risk ~ 0.395877687605797
@@ -161,3 +162,25 @@ def test_a_free_number_of_trials_gives_the_risks_of_each_definite_one():
 
     free = risks(er.parameter("n", 0, closed=True, whole=True))
     assert all([risk.at(n=n) for risk in free] == risks(n) for n in (0, 2, 3, 7))
+
+
+@pytest.mark.parametrize("distance", [er.kl, er.affinity, er.chi_square])
+def test_a_series_may_have_free_parameters(distance):
+    mean, p = er.parameter("mean", 0), er.parameter("p", 0, 1)
+    free = distance(er.Poisson(mean), er.Geometric(p)).at(mean=3, p=0.25)
+    f, g = (law.pmf(numpy.arange(80)) for law in (stats.poisson(3), stats.geom(0.25, loc=-1)))
+    terms = {
+        er.kl: f * numpy.log(f / g),
+        er.affinity: numpy.sqrt(f * g),
+        er.chi_square: f * f / g - f,
+    }
+    assert float(free) == pytest.approx(terms[distance].sum())
+
+
+def test_a_free_number_of_trials_may_be_a_quantile():
+    n = er.parameter("n", 1, closed=True, whole=True)
+    assert er.quantile(er.Binomial(n, 0.5), 1) == n
+
+
+def test_the_chernoff_information_is_0_where_a_parameter_makes_the_laws_equal():
+    assert er.chernoff(er.Exponential(2), er.Exponential(er.parameter("a", 0))).at(a=2) == 0

@@ -14,7 +14,7 @@ from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.search import first_integer
-from exactrisk.terms.binding import Lambda
+from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.term import Expr, Term
 
 PASSES = 12  # each with a finer tolerance, for a sum that turns out to be tiny
@@ -70,8 +70,11 @@ class EnclosedSum(OfFunction):
 
     def text(self, args: Sequence[str]) -> str:
         low, _, *high = args[self.function.arity - 1 :]
-        where = f"{low} <= t < {high[0]}" if high else f"t >= {low}"
-        return f"sum({self._shown(self.function, args)}, integer {where})"
+        where = f"{low} <= k < {high[0]}" if high else f"k >= {low}"
+        # The index is shown as a further argument, so that it is not the t of an outer root.
+        in_k = self.function(*map(slot, range(1, self.function.arity + 1)))
+        body = self._shown(Lambda(in_k, self.function.arity + 1), ["k", *args])
+        return f"sum({body}, integer {where})"
 
 
 def series_term(

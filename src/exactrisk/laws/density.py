@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
@@ -15,6 +15,7 @@ from exactrisk.numbers.number import (
     End,
     Parametric,
     brief_number,
+    extended_term,
     from_term,
     is_infinite,
     number,
@@ -46,6 +47,10 @@ class Density(Family):
     @property
     def density(self) -> Expr:
         return self.formula
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        return self.formula, extended_term(self.low), extended_term(self.high)
 
     def __repr__(self) -> str:
         return f"density({self.formula}, {brief_number(self.low)}, {brief_number(self.high)})"

@@ -91,7 +91,7 @@ class Distribution:
         if q == 1 or wanted == whole:
             if isinstance(piece.high, float):
                 raise Undefined("the distribution function never reaches 1, so no x is the least")
-            return tidied(piece.high - self.is_discrete)
+            return tidied(piece.high - int(self.is_discrete))
 
         def excess(x: Expr) -> Expr:
             """The cdf less q. The upper tail keeps its digits where q is close to 1."""

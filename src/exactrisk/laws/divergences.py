@@ -79,9 +79,10 @@ class Overlap:
         if self.is_flat:
             return self.mass() * node("exp", (s - 1) * self.log_ratio)
         log = s * self.first.log_density + (1 - s) * self.second.log_density
+        log = collected(log) if self.is_discrete or not is_between(s) else log
         integrand = Integrand(self.low, self.high, self.is_discrete, log)
         if not is_between(s):
-            return self._beyond_one(replace(integrand, log_weight=collected(log)), s)
+            return self._beyond_one(integrand, s)
         if (found := self._of_exponential(log)) is not None:
             return found
 

@@ -88,7 +88,7 @@ class ExponentialForm(Generic[L]):
         if not (is_between or all(from_term(simplified(f(*mixed))) > 0 for f in self.domain)):
             return math.inf
         chord = s * self.normaliser + (ONE - s) * other.normaliser
-        return node("exp", self.log_partition(*mixed) - chord)
+        return node("exp", simplified(self.log_partition(*mixed) - chord))
 
     def information(self, other: ExponentialForm[L]) -> Expr:
         """The mean of the log ratio to a like law."""

@@ -19,7 +19,6 @@ from exactrisk.numbers.number import (
     apply,
     brief_number,
     extended,
-    extended_term,
     from_term,
     insist,
     number,
@@ -149,7 +148,7 @@ class Family(Law):
 
     @property
     def identity(self) -> tuple[Hashable, ...]:
-        return self.space, self.density, *map(extended_term, self.support)
+        return type(self).__qualname__, *(term_of(getattr(self, name)) for name in self.ranges)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(brief_number, self.arguments))})"
@@ -214,6 +213,10 @@ class Affine(Family):
     def exponential_form(self) -> ExponentialForm[Law] | None:
         form = self.law.exponential_form()
         return form.after(self._back(X)) if form else None
+
+    @property
+    def identity(self) -> tuple[Hashable, ...]:
+        return Affine, term_of(self.scale), term_of(self.shift), *self.law.identity
 
     def __repr__(self) -> str:
         factor = "" if term_of(self.scale) == ONE else f"{_operand(self.scale)}*"

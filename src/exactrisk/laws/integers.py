@@ -133,7 +133,7 @@ def monotone_sequences(function: Expr, low: End, high: End) -> list[MonotoneSequ
         return [MonotoneSequence(function, low, high, sign_of(from_term(step)))]
     # The integer at which two stretches meet goes to the flat one, so that a tie is one value.
     chart = integer_chart(step, low, high - 1)
-    cuts = [part.high + (part.value == 0) for part in chart[:-1]]
+    cuts = [part.high if part.value else part.high + 1 for part in chart[:-1]]
     parts = cut_at(cuts, [part.value for part in chart], low, high)
     return [MonotoneSequence(function, *part) for part in parts]
 

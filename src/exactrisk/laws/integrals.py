@@ -215,8 +215,9 @@ class Integrand:
 
     def _bounded_tail(self, side: int) -> Tail | None:
         """The mass beyond x, times the largest factor there: it is at x or at a turning point."""
-        parts = if_decided(lambda: monotone_sequences(self.factor, self.low, self.high))
-        if not (parts and self.weight_beyond):
+        if not self.weight_beyond or (AXIS.varies(self.factor) and not AXIS.is_plain(self.factor)):
+            return None  # the turning points would split the parameters into cases
+        if not (parts := if_decided(lambda: monotone_sequences(self.factor, self.low, self.high))):
             return None
         points = [
             k for part in parts for k in (part.low, part.high - 1) if not isinstance(k, float)

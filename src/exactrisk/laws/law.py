@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
-from exactrisk.exact.limits import check_outcomes
+from exactrisk.exact.limits import LAW_BYTES
 from exactrisk.exact.printing import counted
 from exactrisk.exact.rationals import over_one_denominator, power, quotient
 from exactrisk.exact.records import Record
@@ -203,12 +203,8 @@ class FiniteLaw(Law):
 
     @property
     def is_rational(self) -> bool:
-        weights = self.weights
-        return (
-            weights.is_rational
-            if isinstance(weights, TrialWeights)
-            else isinstance(weights[0], int)
-        )
+        weights: Any = self.weights
+        return isinstance(weights.success if type(weights) is TrialWeights else weights[0], int)
 
     @cached_property
     def masses(self) -> list[Number]:
@@ -219,9 +215,12 @@ class FiniteLaw(Law):
     @staticmethod
     def of_trials(trials: int, p: Number, name: str | None = None) -> FiniteLaw:
         """The law of the number of successes in independent trials."""
+        success: Any
         success, whole = p.as_integer_ratio() if isinstance(p, Fraction) else (p, 1)
+        if trials == 1:
+            return FiniteLaw(range(2), [tidied(whole - success), success], whole, name=name)
         weights = TrialWeights(trials, whole - success, success)
-        listed = weights if trials > 1 else list(weights)
+        listed = weights if trials else list(weights)
         return FiniteLaw(range(trials + 1), listed, int(power(whole, trials)), name=name)
 
     @property
@@ -254,7 +253,7 @@ class FiniteLaw(Law):
 
     def _numbers(self) -> list[tuple[Fraction, Any]]:
         """Each outcome that has mass, with its weight, in rising order."""
-        if word := next((x for x in self.outcomes if isinstance(x, str)), None):
+        for word in (x for x in self.outcomes if isinstance(x, str)):
             raise InputError(f"the outcome {outcome_text(word)} of {self} is no number")
         pairs = zip((Fraction(x) for x in self.outcomes), self.weights, strict=True)
         return sorted((pair for pair in pairs if not _is_zero(pair[1])), key=lambda pair: pair[0])
@@ -312,7 +311,8 @@ class FiniteLaw(Law):
     def total_of(self, n: Any) -> FiniteLaw:
         if (count := integer(n, "n", least=1)) == 1:
             return self
-        check_outcomes(count)
+        if count**2 * len(self.outcomes) * self.total.bit_length() > 8 * LAW_BYTES:
+            raise Undecided(f"the total of {count:,} observations of {self} is too long to list")
         if self.trials:
             return self.of_trials(count * self.trials[0], self.trials[1])
         half = self.total_of(count // 2)
@@ -351,8 +351,9 @@ def as_trials(laws: Sequence[Law]) -> tuple[Sequence[Any], int]:
 
     For binomial laws with one number of trials, these are the laws of a single trial.
     """
-    known = [law.trials for law in laws if isinstance(law, FiniteLaw) and law.trials]
-    if len(known) < len(laws) or len({trials for trials, _ in known}) > 1 or known[0][0] == 1:
+    listed = (law for law in laws if isinstance(law, FiniteLaw) and len(law.outcomes) > 2)
+    known = [trials for law in listed if (trials := law.trials)]
+    if len(known) < len(laws) or len({trials for trials, _ in known}) > 1:
         return laws, 1
     return tuple(FiniteLaw.of_trials(1, p) for _, p in known), known[0][0]
 

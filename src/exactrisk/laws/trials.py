@@ -30,14 +30,10 @@ class TrialWeights(Sequence[Any]):
     failure: Any
     success: Any
 
-    @property
-    def is_rational(self) -> bool:
-        return isinstance(self.success, int)
-
     @cached_property
     def _listed(self) -> list[Any]:
         n = self.trials
-        if self.is_rational:
+        if isinstance(self.success, int):
             return binomial_terms(n, self.success, self.failure)
         weights = []
         for k, ways in enumerate(in_time(binomial_terms(n, 1, 1))):

@@ -19,7 +19,7 @@ from exactrisk.laws.integrals import added
 from exactrisk.laws.law import like_forms
 from exactrisk.laws.line import AXIS, X, constant, sign_chart, value_at
 from exactrisk.numbers.assumptions import simplified
-from exactrisk.numbers.number import End, Number, term_of
+from exactrisk.numbers.number import End, Number, from_term, term_of
 from exactrisk.solvers.line.experiments import Experiment, are_alike, one_observation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
@@ -50,6 +50,9 @@ def kl(problem: Problem) -> End:
 
 def chernoff(problem: Problem) -> End:
     """-log of the infimum of I(s), which is convex."""
+    forms = like_forms(problem.laws)
+    if forms and all(from_term(gap) == 0 for gap in forms[0].gaps(forms[1])):
+        return ZERO  # I(s) is constant, so it has no one least point to search for
     ratio, common = Ratio.of(problem), _common(problem)
     if not common:
         return math.inf

@@ -17,7 +17,7 @@ from exactrisk.laws.cdfs import power
 from exactrisk.laws.distributions import Distribution
 from exactrisk.laws.exponential import ExponentialForm
 from exactrisk.laws.formulas import log_ratio
-from exactrisk.laws.law import FiniteLaw, Law, like_forms
+from exactrisk.laws.law import FiniteLaw, Law, like_forms, linear_log_ratio
 from exactrisk.laws.line import AXIS, X
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.laws.pieces import Piece, standardised
@@ -121,6 +121,8 @@ def sufficient(problem: Problem) -> Experiment:
     alone = one_observation(laws)
     if are_alike(laws):
         return replace(alone, statistic=Statistic("the first x"))
+    if _are_limits(laws, alone):
+        return of_total(problem)
     if found := _of_extreme(alone, term_of(n)):
         return found
     raise NoStatistic(
@@ -128,6 +130,21 @@ def sufficient(problem: Problem) -> Experiment:
         f"observations of {listed([repr(law) for law in laws], 'against')}, and the law of the "
         "likelihood ratio is not available without one"
     )
+
+
+def _are_limits(laws: Sequence[Law], alone: Experiment) -> bool:
+    """Whether the total suffices but for laws that sit on an end of the range, as at p = 1.
+
+    The total is at its own end only if every observation is, so it suffices for those too.
+    """
+    if any(isinstance(law, FiniteLaw) or len(law.pieces()) > 1 for law in laws):
+        return False
+    pieces = [law.pieces[0] for law in alone.laws]
+    spread = [law for law, piece in zip(laws, pieces, strict=True) if not piece.is_point]
+    pairs = ((p, q) for p in pieces for q in pieces if p.is_point and not q.is_point)
+    are_at_ends = all(p.low == q.low or p.high == q.high for p, q in pairs)
+    is_linear = all(linear_log_ratio(law, spread[0]) for law in spread)
+    return len(spread) < len(laws) and are_at_ends and is_linear
 
 
 def _of_sum(problem: Problem, forms: Sequence[ExponentialForm[Law]]) -> Experiment | None:

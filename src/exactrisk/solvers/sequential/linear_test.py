@@ -157,7 +157,7 @@ class LinearTest(RatioTest, TotalRule):
 def _range(law: Law) -> tuple[End, End]:
     """The least and the greatest value."""
     pieces = law.pieces()
-    return pieces[0].low, pieces[-1].high - law.is_discrete
+    return pieces[0].low, pieces[-1].high - int(law.is_discrete)
 
 
 def _log(ratio: Number) -> Number:

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import pytest
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
@@ -13,6 +12,7 @@ from exactrisk.exact.balls import precision
 from exactrisk.exact.errors import LimitError, Undecided, Undefined
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.search import everywhere
+from exactrisk.kernel.balls import ball
 from exactrisk.terms.term import PI, node, variable
 
 x, y = variable("x"), variable("y")

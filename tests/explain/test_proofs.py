@@ -169,9 +169,9 @@ def test_random_theorems_are_written_out(monkeypatch):
     assert all(verdict.explanation for verdict in certified)
 
 
-def test_a_theorem_with_no_certificate_has_its_analytic_argument():
+def test_a_theorem_about_reals_has_its_analytic_argument():
     text = "theorem:\n  given real x\n  assume x > 0\n  show exp(x) > 1 + x"
-    assert said(text).startswith("Proof. For x > 0, we show that exp(x) - (1 + x) > 0")
+    assert said(text).startswith("Proof. For x > 0, we have")
 
 
 def test_a_long_proof_is_summarised_and_says_so(monkeypatch):
@@ -198,26 +198,13 @@ def test_a_point_that_refutes_a_range_shows_enough_digits():
 @pytest.mark.parametrize(
     ("claim", "phrase"),
     [
-        (
-            "x < 1: exp(x) <= 1/(1 - x)",
-            "is x*exp(x) which is negative for x < 0, zero at x = 0 and",
-        ),
-        (
-            "x <= 1.79: exp(x) <= 1 + x + x^2",
-            "for x < 0, zero at x = 0 and positive for 0 < x <= 179/100",
-        ),
-        (
-            "0 <= x <= 1: 1 - exp(-x) >= (1 - 1/e)*x",
-            "zero at x = 0, negative for 0 < x < 1 and zero at x = 1",
-        ),
-        (
-            "a > 0, b > 0, 0 < t < 1: a^t*b^(1 - t) <= t*a + (1 - t)*b",
-            "by the sign of its derivative",
-        ),
-        (
-            "d > 0: affinity(problem(Normal(0, 1), Normal(d, 1))) = exp(-d^2/8)",
-            "both sides work out as",
-        ),
+        ("x < 1: exp(x) <= 1/(1 - x)", "and it tends to 0 as x tends to 0"),
+        ("x <= 1.79: exp(x) <= 1 + x + x^2", "For 1 < x < 1.79, we have"),
+        ("x: x^4 - x + 1/2 > 0", "by Descartes' rule"),
+        ("a >= 0, b >= 0: sqrt(a*b) <= (a + b)/2", "(sqrt(a) - sqrt(b))^2 <= 0"),
+        ("a > 0, b > 0, 0 < t < 1: a^t*b^(1 - t) <= t*a + (1 - t)*b", "its derivative in"),
+        ("d > 0: minimax(problem(Normal(0, 1), Normal(d, 1))).risk < exp(-d^2/8)", "Indeed"),
+        ("x: floor(x) <= x", "with no certificate to write out"),
     ],
 )
 def test_an_analytic_argument_is_written_out(claim, phrase):

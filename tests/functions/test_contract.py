@@ -16,7 +16,7 @@ from exactrisk.algebra.closed_form import from_sympy, to_sympy
 from exactrisk.claims.expressions import evaluated
 from exactrisk.exact.balls import endpoints, precision, rational_ball
 from exactrisk.functions.catalogue import FUNCTIONS
-from exactrisk.inequalities.intervals import End, Interval, interval
+from exactrisk.kernel.intervals import Edge, Interval, interval
 from exactrisk.terms.function import X, Y
 from exactrisk.terms.term import RELATIONS, Term, replaced, subterms, variables_of
 
@@ -312,7 +312,7 @@ def test_the_asymptotic_error_is_of_the_stated_order(f):
 def test_an_interval_holds_the_values_between_its_ends(f):
     for (p, y), (q, z), (r, w) in zip(*(inside(f)[k:] for k in range(3)), strict=False):
         spans = {x: sorted([p[x], q[x], r[x]]) for x in p}
-        known = {x: Interval(End(a, False), End(b, False)) for x, (a, _, b) in spans.items()}
+        known = {x: Interval(Edge(a, False), Edge(b, False)) for x, (a, _, b) in spans.items()}
         low, high = interval(f(*f.parameters), known)
         for each in (y, z, w):
             assert real(low.value) - TINY <= each <= real(high.value) + TINY * (1 + abs(each)), (

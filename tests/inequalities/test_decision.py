@@ -2,10 +2,10 @@ from fractions import Fraction
 
 import pytest
 
-from exactrisk.algebra.signs import POSITIVE
 from exactrisk.inequalities.bisection import bisected
 from exactrisk.inequalities.decision import decide, regions_of
 from exactrisk.inequalities.findings import Method
+from exactrisk.kernel.signs import POSITIVE
 from tests.numbers.terms import term
 
 
@@ -18,7 +18,7 @@ def test_the_argument_is_kept_as_steps():
         (1, 0),
         (1, -1),
     ]
-    assert [quotient.divisor for quotient in step.note.quotients] == [1]
+    assert [quotient.divisor for quotient in step.note.charters[0].quotients] == [1]
 
 
 def test_each_step_follows_its_supports():

@@ -9,16 +9,16 @@ import mpmath
 import pytest
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.effort import spending
-from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.limits import limit
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.budget import time_limit
 from exactrisk.exact.errors import Undecided
 from exactrisk.inequalities import elimination, search
 from exactrisk.inequalities.decision import decide, regions_of
-from exactrisk.inequalities.intervals import End, Interval, interval
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.differentiation import derivative
+from exactrisk.kernel.intervals import Edge, Interval, interval
 from exactrisk.numbers.assumptions import IN_FORCE, assuming, simplified
 from exactrisk.terms.term import node, variables_of
 from tests.numbers.terms import numeric, random_term, term
@@ -78,7 +78,7 @@ def test_balls_and_intervals_hold_the_value(seed):
             assert low - TINY <= value <= high + TINY, closed
             compared += 1
         ends = rng.choice(list(RANGES.values()))
-        low, high = interval(open_, {X: Interval(*(End(Fraction(end)) for end in ends))})
+        low, high = interval(open_, {X: Interval(*(Edge(Fraction(end)) for end in ends))})
         if (value := value_or_none(open_, x=inside(rng, *ends))) is not None:
             assert numeric(low.value) - TINY <= value <= numeric(high.value) + TINY, open_
     assert compared > 150

@@ -8,11 +8,11 @@ import pytest
 from flint import acb, arb
 
 import exactrisk as er
-from exactrisk.algebra.balls import ball
 from exactrisk.calculus.quadrature import Integral
 from exactrisk.calculus.sums import EnclosedSum
 from exactrisk.exact.balls import precision
 from exactrisk.functions.noncentral import TILTED_GAMMA, noncentral_t_series
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.outcomes import OBSERVATION
 from exactrisk.terms.binding import slot
 from exactrisk.terms.term import subterms

@@ -7,9 +7,10 @@ from exactrisk.algebra.normal_form import closed_signs, normal_form
 from exactrisk.algebra.polynomials import Exponent, NoForm
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import sign, truth_of
-from exactrisk.algebra.signs import Signs, verdict
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.functions.catalogue import side_condition
+from exactrisk.kernel.signs import Signs, verdict
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
@@ -66,18 +67,26 @@ class Facts:
         """An algebra that takes these facts for granted."""
         return Algebra(self.signs)
 
-    def factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
-        """The sign of the rational factor, and the other factors with their exponents."""
+    def factorised(self, expr: Expr) -> tuple[Expr, list[tuple[Term, Exponent]]]:
+        """A rational times roots of integers, and the other factors with their exponents."""
         algebra, whole = self.algebra, self.solved(expr)
         try:
             factored = algebra.factored(algebra.form(related(whole, algebra)))
         except NoForm:
-            return (1, [(whole, 1)]) if isinstance(whole, Term) else (sign(whole), [])
+            return (ONE, [(whole, 1)]) if isinstance(whole, Term) else (whole, [])
         for powers, coefficient in factored.items():
             terms = [(atom, exponent) for atom, exponent in powers if isinstance(atom, Term)]
             terms.sort(key=lambda power: algebra.writer.key(power[0]))
-            return 1 if coefficient > 0 else -1, terms
-        return 0, []
+            size = algebra.writer.written({powers.difference(terms): abs(coefficient)})
+            return size if coefficient > 0 else -size, terms
+        return ZERO, []
+
+    def factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
+        """The sign of that constant, and the other factors."""
+        constant, factors = self.factorised(expr)
+        if isinstance(constant, Term):
+            return -1 if constant.op == "neg" else 1, factors
+        return sign(constant), factors
 
 
 NO_FACTS = Facts()

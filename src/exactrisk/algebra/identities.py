@@ -20,10 +20,10 @@ from exactrisk.algebra.polynomials import (
     single,
     subtract,
 )
-from exactrisk.algebra.signs import ANY, POSITIVE, Signs, verdict
 from exactrisk.algebra.writing import length
 from exactrisk.exact.rationals import from_flint, to_flint
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.signs import ANY, POSITIVE, Signs, verdict
 from exactrisk.terms.binding import Slot
 from exactrisk.terms.building import sum_of
 from exactrisk.terms.function import Declaration, Identity, X, Y
@@ -276,12 +276,17 @@ def _over_common_angles(expr: Expr, algebra: Forms) -> Expr:
     terms = [
         t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].addition
     ]
+    return replaced(expr, {t: _of_sum(t.op, each) for t, each in angles_of(terms, algebra).items()})
+
+
+def angles_of(terms: Sequence[Term], algebra: Forms) -> dict[Term, list[Expr]]:
+    """The addends of each argument that is to be split."""
     if len({term.args for term in terms}) < 2:
-        return expr
+        return {}
     try:
         arguments = {term: algebra.expanded(algebra.form(term.args[0])) for term in terms}
     except NoForm:
-        return expr
+        return {}
     units: dict[Monomial, Fraction] = {}
     for argument in arguments.values():
         for powers, coefficient in argument.items():
@@ -298,9 +303,7 @@ def _over_common_angles(expr: Expr, algebra: Forms) -> Expr:
             yield from [algebra.term({powers: coefficient / to_flint(count)})] * count
 
     parts = {term: list(angles(term)) for term in terms}
-    return replaced(
-        expr, {t: _of_sum(t.op, each) for t, each in parts.items() if 1 < len(each) <= MOST_ANGLES}
-    )
+    return {term: each for term, each in parts.items() if 1 < len(each) <= MOST_ANGLES}
 
 
 def _of_sum(name: str, angles: Sequence[Expr]) -> Expr:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.identities import related
 from exactrisk.algebra.polynomials import (
     ONE,
@@ -20,11 +19,12 @@ from exactrisk.algebra.polynomials import (
     subtract,
 )
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.signs import ANY, Signs, of_ball
 from exactrisk.algebra.writing import length
 from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.signs import ANY, Signs, of_ball
 from exactrisk.terms.term import Expr, Term, node, subterms, variables_of
 
 MOST_REFLECTIONS = 6

@@ -46,7 +46,10 @@ from exactrisk.algebra.polynomials import (
     single,
     subtract,
 )
-from exactrisk.algebra.signs import (
+from exactrisk.algebra.writing import length
+from exactrisk.exact.rationals import exact_root, from_flint, to_flint
+from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.signs import (
     ANY,
     NEGATIVE,
     NOT_NEGATIVE,
@@ -55,9 +58,6 @@ from exactrisk.algebra.signs import (
     Signs,
     verdict,
 )
-from exactrisk.algebra.writing import length
-from exactrisk.exact.rationals import exact_root, from_flint, to_flint
-from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import TRUE, Expr, Term, branches, node, subterms, variables_of
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import deadline
+from exactrisk.kernel.balls import ball
 from exactrisk.terms.term import Expr, Term, fold, subterms
 
 MOST_BITS = 2**20

@@ -13,7 +13,6 @@ from time import process_time
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.bounded import bounded
 from exactrisk.algebra.normal_form import normal_form
 from exactrisk.algebra.separation import algebraic_sign
@@ -24,6 +23,7 @@ from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.truth import Truth, all_of, any_of
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.balls import ball
 from exactrisk.terms.term import RELATIONS, Expr, Term, node, subterms
 
 FIRST_BITS = 64

@@ -9,15 +9,15 @@ from fractions import Fraction
 from itertools import repeat
 from typing import TypeGuard
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.sign import sign, tightening
-from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.limits import Extended, limit
 from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import simplest
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.differentiation import derivative
 from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import RELATIONS, Expr, Term, node, replaced, variables_of
 

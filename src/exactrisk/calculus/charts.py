@@ -20,7 +20,6 @@ from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.identities import unfolded
 from exactrisk.algebra.polynomials import Exponent, NoForm, atoms_of
 from exactrisk.calculus.axis import Axis, between
-from exactrisk.calculus.differentiation import own_provisos
 from exactrisk.calculus.envelopes import by_envelopes, recurring_parts
 from exactrisk.calculus.forms import (
     Product,
@@ -43,6 +42,7 @@ from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.differentiation import own_provisos
 from exactrisk.terms.building import ONE, ZERO, product_of, raised
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms
 from exactrisk.terms.text import term_text
@@ -67,6 +67,7 @@ class Quotient(NamedTuple):
 
     function: Expr
     divisor: Expr
+    slope: Expr  # which has the sign of its derivative
 
 
 def sign_chart(
@@ -385,7 +386,7 @@ class Charter:
             slope = algebra.reduced(slope)  # so that its form can be seen
         stretches = list(simpler.with_zeros([g, slope]))
         if self.quotients is not None:
-            self.quotients.append(Quotient(f, g))
+            self.quotients.append(Quotient(f, g, slope))
         parts: list[tuple[Chart, bool]] = []
         start = _End(self.low, None, True)
         for stretch, (is_pole, is_turn) in stretches:

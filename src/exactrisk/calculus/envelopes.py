@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import TypeAlias
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.polynomials import Monomial, Polynomial
-from exactrisk.algebra.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, verdict
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.stretches import Stretch
 from exactrisk.calculus.subdivision import BITS, by_subdivision, is_smooth_on
 from exactrisk.exact.balls import precision
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, verdict
 from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import Expr, Term, node, subterms
 
@@ -78,7 +78,7 @@ def _last_cut(
         if axis.within(*towards(start)).reading(function) in (POSITIVE, NEGATIVE):
             return beyond(start)
     for start in starts[1:3] or starts:
-        for sign, bound in _envelopes(function, axis.within(*towards(start)), axis):
+        for sign, bound in envelopes(function, axis.within(*towards(start)), axis):
             with attempt():
                 outermost = chart_of(bound, *towards(start))[-1 if side > 0 else 0]
                 if outermost.value == sign:
@@ -86,7 +86,7 @@ def _last_cut(
     return None
 
 
-def _envelopes(function: Term, facts: Facts, axis: Axis) -> Iterator[tuple[int, Expr]]:
+def envelopes(function: Expr, facts: Facts, axis: Axis) -> Iterator[tuple[int, Expr]]:
     """(1, a lower bound) and (-1, an upper bound) on the function, free of recurring parts."""
     algebra = facts.algebra
     groups: dict[Monomial, Polynomial] = {}

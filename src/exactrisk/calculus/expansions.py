@@ -14,9 +14,10 @@ from functools import cache, cmp_to_key
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.signs import Signs
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.kernel.signs import Signs
+from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import Expr, node
 
 Key = TypeVar("Key")
@@ -58,6 +59,17 @@ def _as_level(scale: Scale) -> Level:
         case [(int(depth), 1)] if depth > 1:
             return depth - 1
     return scale
+
+
+def written_scale(scale: Scale, t: Expr) -> Expr:
+    """A scale as a term in t."""
+
+    def of_level(level: Level) -> Expr:
+        if not isinstance(level, int):
+            return written_scale(level, t)
+        return node("log", of_level(level - 1)) if level else t
+
+    return node("exp", sum_of(rate * of_level(level) for level, rate in scale))
 
 
 GROWING = Series([(_as_scale(0), ONE)])

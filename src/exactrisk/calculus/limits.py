@@ -5,20 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias, TypeVar
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.digits import floor
 from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.polynomials import NoForm
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.signs import Signs, verdict
-from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.expansions import (
     CONSTANT,
     GROWING,
@@ -26,11 +23,15 @@ from exactrisk.calculus.expansions import (
     SeriesArithmetic,
     TooShort,
     constant,
+    written_scale,
 )
 from exactrisk.exact.balls import precision
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.differentiation import derivative
+from exactrisk.kernel.signs import Signs, verdict
 from exactrisk.terms.function import Declaration
 from exactrisk.terms.term import (
     TRUE,
@@ -41,6 +42,7 @@ from exactrisk.terms.term import (
     node,
     replaced,
     subterms,
+    term_for,
     variables_of,
 )
 
@@ -73,6 +75,8 @@ class Approach:
         None  # for the coefficients that the algebra cannot sign
     )
 
+    _expanders: dict[int, _Expander] = field(default_factory=dict)
+
     def limit(self, expr: Expr) -> Extended:
         try:
             return self._read(expr, _Expander.limit)
@@ -103,13 +107,21 @@ class Approach:
                 return 0
         return self._read(expr, lambda expander, series: expander.leading(series)[2])
 
+    def leading(self, expr: Expr) -> tuple[Expr, int]:
+        """A positive term, of which this one is nearly a fixed multiple; and that one's sign."""
+        scale, _, side = self._read(expr, lambda expander, series: expander.leading(series))
+        x = term_for(self.variable)
+        growing = -self.side * x if isinstance(self.point, float) else self.side / (x - self.point)
+        return written_scale(scale, growing), side
+
     def _is_nonzero(self, expr: Expr) -> bool:
         return 0 not in self.algebra.signs(self.algebra.form(expr))
 
     def _read(self, expr: Expr, reader: Callable[[_Expander, Series], T]) -> T:
         for order in ORDERS:
             try:
-                expander = _Expander(self, order)
+                if (expander := self._expanders.get(order)) is None:
+                    expander = self._expanders[order] = _Expander(self, order)
                 return reader(expander, expander.expansion(expr))
             except TooShort:
                 continue

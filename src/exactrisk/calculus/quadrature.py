@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from flint import acb, arb, ctx
 
-from exactrisk.algebra.balls import ball
 from exactrisk.calculus.forms import whole_exponent
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision, quadrature
 from exactrisk.functions.catalogue import function_of
+from exactrisk.kernel.balls import ball
 from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import Expr, Term, Variable, subterms, variables_of

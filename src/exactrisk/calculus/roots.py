@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from exactrisk.algebra.balls import ball
-from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.limits import Extended
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import bit_size
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.differentiation import derivative
 from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.function import Function

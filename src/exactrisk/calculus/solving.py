@@ -9,7 +9,6 @@ from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.polynomials import Polynomial, atoms_of, coefficients, multiply, single
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import tightening
-from exactrisk.algebra.signs import POSITIVE
 from exactrisk.algebra.writing import length
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.limits import Extended
@@ -17,6 +16,7 @@ from exactrisk.calculus.polynomials import quadratic_root
 from exactrisk.calculus.roots import equation_of, root_term
 from exactrisk.exact.balls import endpoints
 from exactrisk.functions.catalogue import rising_function
+from exactrisk.kernel.signs import POSITIVE
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for, variables_of
 
 SIMPLE_DENOMINATOR = 10**6
@@ -119,17 +119,21 @@ def _unwrapped(atom: Term, value: Expr) -> Expr | None:
     return atom.args[0] - function.at(function.inverse, [value])
 
 
+def top_atom(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Term:
+    """The atom of a sum that differentiation should remove first."""
+    atoms = varying_atoms(polynomial, variable, algebra)
+    inner = {term for atom in atoms for term in subterms(atom) if term is not atom}
+    outermost = [atom for atom in atoms if atom not in inner]
+    return max(outermost, key=lambda atom: (atom.op not in ("exp", "add"), length(atom)))
+
+
 def divisor(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr:
     """A part of the sum such that the derivative of sum/part is simpler than the sum.
 
     Differentiation lowers the degree in x, log and their like once the leading coefficient is 1.
     It keeps exponentials and roots, but removes the one group of terms that has become 1.
     """
-    atoms = varying_atoms(polynomial, variable, algebra)
-    inner = {term for atom in atoms for term in subterms(atom) if term is not atom}
-    outermost = [atom for atom in atoms if atom not in inner]
-    top = max(outermost, key=lambda atom: (atom.op not in ("exp", "add"), length(atom)))
-    groups = coefficients(polynomial, top)
+    groups = coefficients(polynomial, top := top_atom(polynomial, variable, algebra))
     if top.op != "exp" and all(exponent % 1 == 0 for exponent in groups):
         return algebra.writer.written(groups[max(groups)])
     kinds: dict[Fraction | int, Polynomial] = {}

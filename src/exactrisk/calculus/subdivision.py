@@ -8,17 +8,17 @@ from fractions import Fraction
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.effort import attempt
-from exactrisk.algebra.signs import of_ball
 from exactrisk.calculus.axis import Axis
-from exactrisk.calculus.differentiation import provisos
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.rationals import simplest
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.differentiation import provisos
+from exactrisk.kernel.signs import of_ball
 from exactrisk.terms.building import ONE
 from exactrisk.terms.term import PI, Expr, Term
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from textwrap import dedent, indent
@@ -11,18 +13,22 @@ from typing import Any
 from exactrisk.certificates.encoding import decoded, encoded
 from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import evaluator_for, parse
-from exactrisk.claims.theorem_examples import Trial, written
-from exactrisk.claims.theorem_statement import Question, statement_of
+from exactrisk.claims.tasks import Task
+from exactrisk.claims.theorem_examples import Trial, Values, written
+from exactrisk.claims.theorem_statement import Question, proved_in_turn, statement_of
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
+from exactrisk.inequalities.saved import following, from_saved
 from exactrisk.kernel.check import Proof, Rejected, check
+from exactrisk.kernel.ranges.check import Obligation
+from exactrisk.kernel.ranges.judgements import HOLDS, SignFact
 from exactrisk.numbers.number import entries, number, rational, term_of
 from exactrisk.syntax import tree
-from exactrisk.terms.term import Kind
+from exactrisk.terms.term import Kind, Term
 
 KIND = "exactrisk certificate"
-VERSION = 1
+POLYNOMIAL, RANGES = FORMATS = 1, 2  # the format of each kind of proof
 
 
 @dataclass(frozen=True)
@@ -30,31 +36,58 @@ class Verified:
     """A saved proof that the kernel has accepted again."""
 
     label: str | None
-    text: str  # the theorem and the definitions that it uses, in the claims language
-    proof: Proof
+    text: str  # the statement and the definitions that it uses, in the claims language
+    proof: Proof | None  # None for a proof over ranges
     basis: Basis
 
 
-def saved_proof(
-    program: tree.Program, theorem: tree.Theorem, line: tree.Have | tree.Show, truth: Truth
-) -> str | None:
-    """The JSON text of a proved line, or None if no certificate proved it."""
+def saved_proof(program: tree.Program, task: Task, truth: Truth, evidence: Evidence) -> str | None:
+    """The JSON text of a proved claim or line, or None if no certificate proved it."""
     from exactrisk.claims.theorems import Proved
 
-    if not isinstance(proved := truth.witness, Proved):
+    item, line, proved = task.item, task.node, truth.witness
+    over_ranges: list[Any] = evidence.proofs if evidence.basis is Basis.CERTIFICATE else []
+    if isinstance(item, tree.Claim) and over_ranges:
+        head = {"format": RANGES, "statement": _text_of_claim(program, item)}
+    elif not (isinstance(item, tree.Theorem) and isinstance(line, tree.Have | tree.Show)):
         return None
-    haves = zip(proved.haves, proved.proof.statement.haves, strict=True)
-    used = [have for have, read in haves if proved.proof.covers(read)]
-    head = {
-        "kind": KIND,
-        "format": VERSION,
-        "statement": _text_of(Question(program, theorem, line, used)),
-        "example": {name: written(value) for name, value in proved.example.given.items()},
-    }
-    # The statement is for people to read, and the steps are not: they get a line each.
-    fields = [f"  {json.dumps(key)}: {json.dumps(value)}," for key, value in head.items()]
-    steps = ",\n".join(f"    {json.dumps(step)}" for step in encoded(proved.proof))
-    return "\n".join(["{", *fields, '  "steps": [', steps, "  ]", "}\n"])
+    elif isinstance(proved, Proved):
+        haves = zip(proved.haves, proved.proof.statement.haves, strict=True)
+        used = [have for have, read in haves if proved.proof.covers(read)]
+        head = _head(POLYNOMIAL, Question(program, item, line, used), proved.example)
+        return _json(head, "steps", encoded(proved.proof))
+    elif over_ranges and isinstance(truth.value, Values):
+        head = _head(RANGES, Question(program, item, line), truth.value)
+    else:
+        return None
+    saved = _json(head, "proofs", [proof.saved() for proof in over_ranges])
+    with suppress(Rejected), Evidence(private=True):  # some other part of it may have no proof
+        verified(saved)
+        return saved
+    return None
+
+
+def _head(version: int, question: Question, example: Values) -> dict[str, Any]:
+    values = {name: written(value) for name, value in example.given.items()}
+    return {"format": version, "statement": _text_of(question), "example": values}
+
+
+def _json(head: dict[str, Any], key: str, rows: list[Any]) -> str:
+    """The statement is for people to read, and the steps are not: they get a line each."""
+    fields = [f"  {json.dumps(k)}: {json.dumps(v)}," for k, v in {"kind": KIND, **head}.items()]
+    lines = ",\n".join(f"    {json.dumps(row)}" for row in rows)
+    return "\n".join(["{", *fields, f'  "{key}": [', lines, "  ]", "}\n"])
+
+
+def _labelled(word: str, label: str | None) -> str:
+    return f'{word} "{label}":' if label and '"' not in label else f"{word}:"
+
+
+def _text_of_claim(program: tree.Program, claim: tree.Claim) -> str:
+    """A claims file with just this claim."""
+    text_of = program.source.text_of
+    line = f"{_labelled('claim', claim.label)} {text_of(claim.statement)}"
+    return "\n".join([*map(text_of, program.lets_behind([claim.statement])), line]) + "\n"
 
 
 def _text_of(question: Question) -> str:
@@ -62,7 +95,7 @@ def _text_of(question: Question) -> str:
     source, theorem = question.program.source, question.theorem
     wanted = (question.line, *question.haves, *question.lets)
     kept = [n for n in theorem.lines if isinstance(n, tree.Given | tree.Assume) or n in wanted]
-    outer = [let for let in question.lets_behind(kept) if let not in kept]
+    outer = [let for let in question.program.lets_behind(kept) if let not in kept]
     lines = [
         f"show {source.text_of(question.line.statement)}"
         if line is question.line
@@ -73,7 +106,7 @@ def _text_of(question: Question) -> str:
     if isinstance(question.line, tree.Have):
         haves = [line for line in theorem.lines if isinstance(line, tree.Have)]
         label = f"{label or 'theorem'}, step {haves.index(question.line) + 1}"
-    heading = f'theorem "{label}":' if label and '"' not in label else "theorem:"
+    heading = _labelled("theorem", label)
     body = (indent(dedent(line), "  ") for line in lines)
     return "\n".join([*map(source.text_of, outer), heading, *body]) + "\n"
 
@@ -85,24 +118,61 @@ def verified(saved: str) -> Verified:
     """
     data = _data_of(saved)
     try:
-        question = _question_of(data.get("statement"))
-        with Evidence(private=True) as evidence:
-            statement = statement_of(question, evaluator_for(question.program))
-            proof = check(statement, decoded(data.get("steps"), statement))
-            rests_on(proof.basis)
-        for have in statement.haves:
-            if not proof.covers(have):
-                raise Rejected(f"the line {have.text} is not proved")
-        trial = Trial(question, _example_of(data.get("example"), question))
-        if not trial.is_admitted() or trial.faults:
-            raise Rejected("the saved example does not meet the assumptions")
+        if not isinstance(text := data.get("statement"), str):
+            raise Rejected("it has no statement")
+        program, proofs = parse("the statement", text), data.get("proofs")
+        with (
+            Evidence(private=True) as evidence,
+            following(proofs if isinstance(proofs, list) else []),
+        ):
+            match [item for item in program.items if not isinstance(item, tree.Let)]:
+                case [tree.Theorem(expect_false=False) as item]:
+                    label, proof = item.label, _check_theorem(program, item, data)
+                case [tree.Claim(expect_false=False) as claim] if data["format"] == RANGES:
+                    label, proof = claim.label, None
+                    truth = evaluator_for(program).statement(claim.statement, {})
+                    if not (isinstance(truth, Truth) and truth.holds):
+                        raise Rejected(f"its claim does not follow: {truth}")
+                case _:
+                    raise Rejected("its statement is not one theorem or claim with its definitions")
     except OutOfTime:
         raise
     except (InputError, Undecided) as fault:
         raise Rejected(str(fault)) from None
     except RecursionError:
         raise Rejected("the proof is nested too deeply") from None
-    return Verified(question.theorem.label, question.program.source.text, proof, evidence.basis)
+    return Verified(label, program.source.text, proof, evidence.basis)
+
+
+def _check_theorem(program: tree.Program, theorem: tree.Theorem, data: Any) -> Proof | None:
+    show = next(line for line in theorem.lines if isinstance(line, tree.Show))
+    haves = [line for line in theorem.lines if isinstance(line, tree.Have)]
+    question, proof = Question(program, theorem, show, haves), None
+    statement = statement_of(question, evaluator_for(program))
+    if data["format"] == POLYNOMIAL:
+        proof = check(statement, decoded(data.get("steps"), statement))
+        rests_on(proof.basis)
+    elif not proved_in_turn(statement, _saved_for):
+        raise Rejected("no saved proof shows the theorem")
+    for have in statement.haves:
+        if not (proof and proof.covers(have)):
+            raise Rejected(f"the line {have.text} is not proved")
+    with Evidence(private=True):
+        trial = Trial(question, _example_of(data.get("example"), question))
+        if not trial.is_admitted() or trial.faults:
+            raise Rejected("the saved example does not meet the assumptions")
+    return proof
+
+
+def _saved_for(claim: Term, facts: Sequence[Term]) -> object:
+    with suppress(Rejected):
+        return from_saved([Obligation(tuple(facts), SignFact(claim, HOLDS))])
+    return None
+
+
+def is_exported(saved: str) -> bool:
+    """Whether Coq has a counterpart of this kind of proof."""
+    return bool(_data_of(saved)["format"] == POLYNOMIAL)
 
 
 def coq_source(saved: str) -> str:
@@ -110,6 +180,8 @@ def coq_source(saved: str) -> str:
     from exactrisk.certificates.coq import export
 
     found = verified(saved)
+    if found.proof is None:
+        raise Undecided("a proof over a range is not exported to Coq")
     return export(found.label or "theorem", found.proof, found.text)
 
 
@@ -122,21 +194,9 @@ def _data_of(saved: str) -> dict[str, Any]:
         data = None
     if not isinstance(data, dict) or data.get("kind") != KIND:
         raise InputError("this is not a certificate; exactrisk check --certificates DIR saves them")
-    if data.get("format") != VERSION:
-        raise Rejected(f"its format is {data.get('format')}, and this exactrisk reads {VERSION}")
+    if data.get("format") not in FORMATS:
+        raise Rejected(f"its format is {data.get('format')}, and this exactrisk reads 1 and 2")
     return data
-
-
-def _question_of(text: Any) -> Question:
-    if not isinstance(text, str):
-        raise Rejected("it has no statement")
-    program = parse("the statement", text)
-    match [item for item in program.items if not isinstance(item, tree.Let)]:
-        case [tree.Theorem(expect_false=False) as theorem]:
-            show = next(line for line in theorem.lines if isinstance(line, tree.Show))
-            haves = [line for line in theorem.lines if isinstance(line, tree.Have)]
-            return Question(program, theorem, show, haves)
-    raise Rejected("its statement is not one theorem with its definitions")
 
 
 def _example_of(texts: Any, question: Question) -> Example:

@@ -95,12 +95,12 @@ def settled(value: Any) -> Any:
     """A statement is true if it holds for all values of the parameters, and false if for none."""
     if not isinstance(value, Condition) or value.term.is_pointwise:
         return value
-    from exactrisk.inequalities.decision import decide
+    from exactrisk.inequalities.replay.statements import confirmed
 
     condition, facts = value.term, assumptions.facts_in_force()
-    if (always := decide(condition, facts)).holds:
+    if (always := confirmed(condition, facts)).holds:
         return Truth(True)
-    if (never := decide(negation(condition), facts)).holds:
+    if (never := confirmed(negation(condition), facts)).holds:
         return Truth(False, always.reason if always.holds is False else "")
     if always.holds is False and never.holds is False:
         return Truth(None, f"it holds for some values of the parameters, but {always.detail}")

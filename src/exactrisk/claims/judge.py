@@ -64,7 +64,7 @@ class Judge:
                 verdict="proved" if truth.holds else "refuted",
                 basis=str(evidence.basis),
                 detail=self._detail(task, truth, evidence),
-                certificate=self._saved_proof(task, truth),
+                certificate=self._saved_proof(task, truth, evidence),
                 correction=_correction(task, truth),
                 explanation=self._explanation(task, truth),
                 assumptions=list(self._assumptions(task, truth, proved)),
@@ -146,14 +146,13 @@ class Judge:
         truth: Truth = theorems.judge(self._evaluator, theorem, line, self._steps(theorem, proved))
         return truth
 
-    def _saved_proof(self, task: Task, truth: Truth) -> str | None:
-        if not (self._saves_proofs and truth.holds and isinstance(task.item, tree.Theorem)):
+    def _saved_proof(self, task: Task, truth: Truth, evidence: Evidence) -> str | None:
+        is_saveable = evidence.proofs or isinstance(task.item, tree.Theorem)
+        if not (self._saves_proofs and truth.holds and is_saveable):
             return None
         from exactrisk.claims.certificates import saved_proof
 
-        line: Any = task.node
-        saved: str | None = saved_proof(self._program, task.item, line, truth)
-        return saved
+        return saved_proof(self._program, task, truth, evidence)
 
     def _detail(self, task: Task, truth: Truth, evidence: Evidence) -> str:
         try:

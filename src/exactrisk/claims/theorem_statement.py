@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from exactrisk.evaluation.values import Region, Scope
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import THEOREM_SETS
 from exactrisk.kernel.certificate import Sequent, StatedLine
+from exactrisk.kernel.check import needs_of
 from exactrisk.kernel.language import Outside, side_conditions
 from exactrisk.laws.outcomes import density_of
 from exactrisk.numbers.assumptions import collecting_side_conditions
@@ -80,20 +81,9 @@ class Question:
     @cached_property
     def lets(self) -> list[tree.Let]:
         """The definitions above the line, and any below it that an assumption needs."""
-        assumed = self.lets_behind(self.assumptions)
+        assumed = self.program.lets_behind(self.assumptions)
         lets = (line for line in self.theorem.lines if isinstance(line, tree.Let))
         return [let for let in lets if let.start < self.line.start or let in assumed]
-
-    def lets_behind(self, nodes: Sequence[tree.Node]) -> list[tree.Let]:
-        """The definitions that some expressions use, directly or not, in the file's order."""
-        found: dict[int, tree.Let] = {}
-        waiting = list(nodes)
-        while waiting:
-            for name in tree.names_in(waiting.pop()):
-                if name.slot not in found and (let := self.program.all_lets.get(name.slot)):
-                    found[name.slot] = let
-                    waiting.append(let)
-        return sorted(found.values(), key=lambda let: let.start)
 
     @cached_property
     def outer_densities(self) -> Mapping[Term, Term]:
@@ -141,7 +131,7 @@ class _Reader:
             cause = "this speaks of single points; put it in braces to make a set, or integrate it"
             raise source.error(statement.start, cause)
         shown = set(side_conditions(condition))
-        used = [*lets, *self.question.lets_behind([statement])]
+        used = [*lets, *self.question.program.lets_behind([statement])]
         required = [need for let in used for need in self.needs.get(let, ())]
         required += [each.condition for each in recorded]
         needs = (need for each in required for need in _on_reals(self._own(each)))
@@ -178,3 +168,19 @@ def _bindings(given: GivenName) -> Iterator[tuple[int, Any]]:
     else:
         is_set = given.variable.kind is Kind.SET
         yield given.name.slot, Region(given.term) if is_set else Parametric(given.term)
+
+
+def proved_in_turn(statement: Sequent, prove: Callable[[Term, Sequence[Term]], Any]) -> Any:
+    """What `prove` gives for the goal, once it has proved each side condition; or else None.
+
+    There are several passes, since an assumption may be used only once it is known to be defined.
+    """
+    lines, goal = statement.assumptions, statement.goal
+    needs = list(dict.fromkeys(need for line in (*lines, goal) for need in needs_of(line)))
+    proved: dict[Term, Any] = {}
+    for claim in [*needs * len(needs), goal.condition]:
+        facts = [line.condition for line in lines if proved.keys() >= {*needs_of(line)}]
+        is_due = claim not in proved and proved.keys() >= {*side_conditions(claim)}
+        if is_due and (found := prove(claim, facts)):
+            proved[claim] = found
+    return proved[goal.condition] if proved.keys() >= {*needs, goal.condition} else None

@@ -12,17 +12,17 @@ from exactrisk.certificates.branching import BRIEF, STEADY, THOROUGH, Effort
 from exactrisk.certificates.example import Example
 from exactrisk.certificates.search import Unproved, is_translatable, proof_of, prove
 from exactrisk.claims.theorem_examples import Trial, Values
-from exactrisk.claims.theorem_statement import Question, statement_of
+from exactrisk.claims.theorem_statement import Question, proved_in_turn, statement_of
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import InputError, Place, Undecided, Undefined
-from exactrisk.exact.evidence import Evidence, rests_on
+from exactrisk.exact.evidence import Evidence, notes, rests_on
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.truth import Truth
 from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.kernel.check import Proof, needs_of
 from exactrisk.kernel.facts import System
-from exactrisk.kernel.language import Outside, Transcendental, side_conditions
+from exactrisk.kernel.language import Outside, Transcendental
 from exactrisk.syntax import tree
 from exactrisk.terms.term import FALSE, TRUE, Expr, Term, Variable, node, subterms
 from exactrisk.terms.text import term_text
@@ -192,35 +192,32 @@ class _Inquiry:
         return None
 
     def _decided_by_analysis(self) -> Truth | None:
-        """A line about reals alone may yield to the methods for `for all`, with no certificate."""
+        """A line about reals alone may yield to the methods for `for all`."""
         if any(x.is_pointwise for x in Term("and", self._denial).variables):
             return None
-        from exactrisk.inequalities.decision import decide
+        from exactrisk.inequalities.replay.statements import RangeArgument, confirmed
 
-        proved: dict[Term, object] = {}  # each with its argument
         proposed: list[Example] = []
+
+        def argued(claim: Term, facts: Sequence[Term]) -> object:
+            truth = confirmed(claim, facts)
+            if truth.holds is False and isinstance(truth.witness, dict):
+                proposed.append(self._with_reals(truth.witness))
+            if isinstance(truth.witness, RangeArgument):
+                notes().proofs += truth.witness.proofs
+            return truth.holds and truth.witness
+
         with Evidence(private=True) as evidence:
-            # Several passes, since an assumption may be used only once it is known to be defined.
-            for claim in [*self.needs * len(self.needs), self.statement.goal.condition]:
-                lines = self.statement.assumptions
-                facts = [line.condition for line in lines if proved.keys() >= {*needs_of(line)}]
-                is_due = claim not in proved and proved.keys() >= {*side_conditions(claim)}
-                if is_due and (truth := decide(claim, facts)).holds:
-                    proved[claim] = truth.witness
-                elif is_due and truth.holds is False and isinstance(truth.witness, dict):
-                    proposed.append(self._with_reals(truth.witness))
+            argument = proved_in_turn(self.statement, argued)
         self._blame(proposed)
         if proposed and (refuted := self._refuted(proposed)) is not None:
             return refuted
-        if not proved.keys() >= {*self.needs, self.statement.goal.condition}:
+        if argument is None:
             return None
-        if self._admitted_example() is None:
+        if (example := self._admitted_example()) is None:
             return _NO_EXAMPLE
         evidence.pass_on()
-        argument = proved[self.statement.goal.condition]
-        return Truth(
-            True, "by the methods for real parameters, which leave no certificate", argument
-        )
+        return Truth(True, argument.detail, argument, value=example)
 
     def _with_reals(self, reals: Mapping[Variable, Expr]) -> Example:
         """One point is enough where no law is spoken of."""

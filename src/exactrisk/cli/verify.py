@@ -49,7 +49,7 @@ def _verify(path: Path, seconds: float) -> int:
     except Undecided as stop:
         output.complain(Undecided(f"{path}: {stop.reason}"))
         return _UNDECIDED
-    lemmas = f": {listed(found.proof.lemmas)}" if found.proof.lemmas else ""
+    lemmas = f": {listed(found.proof.lemmas)}" if found.proof and found.proof.lemmas else ""
     _say(f"verified  {path} ({found.basis}{lemmas})\n{indent(found.text, '    ')}")
     return 0
 

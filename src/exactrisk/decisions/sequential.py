@@ -10,11 +10,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
+from exactrisk.kernel.balls import ball
 from exactrisk.numbers.number import Number, Real, brief_number, is_infinite, number_text, term_of
 
 

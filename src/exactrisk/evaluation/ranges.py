@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
+from exactrisk.evaluation import functions
 from exactrisk.evaluation.comparisons import condition_of
-from exactrisk.evaluation.values import Condition, Evaluating, Scope, Statement
+from exactrisk.evaluation.values import Condition, Evaluating, Scope
 from exactrisk.exact.budget import deadline, setting
 from exactrisk.exact.errors import EmptyRange, InputError, LimitError, OutOfTime, Undecided
-from exactrisk.exact.printing import counted
+from exactrisk.exact.evidence import Basis, Evidence, notes
 from exactrisk.exact.truth import Truth
+from exactrisk.functions.catalogue import side_condition
 from exactrisk.inequalities.decision import Argument, decide, example, examples
+from exactrisk.inequalities.findings import Finding
+from exactrisk.inequalities.replay.statements import RangeArgument
+from exactrisk.inequalities.saved import from_saved, is_following
 from exactrisk.inequalities.witnesses import Witness, witness_text
-from exactrisk.numbers.assumptions import assuming, current_path, facts_in_force
+from exactrisk.kernel.certificate import StatedLine
+from exactrisk.kernel.ranges.check import Obligation, obligations_of
+from exactrisk.numbers.assumptions import (
+    assuming,
+    collecting_side_conditions,
+    current_path,
+    facts_in_force,
+    is_collecting,
+)
 from exactrisk.numbers.cases import each_case
-from exactrisk.numbers.number import Parametric, from_term
+from exactrisk.numbers.number import Parametric, Real, from_term
 from exactrisk.syntax import tree
-from exactrisk.terms.term import FALSE, Kind, Term, node
+from exactrisk.terms.term import FALSE, Kind, Term, node, subterms
 from exactrisk.terms.variables import fresh_variable
 
 TRIED_POINTS = 24
@@ -26,7 +42,7 @@ TRIED_POINTS = 24
 def for_all(evaluator: Evaluating, statement: tree.ForAll, scope: Scope) -> Truth:
     """The truth of the statement. Raises InputError if it is undefined at an admitted point.
 
-    If it holds, the witness is an Argument; if it fails, the values of its variables by name.
+    If it holds, the witness is a RangeArgument; if it fails, the values of its variables by name.
     """
     return _Quantified(evaluator, statement, scope).truth()
 
@@ -46,20 +62,87 @@ class _Quantified:
     def truth(self) -> Truth:
         # The outer cases stand as facts: a comparison of the new variables must not split them.
         with assuming(*facts_in_force()), setting(current_path, None):
-            conditions = self._range()
-            with assuming(*conditions):
-                facts = facts_in_force()
-                is_inhabited = example(facts) is not None
-                if not is_inhabited and decide(FALSE, facts).holds:
-                    if self._is_nested:
-                        return Truth(None, "the inner range is empty for some outer values")
-                    raise EmptyRange
-                found = self._argued()
-            if not found.holds:
-                return self._refutation(found, facts)
-        if is_inhabited:
-            return found
-        return Truth(None, "it holds on the range, but no point of the range was found")
+            if is_following():
+                return self._by_saved_proof()
+            with Evidence(private=True) as evaluation:
+                try:
+                    found, point = self._searched()
+                except BaseException:
+                    evaluation.private = False
+                    raise
+            if not isinstance(found.witness, RangeArgument):
+                evaluation.pass_on()
+                return found
+            argued = self._replayed(found.witness, point, evaluation)
+        return Truth(True, lambda: argued.detail, argued)
+
+    def _searched(self) -> tuple[Truth, Witness | None]:
+        """What the search finds, and a point of the range."""
+        conditions = self._range()
+        with assuming(*conditions):
+            facts = facts_in_force()
+            if (point := example(facts)) is None and decide(FALSE, facts).holds:
+                if self._is_nested:
+                    return Truth(None, "the inner range is empty for some outer values"), None
+                raise EmptyRange
+            found = self._argued()
+        if not found.holds:
+            return self._refutation(found, facts), point
+        if point is None:
+            return Truth(None, "it holds on the range, but no point of the range was found"), None
+        return found, point
+
+    def _replayed(self, argued: RangeArgument, point: Any, evaluation: Evidence) -> RangeArgument:
+        """Have the checker confirm the argument. Raises Inconsistent if it refuses."""
+        if len(argued.questions) == 1 and (obligations := self._obligations()):
+            argued = argued.replayed(obligations, point)
+            notes().proofs += argued.proofs
+            return argued
+        # The statement has a solver's formulas, which rest on all that was noted on the way.
+        evaluation.pass_on()
+        return argued if evaluation.basis is Basis.ALGEBRA else argued.replayed()
+
+    def _by_saved_proof(self) -> Truth:
+        if (obligations := self._obligations()) is None:
+            raise Undecided("this `for all` is not one that a certificate can prove")
+        from_saved(obligations, needs_example=True)
+        return Truth(True)
+
+    def _obligations(self) -> list[Obligation] | None:
+        """The statement as it is written, for the checker; None if it cannot be read so."""
+        if self._is_nested or is_collecting() or not self._is_plain():
+            return None
+        lines = []
+        with Evidence(private=True) as reading, suppress(Undecided):
+            for line in (
+                *filter(None, (b.condition for b in self._statement.bounds)),
+                self._statement.body,
+            ):
+                with collecting_side_conditions(of_all_constants=True) as recorded:
+                    condition = condition_of(self._evaluator.statement(line, self._scope))
+                # The checker finds the others, but not those of an argument that a `let` drops.
+                shown = set(map(side_condition, subterms(condition, lambda t: t.op == "cases")))
+                needs = dict.fromkeys(each.condition for each in recorded if each not in shown)
+                lines.append(StatedLine(condition, tuple(needs)))
+            reading.private = False
+            return obligations_of(lines)
+        return None
+
+    def _is_plain(self) -> bool:
+        """Whether it has only numbers and mathematical functions, and no further `for all`."""
+        lets = self._evaluator.program.lets_behind([self._statement])
+        waiting = [*tree.children(self._statement), *(let.body for let in lets)]
+        while waiting:
+            waiting += tree.children(part := waiting.pop())
+            if isinstance(part, tree.ForAll | tree.SetOf):
+                return False
+            if isinstance(part, tree.Name) and part.slot == tree.BUILT_IN:
+                if part.name == "diff" or part.name not in functions.NAMES:
+                    return False
+            elif isinstance(part, tree.Name) and part.slot in self._outer_scope:  # noqa: SIM102
+                if not isinstance(self._outer_scope[part.slot], Fraction | Real):
+                    return False
+        return True
 
     def _range(self) -> list[Term]:
         """The conditions of the bounds. Each may rely on those before it to be defined."""
@@ -74,7 +157,6 @@ class _Quantified:
 
     def _argued(self) -> Truth:
         """Decide the statement in each case that evaluating it tells apart."""
-        arguments, open_question = [], None
         try:
             # All are evaluated first: a statement that is undefined anywhere is an error.
             evaluated = list(
@@ -84,19 +166,23 @@ class _Quantified:
             raise
         except Undecided as failure:
             return Truth(None, failure.reason)
+        findings: list[Finding] = []
+        questions, open_question = [], None
         for case in evaluated:
-            truth = _decided(case.value, case.facts)
-            if truth.holds is False:
-                return truth
+            is_open = isinstance(case.value, Truth) and case.value.holds is None
+            goal = FALSE if is_open else condition_of(case.value)  # an open case may be impossible
+            with Evidence(private=True):
+                truth = decide(goal, case.facts, briefly=is_open)
             if isinstance(truth.witness, Argument):
-                arguments.append(truth.witness)
+                findings += truth.witness.findings
+                questions.append((goal, case.facts))
+            elif truth.holds is False and not is_open:
+                return truth
             elif open_question is None:
-                open_question = truth
+                open_question = case.value if isinstance(case.value, Truth) and is_open else truth
         if open_question is not None:
             return open_question
-        whole = Argument([finding for argument in arguments for finding in argument.findings])
-        cases = f", in each of {counted(len(arguments), 'case')}" if len(arguments) > 1 else ""
-        return Truth(True, lambda: f"{whole}{cases}", whole)
+        return Truth(True, witness=RangeArgument(Argument(findings), questions))
 
     def _refutation(self, found: Truth, facts: tuple[Term, ...]) -> Truth:
         """A point counts only once the statement, evaluated on plain numbers, fails there."""
@@ -145,10 +231,3 @@ def _failing_at(point: Witness, truth: Truth) -> Truth:
         return ": ".join(filter(None, [f"at {witness_text(point)}", truth.detail]))
 
     return Truth(False, reason, {x.name: from_term(value) for x, value in point.items()})
-
-
-def _decided(statement: Statement, facts: tuple[Term, ...]) -> Truth:
-    if isinstance(statement, Truth) and statement.holds is None:
-        is_impossible = decide(FALSE, facts, briefly=True)
-        return is_impossible if is_impossible.holds else statement
-    return decide(condition_of(statement), facts)

@@ -14,7 +14,7 @@ from exactrisk.exact.printing import SHOWN_DIGITS, shortened
 from exactrisk.exact.truth import Truth
 from exactrisk.laws.outcomes import OBSERVATION, Outcome
 from exactrisk.numbers.number import Parametric, Real, brief_number, number_text, tidied
-from exactrisk.syntax.tree import Node
+from exactrisk.syntax.tree import Node, Program
 from exactrisk.terms.term import FALSE, Term
 from exactrisk.terms.text import set_text, term_text
 
@@ -36,6 +36,8 @@ Scope: TypeAlias = Mapping[int, Any]  # the values of local names, by slot
 
 class Evaluating(Protocol):
     """What a quantifier asks of the evaluator."""
+
+    program: Program
 
     def value(self, node: Node, scope: Scope) -> Any: ...
 

@@ -38,6 +38,7 @@ class Evidence:
     bases: set[Basis] = field(default_factory=set)
     choices: set[Choice] = field(default_factory=set)
     rule_classes: set[str] = field(default_factory=set)  # those that `minimax` ran over
+    proofs: list[object] = field(default_factory=list)  # those over ranges, which can be saved
     cut_short: bool = False  # a search gave bounds in place of its optimum
     ran_out_of_time: bool = False  # with more time, something might have gone otherwise
     private: bool = False  # for work on the side, whose notes must not pass on
@@ -53,6 +54,7 @@ class Evidence:
         if (has_notes or self.cut_short or self.ran_out_of_time) and (outer := _open.get()):
             outer.bases |= self.bases
             outer.choices |= self.choices
+            outer.proofs += (proof for proof in self.proofs if proof not in outer.proofs)
             outer.rule_classes |= self.rule_classes
             outer.cut_short |= self.cut_short
             outer.ran_out_of_time |= self.ran_out_of_time

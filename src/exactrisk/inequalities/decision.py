@@ -10,7 +10,6 @@ from functools import lru_cache
 
 from exactrisk.algebra.effort import spending
 from exactrisk.algebra.normal_form import is_transcendental
-from exactrisk.algebra.signs import ALLOWED, ANY, Signs
 from exactrisk.exact.budget import deadline, time_limit
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
@@ -23,6 +22,7 @@ from exactrisk.inequalities.region import Region
 from exactrisk.inequalities.samples import observed
 from exactrisk.inequalities.search import everywhere, examine
 from exactrisk.inequalities.witnesses import Hunt, Witness, witness_text
+from exactrisk.kernel.signs import ALLOWED, ANY, Signs
 from exactrisk.terms.term import MIRRORED, RELATIONS, Expr, Term, node, subterms, term_for
 from exactrisk.terms.text import term_text
 
@@ -35,9 +35,9 @@ _BASES = {Method.BISECTION: Basis.ENCLOSURE, Method.CERTIFICATE: Basis.CERTIFICA
 # These need no more than arithmetic. A method that is in neither list gets the weakest basis.
 _ARITHMETIC = (
     *(Method.VALUE, Method.READING, Method.IDENTITY, Method.FACTORS),
-    *(Method.CASES, Method.ROOTS, Method.SQUARE, Method.EMPTY),
+    *(Method.CASES, Method.ROOTS, Method.SQUARE, Method.EMPTY, Method.BOTH, Method.REALS),
 )
-_ROUTINE = (Method.VALUE, Method.READING, Method.EMPTY, Method.FACTORS)
+_ROUTINE = (Method.VALUE, Method.READING, Method.EMPTY, Method.FACTORS, Method.BOTH, Method.REALS)
 
 
 @dataclass(frozen=True)
@@ -206,24 +206,39 @@ class _Question:
     ) -> list[Finding] | None:
         if (finding := examine(expr, region, wanted, depth)).signs <= wanted:
             return [finding]
-        solved = region.solved(expr)
-        if not self._last_resorts or not observed(solved, region) <= wanted:
-            return None
-        if (key := ("last resort", solved, wanted)) not in region.memory:
-            region.memory[key] = _certified(solved, region, wanted) or bisected(
-                solved, region, wanted
-            )
-        return [region.memory[key]] if region.memory[key] else None
+        found = _by_last_resorts(expr, region, wanted) if self._last_resorts else None
+        return [found] if found else None
+
+
+def found_by_any_method(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
+    """A finding that a term has the wanted signs: from memory, or else with a moderate effort."""
+    if found := region.memory.get(("last resort", region.solved(expr), wanted)):
+        remembered: Finding = found
+        return remembered
+    for depth in range(4):
+        if (finding := examine(expr, region, wanted, depth)).signs <= wanted:
+            return finding
+    return _by_last_resorts(expr, region, wanted)
+
+
+def _by_last_resorts(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
+    solved = region.solved(expr)
+    if not observed(solved, region) <= wanted:
+        return None
+    if (key := ("last resort", solved, wanted)) not in region.memory:
+        region.memory[key] = _certified(solved, region, wanted) or bisected(solved, region, wanted)
+    found: Finding | None = region.memory[key]
+    return found
 
 
 def _certified(expr: Expr, region: Region, wanted: Signs) -> Finding | None:
     from exactrisk.certificates.search import certify
 
-    claim = Finding(expr, wanted, region.conditions, Method.CERTIFICATE)
+    claim = Finding(expr, wanted, region, Method.CERTIFICATE)
     if is_transcendental(expr) or any(term.op == "implicit" for term in subterms(expr)):
         return None
     with suppress(OutOfTime), time_limit(CERTIFICATE_SECONDS):
         if proof := certify(region.conditions, claim.conclusion):
-            return Finding(expr, wanted, region.conditions, Method.CERTIFICATE, note=proof)
+            return Finding(expr, wanted, region, Method.CERTIFICATE, note=proof)
     deadline().check()
     return None

@@ -10,7 +10,14 @@ from itertools import product as pairs
 from typing import TypeAlias
 
 from exactrisk.algebra.effort import attempt, step
-from exactrisk.algebra.signs import (
+from exactrisk.algebra.writing import length
+from exactrisk.calculus.limits import Approach, Extended
+from exactrisk.calculus.solving import divisor, proposed_zeros, slope_in
+from exactrisk.inequalities.findings import Finding, Method
+from exactrisk.inequalities.region import Region, in_order
+from exactrisk.inequalities.samples import observed
+from exactrisk.kernel.differentiation import derivative, provisos
+from exactrisk.kernel.signs import (
     NEGATIVE,
     NOT_NEGATIVE,
     NOT_ZERO,
@@ -18,13 +25,6 @@ from exactrisk.algebra.signs import (
     ZERO,
     Signs,
 )
-from exactrisk.algebra.writing import length
-from exactrisk.calculus.differentiation import derivative, provisos
-from exactrisk.calculus.limits import Approach, Extended
-from exactrisk.calculus.solving import divisor, proposed_zeros, slope_in
-from exactrisk.inequalities.findings import Finding, Method
-from exactrisk.inequalities.region import Region, in_order
-from exactrisk.inequalities.samples import observed
 from exactrisk.terms.term import Expr, Term, Variable, replaced, subterms, term_for, variables_of
 
 Examiner: TypeAlias = Callable[[Expr, Region, Signs, int], Finding]
@@ -66,6 +66,7 @@ class Move:
     function: Expr
     fibre: Fibre
     slope: Expr
+    part: Expr  # which the term was divided by
 
     @cached_property
     def directions(self) -> Signs:
@@ -124,7 +125,7 @@ class Elimination:
                         function = self._expr if part == 1 else min(signs) * self._expr / part
                         slope = whole.algebra.reduced(derivative(function, x))
                         if length(slope) < LONGEST_SLOPE:
-                            yield Move(function, fibre, slope)
+                            yield Move(function, fibre, slope, part)
 
     def _from_one_end(self, move: Move, direction: int) -> Iterator[Finding]:
         fibre, is_strict = move.fibre, 0 not in self._wanted
@@ -143,7 +144,7 @@ class Elimination:
             if first.signs <= at_start:
                 slope = self._examine(move.slope, fibre.whole, of_slope, self._depth - 1)
                 if slope.signs <= of_slope:
-                    yield self._concluded(Method.MONOTONE, move, slope, first)
+                    yield self._concluded(Method.MONOTONE, move, direction, slope, first)
 
     def _from_both_ends(self, move: Move, bend: Expr) -> Iterator[Finding]:
         """A concave function is at least the lesser of its values at the ends."""
@@ -165,7 +166,7 @@ class Elimination:
             supports.append(self._examine(expr, region, wanted, depth))
             if not supports[-1].signs <= wanted:
                 return
-        yield self._concluded(Method.CONCAVE, move, *supports)
+        yield self._concluded(Method.CONCAVE, move, 0, *supports)
 
     def _is_smooth(self, move: Move) -> bool:
         x = move.fibre.variable
@@ -177,9 +178,9 @@ class Elimination:
         needs = provisos(move.function, x)
         return all(move.fibre.whole.signs(argument) <= signs for argument, signs in needs)
 
-    def _concluded(self, method: Method, move: Move, *supports: Finding) -> Finding:
-        note = move.fibre.variable, move.function
-        return Finding(self._expr, self._wanted, self._region.conditions, method, supports, note)
+    def _concluded(self, method: Method, move: Move, direction: int, *supports: Finding) -> Finding:
+        note = move, direction
+        return Finding(self._expr, self._wanted, self._region, method, supports, note)
 
 
 def cuts_at_zeros(factor: Term, variable: Variable, region: Region) -> Iterator[Expr]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
-from exactrisk.algebra.signs import RELATION_OF, Signs
+from exactrisk.inequalities.region import Region
+from exactrisk.kernel.signs import RELATION_OF, Signs
 from exactrisk.terms.term import FALSE, TRUE, Expr, Term, node
 
 
@@ -18,6 +20,8 @@ class Method(StrEnum):
     IDENTITY = "an identity"
     FACTORS = "the signs of factors"
     CASES = "cases"
+    BOTH = "two arguments together"
+    REALS = "real values"
     ROOTS = "isolating roots"
     ROLLE = "Rolle's theorem"
     MONOTONE = "the sign of a derivative"
@@ -32,14 +36,23 @@ class Method(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """Wherever the conditions in `where` hold and `expr` is defined, it has one of these signs."""
+    """Wherever `expr` is defined in the region, it has one of these signs."""
 
     expr: Expr
     signs: Signs
-    where: Sequence[Term]
+    region: Region
     method: Method
     supports: Sequence[Finding] = ()
-    note: object = None  # the variable that was moved, a sign table, a count of boxes or a Proof
+    note: Any = None  # what else the method's rules need: a cut, a move, a line, boxes or a Proof
+    part: Expr | None = None  # the term that the method looked at, if that lacks a positive factor
+
+    @property
+    def about(self) -> Expr:
+        return self.expr if self.part is None else self.part
+
+    def scaled(self, expr: Expr) -> Finding:
+        """The same finding, about a positive multiple of its term."""
+        return replace(self, expr=expr, part=self.about)
 
     @property
     def conclusion(self) -> Term:
@@ -61,5 +74,6 @@ class Finding:
         return visit(self)
 
     def __repr__(self) -> str:
-        place = f" for {', '.join(map(repr, self.where))}" if self.where else ""
+        where = self.region.conditions
+        place = f" for {', '.join(map(repr, where))}" if where else ""
         return f"{self.conclusion}{place}, by {self.method}"

@@ -6,22 +6,22 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cmp_to_key
 
 from exactrisk.algebra.digits import floor
 from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.polynomials import Exponent
 from exactrisk.algebra.sign import sign
-from exactrisk.algebra.signs import ANY, Signs, product
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.charts import DERIVATIVES, Charter, Quotient
-from exactrisk.calculus.differentiation import provisos
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.inequalities.findings import Finding, Method
-from exactrisk.inequalities.region import Region, end_of, power_signs
+from exactrisk.inequalities.region import Region, end_of
+from exactrisk.kernel.differentiation import provisos
+from exactrisk.kernel.signs import ANY, Signs, power_signs, product
 from exactrisk.terms.building import ONE
 from exactrisk.terms.term import Expr, Kind, Term, Variable, replaced, subterms, term_for
 
@@ -65,32 +65,36 @@ class LineCell:
         return next((p for p in points if order(self.left, p) < 0 < order(self.right, p)), None)
 
 
-class SignTable(NamedTuple):
-    """The signs of the factors along the line, and the derivatives that led to their zeros."""
-
-    cells: list[LineCell]
-    quotients: list[Quotient]
-
-
 class Line:
     """The cells of a region for one more term. Raises Undecided if they cannot be found."""
 
     def __init__(self, expr: Expr, variable: Variable, region: Region) -> None:
-        self._region, self._axis = region, Axis(term_for(relaxed(variable)), region.rebuilt([]))
-        self.is_whole = variable.kind is Kind.INTEGER
-        self._renaming: dict[Term, Expr] = {term_for(variable): self._axis.x}
+        self._region, self.axis = region, Axis(term_for(relaxed(variable)), region.rebuilt([]))
+        self.variable, self.is_whole = term_for(variable), variable.kind is Kind.INTEGER
+        self._renaming: dict[Term, Expr] = {term_for(variable): self.axis.x}
         self._expr = expr
-        self._constraints = {
+        self.constraints = {
             t: s for t, s in region.constraints.items() if t.variables <= {variable}
         }
-        self._factors = {term: self._factored(term) for term in (expr, *self._constraints)}
+        self._factors = {term: self._factored(term) for term in (expr, *self.constraints)}
         self._atoms = list({atom: 0 for _, found in self._factors.values() for atom, _ in found})
         self._quotients: list[Quotient] = []
         bounds = {side: region.bounds_on(variable, side) for side in (-1, 1)}
-        low, high = ends = [end_of(found, side) for side, found in bounds.items()]
+        self.charters: list[Charter] = []  # one for each stretch on which all is smooth
+        self._cuts: list[Extended] = []
+        self.low, self.high = ends = [end_of(found, side) for side, found in bounds.items()]
         pairs = zip(ends, bounds.values(), strict=True)
-        self._open_ends = [end for end, found in pairs if not found or found[-1].is_open]
-        self.cells = [cell for cell in self._cells(low, high) if self._is_admitted(cell)]
+        self.open_ends = [end for end, found in pairs if not found or found[-1].is_open]
+        self.cells = [cell for cell in self._cells(*ends) if self._is_admitted(cell)]
+
+    @property
+    def points(self) -> list[Extended]:
+        """The ends, and all the points between them at which the line was cut, in order."""
+        ordered = sorted([self.low, *self._cuts, self.high], key=cmp_to_key(order))
+        return [p for i, p in enumerate(ordered) if i == 0 or order(ordered[i - 1], p)]
+
+    def as_real(self, expr: Expr) -> Expr:
+        return replaced(expr, self._renaming)
 
     def signs_in(self, cell: LineCell, expr: Expr) -> Signs:
         side, factors = self._factors[expr]
@@ -102,32 +106,32 @@ class Line:
     def finding(self) -> Finding:
         signs = frozenset().union(*(self.signs_in(cell, self._expr) for cell in self.cells))
         method = Method.ROLLE if self._quotients else Method.ROOTS
-        table = SignTable(self.cells, self._quotients)
-        return Finding(self._expr, signs, self._region.conditions, method, note=table)
+        return Finding(self._expr, signs, self._region, method, note=self)
 
     def _factored(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
         side, factors = self._region.factors(expr)
-        if expr in self._constraints:  # the region's own algebra takes these for granted
+        if expr in self.constraints:  # the region's own algebra takes these for granted
             side, factors = 1, [(expr, 1)] if isinstance(expr, Term) else []
-        renamed = [(replaced(atom, self._renaming), exponent) for atom, exponent in factors]
+        renamed = [(self.as_real(atom), exponent) for atom, exponent in factors]
         return side, [(atom, exponent) for atom, exponent in renamed if isinstance(atom, Term)]
 
     def _is_admitted(self, cell: LineCell) -> bool:
-        holds = all(self.signs_in(cell, term) & s for term, s in self._constraints.items())
+        holds = all(self.signs_in(cell, term) & s for term, s in self.constraints.items())
         return holds and (not self.is_whole or cell.sample(is_whole=True) is not None)
 
     def _cells(self, low: Extended, high: Extended) -> Iterator[LineCell]:
         if (side := order(low, high)) > 0:
             return
-        x = self._axis.x.data
+        x = self.axis.x.data
         singular = [low, high] if side else [low]
-        whole = Charter(self._axis, low, high, DERIVATIVES, True, self._quotients)
+        whole = Charter(self.axis, low, high, DERIVATIVES, True, self._quotients)
         smooth = [whole] if side else []
         needs = [(each.argument, each.signs) for a in self._atoms for each in provisos(a, x)]
         for argument, signs in [*needs, *((each, ANY) for each in self._tail_arguments())]:
             smooth = [p for s in smooth for p in self._pieces(s, argument, signs, singular)]
+        self.charters, self._cuts = smooth, singular[2:]
         for point in singular:
-            if isinstance(point, float) or point in self._open_ends:
+            if isinstance(point, float) or point in self.open_ends:
                 continue
             try:
                 values = {atom: substitute(atom, {x: point}, NO_FACTS) for atom in self._atoms}
@@ -141,7 +145,7 @@ class Line:
         """Where one of these keeps its sign, Phi of it can be written by the small tail."""
         terms = (term for atom in self._atoms for term in subterms(atom))
         arguments = {term.args[0]: None for term in terms if term.op == "Phi" and term.variables}
-        slopes = {x: self._region.algebra.reduced(self._axis.slope(x)) for x in arguments}
+        slopes = {x: self._region.algebra.reduced(self.axis.slope(x)) for x in arguments}
         return [x for x, slope in slopes.items() if isinstance(slope, Fraction) and slope]
 
     def _pieces(
@@ -162,6 +166,7 @@ class Line:
             signs = dict(zip(self._atoms, found, strict=True))
             yield LineCell(left, right, signs)
             if zeros := {a: 0 for a, is_zero in zip(self._atoms, ended, strict=True) if is_zero}:
+                self._cuts.append(right)
                 yield LineCell(right, right, signs | zeros)
 
 

@@ -7,13 +7,13 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from exactrisk.algebra.normal_form import closed_signs, normal_form
-from exactrisk.algebra.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE
 from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.envelopes import recurring_parts
 from exactrisk.calculus.polynomials import as_polynomial
 from exactrisk.functions.catalogue import FUNCTIONS
-from exactrisk.inequalities.intervals import WHOLE
 from exactrisk.inequalities.region import Region, in_order
+from exactrisk.kernel.intervals import WHOLE
+from exactrisk.kernel.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE
 from exactrisk.terms.term import Expr, Kind, Term, subterms, term_for, variables_of
 
 LONG = 200  # a range of this length is as good as unbounded

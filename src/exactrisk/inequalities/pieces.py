@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactrisk.algebra.effort import step
-from exactrisk.algebra.signs import ALLOWED, ANY, POSITIVE
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.region import Region
+from exactrisk.kernel.signs import ALLOWED, ANY, POSITIVE
 from exactrisk.terms.term import (
     RELATIONS,
     TRUE,
@@ -65,7 +65,7 @@ def pieces(expr: Expr, region: Region) -> list[tuple[Region, Expr]] | None:
     """Parts that cover the region, on each of which the term has one definition fewer by cases."""
     # A branch is defined only where it applies, so nothing inside `cases` is split first.
     for term in subterms(expr, lambda term: term.op in ("cases", "integral")):
-        if (term.variables or term.op == "cases") and (found := _definition(term, region)):
+        if (term.variables or term.op == "cases") and (found := definition(term, region)):
             return [
                 (part, replaced(expr, {term: value}))
                 for condition, value in found
@@ -74,7 +74,8 @@ def pieces(expr: Expr, region: Region) -> list[tuple[Region, Expr]] | None:
     return None
 
 
-def _definition(term: Term, region: Region) -> list[Piece] | None:
+def definition(term: Term, region: Region) -> list[Piece] | None:
+    """The pieces of a term whose own operation is defined by cases."""
     match term.op, term.args:
         case "abs", (x,):
             return [(node(">=", x, 0), x), (node("<", x, 0), -x)]

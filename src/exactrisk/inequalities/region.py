@@ -15,7 +15,9 @@ from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.normal_form import is_transcendental
 from exactrisk.algebra.polynomials import Exponent, coefficients, monomial
 from exactrisk.algebra.rewrites import Algebra
-from exactrisk.algebra.signs import (
+from exactrisk.functions.catalogue import rising_function
+from exactrisk.kernel.intervals import WHOLE, Interval, beside, interval, of_signs
+from exactrisk.kernel.signs import (
     ALLOWED,
     ANY,
     NEGATIVE,
@@ -25,10 +27,9 @@ from exactrisk.algebra.signs import (
     ZERO,
     Signs,
     opposite,
+    power_signs,
     product,
 )
-from exactrisk.functions.catalogue import rising_function
-from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, of_signs
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import (
     TRUE,
@@ -57,12 +58,6 @@ class Bound(NamedTuple):
 
 def in_order(variables: Iterable[Variable]) -> list[Variable]:
     return sorted(variables, key=lambda variable: (abs(variable.serial), variable.name))
-
-
-def power_signs(signs: Signs, exponent: Exponent) -> Signs:
-    """The signs of a power, where it is defined."""
-    signs -= (ZERO if exponent < 0 else frozenset()) | (NEGATIVE if exponent % 1 else frozenset())
-    return signs if exponent % 2 == 1 else frozenset(map(abs, signs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +99,7 @@ class Region(Facts):
         known = {term: of_signs(signs) for term, signs in self.constraints.items()}
         ordered = sorted(self.bounds, key=lambda bound: len(variables_of(bound.value)))
         for variable, value, signs in ordered + [b for b in ordered if variables_of(b.value)]:
-            low, high = interval(value, known)
-            allowed = Interval(
-                WHOLE.low if -1 in signs else End(low.value, low.is_open or 0 not in signs),
-                WHOLE.high if 1 in signs else End(high.value, high.is_open or 0 not in signs),
-            )
+            allowed = beside(interval(value, known), signs)
             known[term_for(variable)] = known.get(term_for(variable), WHOLE).narrowed(allowed)
         return known
 
@@ -131,6 +122,12 @@ class Region(Facts):
 
     def solved(self, expr: Expr) -> Expr:
         return replaced(expr, self.values) if self.values else expr
+
+    def factorised(self, expr: Expr) -> tuple[Expr, list[tuple[Term, Exponent]]]:
+        if (key := ("factors", expr)) not in self.memory:
+            self.memory[key] = super().factorised(expr)
+        constant, factors = self.memory[key]
+        return constant, list(factors)
 
     def given(self, expr: Expr, signs: Signs) -> Region:
         """The part of the region in which the term has one of these signs."""
@@ -179,9 +176,9 @@ class Region(Facts):
 
     def as_bound(self, expr: Expr) -> Bound | None:
         """That the term is positive, as a bound that is attained just where the term is 0."""
-        side, unsettled = self._unsettled_factors(expr)
+        side, unsettled = self.unsettled_factors(expr)
         if side and len(unsettled) == 1 and unsettled[0][1] == 1:
-            return next(self._bounds(unsettled[0][0], frozenset([side])), None)
+            return next(self.bounds_from(unsettled[0][0], frozenset([side])), None)
         return None
 
     def _implies(self, bound: Bound, other: Bound, side: int) -> bool:
@@ -191,7 +188,7 @@ class Region(Facts):
     def _changed(self, **changes: Any) -> Region:
         return replace(self, root=self.root or self, **changes)
 
-    def _unsettled_factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
+    def unsettled_factors(self, expr: Expr) -> tuple[int, list[tuple[Term, Exponent]]]:
         side, factors = self.factors(expr)
         unsettled = []
         for atom, exponent in factors:
@@ -203,7 +200,7 @@ class Region(Facts):
         return side, unsettled
 
     def _restricted(self, expr: Expr, signs: Signs) -> Region:
-        side, unsettled = self._unsettled_factors(expr)
+        side, unsettled = self.unsettled_factors(expr)
         if not side or not unsettled:
             return self if side in signs else self._changed(is_void=True)
         signs = signs if side > 0 else opposite(signs)
@@ -215,18 +212,18 @@ class Region(Facts):
         signs = frozenset(s for s in ANY if power_signs(frozenset([s]), exponent) & signs)
         if atom.op == "log":
             return self.given(atom.args[0], POSITIVE).given(atom.args[0] - 1, signs)
-        if (gap := self._gap_of_arguments(atom)) is not None:
-            return self.given(gap, signs)
+        if pair := self.rising_pair(atom):
+            return self.given(pair[0].args[0] - pair[1].args[0], signs)
         return self._constrained(atom, signs)
 
-    def _gap_of_arguments(self, atom: Term) -> Expr | None:
-        """a - b, if the atom is f(a) - f(b) for a rising f, and so has the same sign."""
+    def rising_pair(self, atom: Term) -> tuple[Term, Term] | None:
+        """f(a) and f(b), if the atom is their difference for a rising f, and has a - b's sign."""
         terms = sorted(self.algebra.sums.get(atom, {}).items(), key=lambda term: term[1])
         match [(list(powers), coefficient) for powers, coefficient in terms]:
             case [([(Term() as b, 1)], -1), ([(Term() as a, 1)], 1)] if a.op == b.op:
                 # A function with a smaller domain would lose its side conditions.
                 if (f := rising_function(a.op)) and f.defined is TRUE and f.symmetry:
-                    return a.args[0] - b.args[0]
+                    return a, b
         return None
 
     def _constrained(self, term: Term, signs: Signs) -> Region:
@@ -237,7 +234,7 @@ class Region(Facts):
             return self
         signs &= possible if signs == NOT_ZERO or signs & possible == ZERO else ANY
         signs &= self.constraints.get(term, ANY)
-        bounds = [_rounded(bound) for bound in self._bounds(term, signs)]
+        bounds = [_rounded(bound) for bound in self.bounds_from(term, signs)]
         if signs == ZERO and bounds:
             chosen = min(reversed(bounds), key=lambda bound: bound.variable.kind is Kind.INTEGER)
             # In place of a whole number, such a value would say nothing of being whole.
@@ -255,7 +252,7 @@ class Region(Facts):
         values = {other: replaced(old, change) for other, old in self.values.items()} | change
         return rest._changed(values={k: rest.solved(v) for k, v in values.items()} | rest.values)
 
-    def _bounds(self, term: Term, signs: Signs) -> Iterator[Bound]:
+    def bounds_from(self, term: Term, signs: Signs) -> Iterator[Bound]:
         """Solve a constraint for each variable in which it is linear."""
         algebra = self.algebra
         for variable in in_order(term.variables) if signs != NOT_ZERO else ():

@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
-from exactrisk.algebra.signs import Signs, of_ball
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.exact.rationals import simplest
-from exactrisk.inequalities.intervals import WHOLE, End, Interval, interval, point
 from exactrisk.inequalities.region import Region, in_order
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.intervals import WHOLE, Edge, Interval, interval, point
+from exactrisk.kernel.signs import Signs, of_ball
 from exactrisk.terms.term import Expr, Kind, Variable, term_for, variables_of
 
 Sample: TypeAlias = dict[Variable, Fraction]
@@ -77,8 +77,8 @@ def span_of(region: Region, variable: Variable, sample: Sample) -> Interval:
         needed = variables_of(bound.value)
         if bound.variable == variable and needed and needed <= sample.keys():
             low, high = interval(bound.value, fixed)
-            low = WHOLE.low if -1 in bound.signs else End(low.value, bound.is_open)
-            high = WHOLE.high if 1 in bound.signs else End(high.value, bound.is_open)
+            low = WHOLE.low if -1 in bound.signs else Edge(low.value, bound.is_open)
+            high = WHOLE.high if 1 in bound.signs else Edge(high.value, bound.is_open)
             span = span.meet(Interval(low, high))
     return span
 

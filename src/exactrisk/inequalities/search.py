@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -12,7 +12,16 @@ from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.normal_form import closed_signs
 from exactrisk.algebra.polynomials import Atom, Exponent, Monomial, Polynomial, monomial
 from exactrisk.algebra.sign import sign
-from exactrisk.algebra.signs import (
+from exactrisk.algebra.writing import length
+from exactrisk.functions.catalogue import rising_function
+from exactrisk.inequalities.elimination import Elimination, cuts_at_zeros
+from exactrisk.inequalities.findings import Finding, Method
+from exactrisk.inequalities.line import Line, relaxed
+from exactrisk.inequalities.periods import one_period, without_waves
+from exactrisk.inequalities.pieces import pieces
+from exactrisk.inequalities.region import Region, in_order
+from exactrisk.inequalities.samples import guides, observed
+from exactrisk.kernel.signs import (
     ANY,
     NEGATIVE,
     NOT_NEGATIVE,
@@ -22,17 +31,9 @@ from exactrisk.algebra.signs import (
     ZERO,
     Signs,
     opposite,
+    power_signs,
     product,
 )
-from exactrisk.algebra.writing import length
-from exactrisk.functions.catalogue import rising_function
-from exactrisk.inequalities.elimination import Elimination, cuts_at_zeros
-from exactrisk.inequalities.findings import Finding, Method
-from exactrisk.inequalities.line import Line, relaxed
-from exactrisk.inequalities.periods import one_period, without_waves
-from exactrisk.inequalities.pieces import pieces
-from exactrisk.inequalities.region import Region, in_order, power_signs
-from exactrisk.inequalities.samples import guides, observed
 from exactrisk.terms.term import Expr, Kind, Term, node, replaced, subterms, term_for, variables_of
 
 Factors = list[tuple[Term, Exponent]]
@@ -65,13 +66,11 @@ def examine(expr: Expr, region: Region, wanted: Signs, depth: int) -> Finding:
     `depth` limits how many derivatives may be stacked in several variables.
     """
     if region.is_void:
-        return Finding(expr, frozenset(), region.conditions, Method.EMPTY)
+        return Finding(expr, frozenset(), region, Method.EMPTY)
     expr = region.solved(expr)
     memory, tried = region.memory, ("depth", expr, wanted)
     if ("finding", expr) not in memory:
-        memory["finding", expr] = Finding(
-            expr, region.reading(expr), region.conditions, Method.READING
-        )
+        memory["finding", expr] = Finding(expr, region.reading(expr), region, Method.READING)
     best: Finding = memory["finding", expr]
     if best.signs <= wanted or memory.get(tried, -1) >= depth:
         return best
@@ -94,20 +93,21 @@ def contradiction(region: Region, depth: int) -> Finding | None:
         others = region.rebuilt(c for c in region.constraints.items() if c[0] is not term)
         finding = examine(term, others, ANY - signs, depth)
         if not finding.signs & signs:
-            return Finding(term, frozenset(), region.conditions, Method.EMPTY, [finding])
+            return Finding(term, frozenset(), region, Method.EMPTY, [finding])
     return None
 
 
 def _both(known: Finding, new: Finding) -> Finding:
     if known.signs <= new.signs or new.signs <= known.signs:
         return known if known.signs <= new.signs else new
-    return Finding(new.expr, known.signs & new.signs, new.where, Method.CASES, [known, new])
+    return Finding(new.expr, known.signs & new.signs, new.region, Method.BOTH, [known, new])
 
 
 def _findings(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
     def found(signs: Signs, method: Method, *supports: Finding) -> Finding:
-        return Finding(expr, signs, region.conditions, method, supports)
+        return Finding(whole, signs, region, method, supports)
 
+    whole = expr
     if any(term.op in ("integral", "among") for term in subterms(expr)):
         return
     side, factors = region.factors(expr)
@@ -126,27 +126,26 @@ def _findings(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator
     ):
         if other is not None:
             inner = examine(whole, other, wanted, depth)
-            yield found(inner.signs, method, inner)
+            yield found(inner.signs, method, inner).scaled(expr)
     if (parts := pieces(whole, region)) is not None:
-        yield from _by_cases(expr, region, parts, wanted, depth)
+        yield from (f.scaled(expr) for f in _by_cases(whole, region, parts, wanted, depth))
         return
     variables = in_order(variables_of(whole))
     if not variables:
         with attempt():
-            yield found(frozenset([sign(whole)]), Method.VALUE)
+            yield found(frozenset([sign(whole)]), Method.VALUE).scaled(expr)
         return
     if len(variables) == 1:
         with attempt():
-            yield replace(
-                Line(whole, variables[0], region.along(variables[0])).finding(), expr=expr
-            )
+            line = Line(whole, variables[0], region.along(variables[0]))
+            yield replace(line.finding(), region=region).scaled(expr)
             if region.variables <= set(variables):
                 return
     if len(factors) > 1 or factors[0][1] != 1 or factors[0][0].op != "add":
         yield from _by_factors(expr, region, side, factors, wanted, depth)
     elif depth:
         for finding in _of_sum(whole, region, wanted, depth):
-            yield replace(finding, expr=expr)
+            yield finding.scaled(expr)
 
 
 def _product(
@@ -154,7 +153,7 @@ def _product(
 ) -> Finding:
     signs = (power_signs(s.signs, e) for s, (_, e) in zip(supports, factors, strict=True))
     total = reduce(product, signs, frozenset([side]))
-    return Finding(expr, total, region.conditions, Method.FACTORS, supports)
+    return Finding(expr, total, region, Method.FACTORS, supports)
 
 
 def _by_cases(
@@ -166,15 +165,16 @@ def _by_cases(
         if not supports[-1].signs <= wanted:
             return
     signs = frozenset[int]().union(*(support.signs for support in supports))
-    yield Finding(expr, signs, region.conditions, Method.CASES, supports)
+    yield Finding(expr, signs, region, Method.CASES, supports)
 
 
 def _by_cut(
-    expr: Expr, region: Region, cut: Expr, sides: Iterable[Signs], wanted: Signs, depth: int
+    expr: Expr, region: Region, cut: Expr, sides: Sequence[Signs], wanted: Signs, depth: int
 ) -> Iterator[Finding]:
     parts = [region.given(cut, signs) for signs in sides]
     if all(part is not region for part in parts):
-        yield from _by_cases(expr, region, [(part, expr) for part in parts], wanted, depth)
+        for finding in _by_cases(expr, region, [(part, expr) for part in parts], wanted, depth):
+            yield replace(finding, note=(cut, sides))
 
 
 def _by_factors(
@@ -200,14 +200,18 @@ def _by_factors(
     yield _product(expr, region, side, factors, supports)
 
 
-def _of_atom(atom: Term, region: Region, wanted: Signs, depth: int) -> Finding:
-    """A rising function has the sign of its argument's distance from its zero."""
+def zero_of(atom: Term) -> Expr | None:
+    """The argument at which a rising function is 0, so that it has the sign of the distance."""
     rising = rising_function(atom.op)
-    points = [left.args[0] for left, right, *_ in rising.identities if right == 0] if rising else []
-    if not points:
+    identities = rising.identities if rising else ()
+    return next((left.args[0] for left, right, *_ in identities if right == 0), None)
+
+
+def _of_atom(atom: Term, region: Region, wanted: Signs, depth: int) -> Finding:
+    if (zero := zero_of(atom)) is None:
         return examine(atom, region, wanted, depth)
-    inner = examine(atom.args[0] - points[0], region, wanted, depth)
-    return Finding(atom, inner.signs, region.conditions, Method.READING, [inner])
+    inner = examine(atom.args[0] - zero, region, wanted, depth)
+    return Finding(atom, inner.signs, region, Method.READING, [inner])
 
 
 def _of_sum(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
@@ -220,7 +224,7 @@ def _of_sum(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[F
         yield from _positive_sum(expr, region, wanted, depth)
     elif wanted:
         for finding in _positive_sum(-expr, region, opposite(wanted), depth):
-            yield Finding(expr, opposite(finding.signs), finding.where, Method.READING, [finding])
+            yield Finding(expr, opposite(finding.signs), finding.region, Method.READING, [finding])
 
 
 def _for_integers(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iterator[Finding]:
@@ -232,7 +236,8 @@ def _for_integers(expr: Expr, region: Region, wanted: Signs, depth: int) -> Iter
     ]
     stated += region.constraints.items()
     wider = region.rebuilt((replaced(term, renaming), signs) for term, signs in stated)
-    yield examine(replaced(expr, renaming), wider, wanted, depth)
+    inner = examine(replaced(expr, renaming), wider, wanted, depth)
+    yield Finding(expr, inner.signs, region, Method.REALS, [inner], renaming)
     for bound in (b for x in whole for b in region.bounds_on(x, -1) if depth > 1):
         cut = term_for(bound.variable) - bound.value
         yield from _by_cut(expr, region, cut, (ZERO, POSITIVE), wanted, depth - 1)
@@ -294,4 +299,4 @@ def _by_comparing_parts(expr: Expr, region: Region, wanted: Signs, depth: int) -
                         a**2 - b**2 if method is Method.SQUARE else node("log", a) - node("log", -b)
                     )
                     inner = examine(gap, region, wanted, depth)
-                    yield Finding(expr, inner.signs, region.conditions, method, [inner])
+                    yield Finding(expr, inner.signs, region, method, [inner], (a, b))

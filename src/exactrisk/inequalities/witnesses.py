@@ -12,8 +12,6 @@ from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.normal_form import normal_form
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import truth_of
-from exactrisk.algebra.signs import ZERO
-from exactrisk.calculus.differentiation import derivative
 from exactrisk.calculus.solving import proposed_zeros
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.evidence import Evidence
@@ -23,6 +21,8 @@ from exactrisk.inequalities.line import Line
 from exactrisk.inequalities.periods import windows
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import Sample, candidates, may_lie_in
+from exactrisk.kernel.differentiation import derivative
+from exactrisk.kernel.signs import ZERO
 from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for
 
 Witness: TypeAlias = dict[Variable, Expr]

@@ -98,7 +98,7 @@ class ExponentialForm(Generic[L]):
 
     def mean_of(self, index: int) -> Expr:
         """The mean of a statistic, which is a partial derivative of A."""
-        from exactrisk.calculus.differentiation import derivative
+        from exactrisk.kernel.differentiation import derivative
 
         names = NATURAL[: len(self.natural)]
         slope = derivative(self.log_partition(*names), names[index].data)
@@ -109,8 +109,8 @@ class ExponentialForm(Generic[L]):
 
         Each derivative of exp(A) in the first natural parameter brings down a factor x.
         """
-        from exactrisk.calculus.differentiation import derivative
         from exactrisk.calculus.polynomials import as_polynomial
+        from exactrisk.kernel.differentiation import derivative
         from exactrisk.laws.line import AXIS
 
         polynomial = as_polynomial(function, AXIS) if self.statistics[0] is X else None

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from exactrisk.algebra import operations
@@ -15,11 +15,11 @@ from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.normal_form import closed_signs
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import sign, truth_of
-from exactrisk.algebra.signs import ANY, Signs, verdict
 from exactrisk.exact.budget import setting
 from exactrisk.exact.errors import OutOfTime, Undecided, Undefined
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
+from exactrisk.kernel.signs import ANY, Signs, verdict
 from exactrisk.terms.domains import SideCondition
 from exactrisk.terms.term import (
     Expr,
@@ -53,6 +53,7 @@ class Path:
 
 _facts: ContextVar[tuple[Term, ...]] = ContextVar("facts", default=())
 _collected: ContextVar[list[SideCondition] | None] = ContextVar("collected", default=None)
+_collects_constants: ContextVar[bool] = ContextVar("collects_constants", default=False)
 current_path: ContextVar[Path | None] = ContextVar("current_path", default=None)
 
 
@@ -77,10 +78,13 @@ def facts_in_force(*terms: Term) -> tuple[Term, ...]:
 
 
 @contextmanager
-def collecting_side_conditions() -> Iterator[list[SideCondition]]:
-    """In this block `require` only records, and terms with variables are never rewritten."""
+def collecting_side_conditions(*, of_all_constants: bool = False) -> Iterator[list[SideCondition]]:
+    """In this block `require` only records, and terms with variables are never rewritten.
+
+    It records those on square roots of constants too, or if asked on all constants.
+    """
     collected: list[SideCondition] = []
-    with setting(_collected, collected):
+    with setting(_collected, collected), setting(_collects_constants, of_all_constants):
         yield collected
 
 
@@ -103,9 +107,10 @@ def is_true(condition: Term) -> bool:
     if path and condition in path.outcomes:
         return path.outcomes[condition]
     can_fork = path is not None and not _is_pointwise(condition)
-    if (always := _decided(condition, briefly=can_fork)).holds:
+    decided = partial(_decided, briefly=True) if can_fork else _confirmed
+    if (always := decided(condition)).holds:
         return True
-    if (never := _decided(negation(condition), briefly=can_fork)).holds:
+    if (never := decided(negation(condition))).holds:
         return False
     if path and can_fork:
         return path.outcomes.setdefault(condition, True)
@@ -121,7 +126,7 @@ def require(condition: Term, failure: str) -> None:
     A condition on the sample point is left to whoever puts in a point.
     """
     collected = _collected.get()
-    if not condition.variables and collected is not None and _is_of_square_roots(condition):
+    if not condition.variables and collected is not None and _is_collected(condition):
         with Evidence(private=True):  # the collector proves it again, on its own basis
             holds = is_true(condition)
         if not holds:
@@ -187,9 +192,21 @@ def _decided(condition: Term, briefly: bool = False) -> Truth:
     return decide(condition, facts_in_force(condition), briefly=briefly)
 
 
-def _is_of_square_roots(condition: Term) -> bool:
-    """Whether it compares numbers that are built by arithmetic and at least one square root."""
+def _confirmed(condition: Term) -> Truth:
+    from exactrisk.inequalities.replay.statements import confirmed
+
+    return (
+        _decided(condition)
+        if _is_pointwise(condition)
+        else confirmed(condition, facts_in_force(condition))
+    )
+
+
+def _is_collected(condition: Term) -> bool:
+    """Whether the collector will prove this condition on constants for itself."""
     ops = {term.op for term in subterms(condition) if term is not condition}
+    if _collects_constants.get():
+        return bool(ops)
     return "sqrt" in ops and ops <= {"sqrt", "add", "sub", "mul", "div", "neg"}
 
 

@@ -7,11 +7,11 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from exactrisk.algebra.signs import RELATION_OF
-from exactrisk.calculus.differentiation import derivative, provisos
 from exactrisk.calculus.limits import Approach, Extended
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
+from exactrisk.kernel.differentiation import derivative, provisos
+from exactrisk.kernel.signs import RELATION_OF
 from exactrisk.numbers.assumptions import (
     IN_FORCE,
     is_collecting,

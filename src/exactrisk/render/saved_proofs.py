@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
+from exactrisk.claims.certificates import coq_source, is_exported
 from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.limits import FILE_BYTES
@@ -67,12 +68,16 @@ class ProofFolders:
         }
         others = [path for path in self._entries() if path not in outdated]
         taken = {path.stem.casefold() for path in others if self._is_asked_for(path)}
+        left_out: dict[str, list[int]] = {}
         for claim, proof in proved:
             stem = _stem(claim.file, claim.label or claim.line)
             names = (stem if number == 1 else f"{stem}__{number}" for number in count(1))
             taken.add(name := next(name for name in names if name not in taken))
             for ending, folder in self._folders.items():
                 path = folder / f"{name}{ending}"
+                if ending == ".v" and not is_exported(proof):
+                    left_out.setdefault(claim.file, []).append(claim.line)
+                    continue
                 try:
                     write_file(path, _stamped(path, claim.file, proof))
                 except Undecided as open_question:
@@ -81,6 +86,9 @@ class ProofFolders:
                     outdated.discard(self._listed(path))
         for path in sorted(outdated):
             remove_file(path)
+        for file, lines in left_out.items():
+            where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+            yield f"{file}, {where}: proofs over ranges are not exported to Coq"
         yield from self._doubts(set(others) - {saved.path for saved in own})
 
     def _entries(self) -> list[Path]:
@@ -142,8 +150,6 @@ def _stamped(path: Path, claims_file: str, proof: str) -> str:
     if path.suffix == ".json":
         text = proof.replace("{", f'{{\n  "origin": "{stamp}",', 1)
     else:
-        from exactrisk.claims.certificates import coq_source
-
         text = f"(* {stamp} *)\n{coq_source(proof)}"
     return text.replace(f"checksum {_BLANK}", f"checksum {_digest(path.name + text)}", 1)
 

@@ -259,6 +259,17 @@ class Program:
         lines = (line for item in self.items if isinstance(item, Theorem) for line in item.lines)
         return self.lets | {line.name.slot: line for line in lines if isinstance(line, Let)}
 
+    def lets_behind(self, nodes: Sequence[Node]) -> list[Let]:
+        """The definitions that some expressions use, directly or not, in the file's order."""
+        found: dict[int, Let] = {}
+        waiting = list(nodes)
+        while waiting:
+            for name in names_in(waiting.pop()):
+                if name.slot not in found and (let := self.all_lets.get(name.slot)):
+                    found[name.slot] = let
+                    waiting.append(let)
+        return sorted(found.values(), key=lambda let: let.start)
+
 
 def children(node: Node) -> Sequence[Node]:
     """The expressions directly inside an expression or a line, without the names that it binds."""

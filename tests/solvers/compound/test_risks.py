@@ -7,8 +7,8 @@ from math import inf
 import pytest
 
 import exactrisk as er
-from exactrisk.algebra.balls import ball
 from exactrisk.exact.balls import precision
+from exactrisk.kernel.balls import ball
 
 R = er.problem(er.Normal(1, 1), er.Normal(-1, 1))
 B = er.problem(er.Bernoulli(0.8), er.Bernoulli(0.3))

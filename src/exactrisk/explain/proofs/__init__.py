@@ -9,8 +9,7 @@
 | merging      | Cells, merged back into sets                                      |
 | ledger       | The check of each expression that is shown                        |
 | names        | The user's names for sets and reals                               |
-| analytic     | The argument for a `for all`                                      |
-| sign_tables  | Its steps in one variable: derivatives, zeros and signs           |
+| analytic     | The proof of a `for all`, from its certificate                    |
 | examples     | A counterexample, with both sides of each comparison              |
 """
 
@@ -27,7 +26,7 @@ from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import certificate_blocks
 from exactrisk.explain.proofs.examples import point_blocks, theorem_example
 from exactrisk.explain.proofs.names import Names
-from exactrisk.inequalities.decision import Argument
+from exactrisk.inequalities.replay.statements import RangeArgument
 from exactrisk.syntax import tree
 
 
@@ -43,7 +42,7 @@ def written_out(program: tree.Program, task: Task, truth: Truth) -> list[Block]:
             return theorem_example(Question(program, theorem, line), witness)
     if truth.holds is False and isinstance(witness, dict) and not task.inputs:
         return point_blocks(program, line, witness)
-    if truth.holds and isinstance(truth.witness, Argument):
+    if truth.holds and isinstance(truth.witness, RangeArgument):
         return _as_proof(analytic_blocks(truth.witness))
     return []
 

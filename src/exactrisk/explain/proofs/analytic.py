@@ -1,215 +1,225 @@
-"""The argument for a `for all`: the findings of the prover, as numbered steps.
+"""The proof of a `for all`, written from its certificate as numbered steps.
 
-Each sign that is shown is that of a finding.
+Each step is a judgement of the checker, with its own hypotheses. Those that only read off a sign,
+rewrite a term or settle a limit are left to the reader.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
-from exactrisk.algebra.signs import ANY, ZERO
+from exactrisk.algebra.writing import length
 from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, Styled, joined
-from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import SUMMARISED, certificate_blocks
 from exactrisk.explain.proofs.names import Names
-from exactrisk.explain.proofs.sign_tables import by_zeros, factorised, is_long
-from exactrisk.inequalities.decision import Argument, restated
-from exactrisk.inequalities.findings import Finding, Method
-from exactrisk.inequalities.line import SignTable
-from exactrisk.kernel.check import Proof
+from exactrisk.explain.templates import compared
+from exactrisk.inequalities.replay.statements import RangeArgument
+from exactrisk.kernel.ranges.judgements import (
+    HOLDS,
+    Judgement,
+    SignFact,
+    Tendency,
+    in_order_of_use,
+)
+from exactrisk.kernel.signs import ALLOWED, RELATION_OF
 from exactrisk.numbers.assumptions import simplified
-from exactrisk.terms.term import MIRRORED, Term, node, term_for
+from exactrisk.terms.building import ZERO
+from exactrisk.terms.term import MIRRORED, Expr, Term, negation, node, replaced, variables_of
 from exactrisk.terms.text import term_text
 
 MOST_STEPS = 14
+LONGEST_FORMULA = 420
+PLAIN_LENGTH = 5  # of a term whose rewriting needs no step of its own
 
-_SAME_SIGN = {
-    Method.SQUARE: "It is a difference of two terms that are not negative, so square both",
-    Method.LOGARITHM: "It is a difference of two positive terms, so take their logarithms",
-}
-
-
-def analytic_blocks(argument: Argument) -> list[Block]:
-    goals = list(dict.fromkeys(argument.findings))
-    steps = [step for step in argument.steps if step in goals or _needs_a_number(step)]
-    shown = [expr for step in steps for expr in (step.expr, *step.where)]
-    if len(steps) > MOST_STEPS or any(map(is_long, shown)):
-        methods = listed(list(dict.fromkeys(step.method for step in reversed(steps))))
-        extent = f"It has {counted(len(steps), 'step')}, by {methods}."
-        return [Paragraph([f"{SUMMARISED} {extent}"])]
-    return list(_Steps(steps, goals).blocks()) if steps else []
+_BY_THE_REST = "by the signs of its other factors and the values at any points that are left"
+_POINTWISE = ("read", "cases", "instance", "equal", "compare")
+_TELLING = ("monotone", "concave", "descartes", "boxes", "polynomial")
 
 
-def _needs_a_number(step: Finding) -> bool:
-    is_plain = step.method in (Method.READING, Method.VALUE) and not step.supports
-    return not is_plain and step.signs != ANY
+def analytic_blocks(argument: RangeArgument) -> list[Block]:
+    if (goals := argument.goals()) is None:
+        return [Paragraph([f"It is proved {argument}, with no certificate to write out."])]
+    outline = _Outline(goals)
+    steps = list(outline.steps)
+    shown = [e for step in steps for e in (step.fact.expr, *_formulas(step), *_where(step))]
+    if len(steps) > MOST_STEPS or any(len(term_text(e, 999)) > LONGEST_FORMULA for e in shown):
+        count = counted(len(list(in_order_of_use(goals))), "step")
+        return [Paragraph([f"{SUMMARISED} It is {argument}, and its certificate has {count}."])]
+    return list(outline.blocks())
 
 
-class _Steps:
-    def __init__(self, steps: Sequence[Finding], goals: Sequence[Finding]) -> None:
-        self._steps, self._goals = steps, goals
-        self._labels = {step: f"({number})" for number, step in enumerate(steps, 1)}
+class _Outline:
+    """The judgements that a reader needs, each with the earlier ones that it rests on."""
+
+    def __init__(self, goals: Sequence[Judgement]) -> None:
+        self.steps: dict[Judgement, str] = {}
+        self._found: dict[tuple[Judgement, bool], list[Judgement]] = {}
+        self._last = self._behind(goals, is_main=True)
+
+    def _behind(self, judgements: Iterable[Judgement], is_main: bool = False) -> list[Judgement]:
+        """The nearest steps at or below these. Identities are steps only on the main line."""
+        return list(dict.fromkeys(s for each in judgements for s in self._nearest(each, is_main)))
+
+    def _nearest(self, judgement: Judgement, is_main: bool) -> list[Judgement]:
+        if (key := (judgement, is_main)) not in self._found:
+            found = self._below(judgement, is_main and judgement.rule in _POINTWISE)
+            if _is_step(judgement, is_main, is_last=not found):
+                same = (
+                    s
+                    for s in self.steps
+                    if (s.claim, s.given) == (judgement.claim, judgement.given)
+                )
+                found = [next(same, judgement)]
+                self.steps.setdefault(found[0], f"({len(self.steps) + 1})")
+            self._found[key] = found
+        return self._found[key]
+
+    def _below(self, judgement: Judgement, is_main: bool) -> list[Judgement]:
+        steps = (
+            self._nearest(p, is_main and _carries_sign(p, judgement)) for p in judgement.premises
+        )
+        return list(dict.fromkeys(step for each in steps for step in each))
+
+    def _cited(self, steps: Sequence[Judgement], opening: str = ", by") -> str:
+        return f"{opening} {listed([self.steps[each] for each in steps])}" if steps else ""
 
     def blocks(self) -> Iterator[Block]:
-        is_numbered = len(self._steps) > 1
-        bounds = {
-            step: [restated(condition, ()) for condition in step.where] for step in self._steps
-        }
-        shared = [b for b in bounds[self._steps[-1]] if all(b in each for each in bounds.values())]
-        if is_numbered and shared:
-            yield Paragraph(["Throughout, ", *_range(shared), "."])
-        for step, own in bounds.items():
-            lead: list[Inline] = [Styled(self._labels[step], "strong"), " "] if is_numbered else []
-            where = _range([bound for bound in own if not (is_numbered and bound in shared)])
-            if not step.signs:
-                yield from led(
-                    [*lead, "No point has ", *(where or ["these bounds"]), "."],
-                    list(self._reason(step)),
-                )
-                continue
-            opening: list[Inline] = ["For ", *where, ", "] if where else []
-            match step.expr:
-                case Term(op="sub", args=(x, y)) if term_text(x) == term_text(y):
-                    yield Paragraph(
-                        [*lead, *opening, f"{'both' if where else 'Both'} sides work out as"]
+        is_numbered = len(self.steps) > 1
+        for step, label in self.steps.items():
+            lead: list[Inline] = [Styled(label, "strong"), " "] if is_numbered else []
+            where = _range(_where(step))
+            yield Paragraph([*lead, *(["For ", *where, ", we have"] if where else ["We have"])])
+            yield from self._argued(step)
+        if not self.steps:
+            yield Paragraph(["This is read off from the signs and bounds of its parts."])
+        elif is_numbered or self._last[0].rule != "equal":
+            source = self._cited(self._last, "from") if is_numbered else "from this"
+            yield Paragraph([f"The statement follows {source}, {_BY_THE_REST}."])
+
+    def _argued(self, step: Judgement) -> Iterator[Block]:
+        cited = self._cited(self._below(step, step.rule in _POINTWISE))
+        if step.rule == "equal" and step.args[1] != 0:
+            expr, other, _ = step.args
+            yield Display(Math(compared(expr, "=", other, RELATION_OF[step.fact.signs], ZERO)))
+            return
+        yield Display(Math(_condition(step.fact)))
+        match step.rule:
+            case "equal":
+                yield Paragraph(["This is an identity."])
+            case "monotone" | "concave":
+                yield from self._moving(step)
+            case "compare":
+                outer = node("sub", *step.args[1:])
+                inner = node("sub", *(each.args[0] for each in step.args[1:]))
+                other = Math(inner if step.fact.expr is outer else outer)
+                yield Paragraph(["By monotonicity, the sign of ", other, f" settles it{cited}."])
+            case "descartes":
+                yield Paragraph([f"This polynomial has no zero there, by Descartes' rule{cited}."])
+            case "boxes":
+                count = counted(step.args[3].count("0"), "box", "boxes")
+                extent = f" on {count} that cover the range" if "1" in step.args[3] else ""
+                yield Paragraph([f"Ball arithmetic shows this{extent}{cited}."])
+            case _:
+                yield from certificate_blocks(step.args[0], Names(), {})
+
+    def _moving(self, step: Judgement) -> Iterator[Block]:
+        function, track, *_ = step.args
+        rate, [shown] = _rate(step), _formulas(step)
+        is_concave = step.rule == "concave"
+        order = "second derivative" if is_concave else "derivative"
+        yield Paragraph([f"Indeed, its {order} in ", Math(track.x), " is"])
+        yield Display(Math(_condition(SignFact(shown, rate.fact.signs)) if rate else shown))
+        reason = self._cited(self._behind([rate] if rate else []), "by")
+        parts: list[Inline] = [f"{reason}, and " if reason else "and "]
+        ends: list[list[Inline]] = []
+        for side in (1, -1) if is_concave else (step.args[2],):
+            passage = track.passage(side)
+            end = Math(str(passage.end) if isinstance(passage.end, float) else passage.end)
+            if track.is_closed(side):
+                value = simplified(replaced(function, {track.x: passage.end}))
+                ends.append(["at ", Math(node("=", track.x, passage.end)), " it is ", Math(value)])
+            for claim in (p.claim for p in step.premises):
+                if isinstance(claim, Tendency) and claim.passage == passage:
+                    limit = Math(
+                        str(claim.value) if isinstance(claim.value, float) else claim.value
                     )
-                    yield Display(Math(x))
-                case _:
-                    yield Paragraph([*lead, *opening, f"{'we' if where else 'We'} show that"])
-                    yield Display(Math(step.conclusion))
-                    yield from self._reason(step)
-        if is_numbered:
-            labels = listed([self._labels[goal] for goal in self._goals])
-            yield Paragraph([f"The statement follows from {labels}."])
+                    ends.append(["it tends to ", limit, " as ", Math(track.x), " tends to ", end])
+        others = self._cited(self._behind(p for p in step.premises if p is not rate), "; see")
+        closing = " A concave function is least at an end." if is_concave else ""
+        yield Paragraph([*parts, *joined(ends), f"{others}.{closing}"])
 
-    def _cited(self, step: Finding) -> list[Inline]:
-        if step in self._labels:
-            return [self._labels[step]]
-        return [Math(step.conclusion)]
 
-    def _case(self, case: Finding, whole: Finding) -> list[Inline]:
-        """One that has no step of its own must say where it holds."""
-        known = {str(condition) for condition in whole.where}
-        own = [restated(each, ()) for each in case.where if str(each) not in known]
-        if case in self._labels or not own:
-            return self._cited(case)
-        return [*self._cited(case), " (for ", *_range(own), ")"]
+def _carries_sign(premise: Judgement, conclusion: Judgement) -> bool:
+    """Whether a premise is more than a rewrite, or a term that is only said to be defined."""
+    equations = conclusion.args[2] if conclusion.rule == "equal" else ()
+    is_test = conclusion.rule == "cases" and premise is conclusion.args[1]
+    return not is_test and premise.fact.signs in RELATION_OF and premise.fact.expr not in equations
 
-    def _reason(self, step: Finding) -> Iterator[Block]:
-        if isinstance(step.note, Proof):
-            yield from certificate_blocks(step.note, Names(), {})
-        elif isinstance(step.note, SignTable):
-            yield from by_zeros(step, step.note)
-        else:
-            yield Paragraph(self._sentence(step))
 
-    def _sentence(self, step: Finding) -> list[Inline]:
-        supports = joined(
-            [self._cited(support) for support in step.supports if support.signs != ANY]
-        )
-        match step.method:
-            case Method.IDENTITY:
-                return [
-                    "The left side simplifies to ",
-                    Math(Fraction(0)) if 0 in step.signs else "a constant of this sign",
-                    ".",
-                ]
-            case Method.FACTORS if step.supports:
-                return self._factorised(step)
-            case Method.FACTORS | Method.VALUE:
-                return ["It simplifies to a constant, whose sign is computed."]
-            case Method.CASES:
-                return [
-                    "This follows by cases, from ",
-                    *joined([self._case(each, step) for each in step.supports]),
-                    ".",
-                ]
-            case Method.MONOTONE | Method.CONCAVE:
-                return self._moving(step)
-            case Method.SQUARE | Method.LOGARITHM:
-                return [f"{_SAME_SIGN[step.method]}, and use ", *supports, "."]
-            case Method.PERIOD:
-                return ["It is periodic, so one period is enough, and there use ", *supports, "."]
-            case Method.BISECTION:
-                boxes = counted(step.note if isinstance(step.note, int) else 1, "box", "boxes")
-                return [f"Ball arithmetic shows this on {boxes} that cover the range."]
-            case Method.EMPTY if not supports:
-                return ["These conditions contradict each other."]
-        return (
-            ["This follows from ", *supports, "."]
-            if supports
-            else ["This is read off from the signs and bounds of its parts."]
-        )
+def _is_step(judgement: Judgement, is_main: bool, is_last: bool) -> bool:
+    if not isinstance(judgement.claim, SignFact) or judgement.claim.signs not in RELATION_OF:
+        return False
+    if judgement.rule == "equal":
+        expr, other, equations = judgement.args
+        is_value = any(each.args[0].op == "variable" for each in equations)
+        is_telling = length(expr) > PLAIN_LENGTH and term_text(expr) != term_text(other)
+        return is_main and is_last and is_telling and not is_value
+    return judgement.rule in _TELLING or (is_main and judgement.rule == "compare")
 
-    def _factorised(self, step: Finding) -> list[Inline]:
-        """A factor of either sign can only stand in an even power, or beside a factor 0."""
-        signed = [self._cited(each) for each in step.supports if each.signs != ANY]
-        free = [Math(each.expr) for each in step.supports if each.signs == ANY]
-        if any(each.signs == ZERO for each in step.supports):
-            free = []
-        parts: list[list[Inline]] = [
-            ["the signs of the factors are given by ", *joined(signed)]
-        ] * bool(signed)
-        parts += [[*joined(free), " can only stand in an even power"]] * bool(free)
-        return ["Factorise.", *factorised(step, {}), " Here ", *joined(parts), "."]
 
-    def _moving(self, step: Finding) -> list[Inline]:
-        note: Any = step.note
-        x, function = Math(term_for(note[0])), note[1]
-        is_own = (
-            str(function) == str(step.expr) or simplified(node("sub", function, step.expr)) == 0
-        )
-        subject: list[Inline] = (
-            ["The left side"]
-            if is_own
-            else ["Up to a positive factor, the left side is ", Math(function), ". This"]
-        )
-        if step.method is Method.CONCAVE:
-            *ends, bend = map(self._cited, step.supports)
-            at_ends = [", where we have ", *joined(ends)] if ends else []
-            return [
-                *subject,
-                " is concave in ",
-                x,
-                ", as its second derivative has ",
-                *bend,
-                ". So it is least at an end of the range of ",
-                x,
-                *at_ends,
-                ".",
-            ]
-        slope, start = step.supports
-        way, end = ("falls", "upper") if -1 in slope.signs else ("rises", "lower")
-        return [
-            *subject,
-            f" {way} with ",
-            x,
-            ", by the sign of its derivative: ",
-            *self._cited(slope),
-            f". At the {end} end of the range of ",
-            x,
-            ", its value or limit is ",
-            *(
-                [Math(start.expr)]
-                if isinstance(start.expr, Fraction)
-                else ["given by ", *self._cited(start)]
-            ),
-            ".",
-        ]
+def _rate(step: Judgement) -> Judgement | None:
+    slope = step.args[3] if step.rule == "monotone" else step.args[2][-1]
+    return next((p for p in step.premises if p.claim.expr == slope), None)
+
+
+def _formulas(step: Judgement) -> list[Expr]:
+    """What is displayed beside the step's claim."""
+    if step.rule not in ("monotone", "concave"):
+        return [step.args[1]] if step.rule == "equal" else []
+    if (rate := _rate(step)) and rate.rule == "equal":
+        return [rate.args[1]]
+    return [simplified(step.args[3] if step.rule == "monotone" else step.args[2][-1])]
+
+
+def _condition(fact: SignFact) -> Term:
+    expr, signs = fact
+    if isinstance(expr, Term) and expr.op in ("and", "or", "not", *ALLOWED):
+        return expr if signs == HOLDS else negation(expr)
+    if isinstance(expr, Term) and expr.op == "sub":
+        return Term(RELATION_OF[signs], expr.args)
+    return node(RELATION_OF[signs], expr, 0)
+
+
+def _where(step: Judgement) -> list[Term]:
+    """The hypotheses as comparisons, each with its variable on the left if it has a bare one."""
+
+    def links(condition: Term) -> Iterator[Term]:
+        match condition:
+            case Term(op="and", args=parts):
+                yield from (
+                    link for part in parts if isinstance(part, Term) for link in links(part)
+                )
+            case Term(op=op, args=(left, Term(op="variable") as right)) if (
+                op in MIRRORED and not variables_of(left)
+            ):
+                yield node(MIRRORED[op], right, left)
+            case _:
+                yield condition
+
+    facts = (fact for fact in step.given if fact.signs in RELATION_OF)
+    return sorted({str(c): c for fact in facts for c in links(_condition(fact))}.values(), key=str)
 
 
 def _range(bounds: Sequence[Term]) -> list[Inline]:
     """A lower and an upper bound on one variable make a chain."""
-    texts: dict[Term, str] = {}
+    chains: dict[Term, Term] = {}
     for bound in sorted(bounds, key=lambda bound: ">" not in bound.op):
-        lower = [
-            b for b in texts if ">" in b.op and b.args[0] is bound.args[0] and texts[b] == str(b)
-        ]
-        if lower and "<" in bound.op:
-            texts[lower[0]] = f"{term_text(lower[0].args[1])} {MIRRORED[lower[0].op]} {bound}"
+        free = (b for b in chains if ">" in b.op and b.args[0] is bound.args[0] and chains[b] is b)
+        if "<" in bound.op and (lower := next(free, None)):
+            chains[lower] = compared(
+                lower.args[1], MIRRORED[lower.op], bound.args[0], bound.op, bound.args[1]
+            )
         else:
-            texts[bound] = str(bound)
-    return joined([Math(text) for text in texts.values()])
+            chains[bound] = bound
+    return joined([Math(chain) for chain in chains.values()])

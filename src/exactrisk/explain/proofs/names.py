@@ -66,7 +66,7 @@ class Names:
             }
             for known in (recorder.sets, recorder.reals)
         )
-        nodes = [question.theorem, *question.lets_behind(question.theorem.lines)]
+        nodes = [question.theorem, *question.program.lets_behind(question.theorem.lines)]
         self._taken = {w for n in nodes for w in _WORD.findall(question.program.source.text_of(n))}
 
     def math(self, expr: Expr, unfolded: bool = False) -> Math:

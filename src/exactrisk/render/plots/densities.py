@@ -11,11 +11,11 @@ from typing import Any
 from flint import arb
 from matplotlib.axes import Axes
 
-from exactrisk.algebra.balls import ball
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.exact.balls import precision
 from exactrisk.exact.errors import InputError, if_decided
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.family import Family
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.outcomes import OBSERVATION

@@ -13,11 +13,11 @@ from functools import cache
 
 from flint import arb, ctx
 
-from exactrisk.algebra.balls import ball
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import progress
 from exactrisk.exact.printing import exact_text
 from exactrisk.functions.normal import normal_cdf
+from exactrisk.kernel.balls import ball
 from exactrisk.solvers.compound.integral import Miss, lone_miss
 from exactrisk.solvers.compound.others import CountedOthers, DrawnOthers
 from exactrisk.solvers.compound.quadrature import between

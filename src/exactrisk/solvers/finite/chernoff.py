@@ -13,11 +13,11 @@ from typing import Any, ClassVar, TypeAlias
 
 from flint import arb, arb_series, ctx
 
-from exactrisk.algebra.balls import ball
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import Number, Real, apply, term_of, tidied
 from exactrisk.solvers.finite.arithmetic import share

@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.decisions.problem import Problem
 from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.printing import shortened
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.laws.outcomes import OBSERVATION, Outcome

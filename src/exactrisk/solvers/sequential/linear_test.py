@@ -10,13 +10,13 @@ from typing import Any
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.balls import rational_ball
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.memory import remembered_property
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.law import FiniteLaw, Law, linear_log_ratio
 from exactrisk.numbers.number import End, Number, apply, brief_number, integer, term_of, tidied
 from exactrisk.solvers.problems import aligned

@@ -15,13 +15,13 @@ from itertools import pairwise, repeat
 from operator import mul, sub
 from typing import Any, NamedTuple, TypeAlias
 
-from exactrisk.algebra.balls import ball
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.decisions.sequential import Action, Cut, Zones
 from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.rationals import bit_size
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.outcomes import Outcome
 from exactrisk.numbers.number import Number, from_term, term_of
 from exactrisk.solvers.sequential.walks import Runs, Shift, Walk

@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import arb, arb_poly, ctx, fmpq_mpoly_ctx, fmpz, fmpz_poly
 
-from exactrisk.algebra.balls import ball
 from exactrisk.exact.rationals import from_flint, quotient, to_flint
+from exactrisk.kernel.balls import ball
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import Number, Real, apply, from_term, term_of, tidied
 from exactrisk.terms.building import product_of, raised

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.algebra.signs import NOT_ZERO, POSITIVE, Signs
 from exactrisk.exact.errors import Undecided
 from exactrisk.functions.catalogue import function_of
+from exactrisk.kernel.signs import NOT_ZERO, POSITIVE, Signs
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
 
 _ZERO, _ONE = Fraction(0), Fraction(1)

@@ -11,28 +11,27 @@ from typing import NamedTuple
 
 from flint import arb
 
-from exactrisk.algebra.balls import ball
-from exactrisk.algebra.normal_form import closed_signs
-from exactrisk.algebra.signs import ANY, NEGATIVE, POSITIVE, Signs, of_ball, verdict
 from exactrisk.exact.balls import precision, rational_ball
 from exactrisk.exact.rationals import bit_size
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.functions.elementary import EXP, LOG
+from exactrisk.kernel.balls import ball
+from exactrisk.kernel.signs import ANY, NEGATIVE, POSITIVE, Signs, of_ball, verdict
 from exactrisk.terms.function import Branch, Declaration, X
-from exactrisk.terms.term import Expr, Term, fold
+from exactrisk.terms.term import Expr, Term, fold, variables_of
 
 EXACT_BITS = 4_000
 MOST_STEPS = 20  # of a recurrence
 
 
-class End(NamedTuple):
+class Edge(NamedTuple):
     value: Fraction | float  # a float is infinite
     is_open: bool = True
 
 
 class Interval(NamedTuple):
-    low: End = End(-math.inf)
-    high: End = End(math.inf)
+    low: Edge = Edge(-math.inf)
+    high: Edge = Edge(math.inf)
 
     @property
     def signs(self) -> Signs:
@@ -56,44 +55,51 @@ class Interval(NamedTuple):
         return other if common.is_empty else common
 
 
-def _as_upper(end: End) -> tuple[Fraction | float, bool]:
+def _as_upper(end: Edge) -> tuple[Fraction | float, bool]:
     return end.value, not end.is_open
 
 
-def _hull(*ends: End) -> Interval:
+def _hull(*ends: Edge) -> Interval:
     return Interval(min(ends), max(ends, key=_as_upper))
 
 
 def point(value: Fraction) -> Interval:
-    return Interval(End(value, False), End(value, False))
+    return Interval(Edge(value, False), Edge(value, False))
 
 
 def of_signs(signs: Signs) -> Interval:
-    zero = End(Fraction(0), 0 not in signs)
+    zero = Edge(Fraction(0), 0 not in signs)
     return Interval(WHOLE.low if -1 in signs else zero, WHOLE.high if 1 in signs else zero)
 
 
+def beside(bounds: Interval, signs: Signs) -> Interval:
+    """Where x lies, if x - y has one of these signs and y has these bounds."""
+    low, high = (Edge(edge.value, edge.is_open or 0 not in signs) for edge in bounds)
+    return Interval(WHOLE.low if -1 in signs else low, WHOLE.high if 1 in signs else high)
+
+
 def _between(low: int | float, high: int | float) -> Interval:
-    return Interval(*(End(x if math.isinf(x) else Fraction(x)) for x in (low, high)))
+    return Interval(*(Edge(x if math.isinf(x) else Fraction(x)) for x in (low, high)))
 
 
 WHOLE = Interval()
 _NOT_NEGATIVE = of_signs(ANY - {-1})
-_ZERO = End(Fraction(0), False)
+_ZERO = Edge(Fraction(0), False)
 
 
 def interval(expr: Expr, known: Mapping[Term, Interval]) -> Interval:
     """Bounds on the term where it is defined, given bounds on some terms, such as variables."""
 
     def combine(term: Term, args: list[Interval]) -> Interval:
-        found = _combined(term, args)
+        found = applied(term, args)
         return found.narrowed(known[term]) if term in known else found
 
     with precision(64):
         return fold(expr, point, combine)
 
 
-def _combined(term: Term, args: list[Interval]) -> Interval:
+def applied(term: Term, args: list[Interval]) -> Interval:
+    """Bounds on a term where it is defined, from those on its arguments. Call it in `precision`."""
     match term.op, args:
         case "add", _:
             return reduce(_add, args)
@@ -116,7 +122,7 @@ def _combined(term: Term, args: list[Interval]) -> Interval:
         case "abs", [x]:
             return _absolute(x)
         case "sign", [x]:
-            return _hull(*(End(Fraction(sign), False) for sign in x.signs))
+            return _hull(*(Edge(Fraction(sign), False) for sign in x.signs))
         case "min", _:
             return Interval(min(x.low for x in args), min((x.high for x in args), key=_as_upper))
         case "max", _:
@@ -139,24 +145,24 @@ def _of_ball(enclosure: arb) -> Interval:
 
 
 def _add(x: Interval, y: Interval) -> Interval:
-    def end(a: End, b: End) -> End:
+    def end(a: Edge, b: Edge) -> Edge:
         infinite = [one for one in (a, b) if isinstance(one.value, float)]
-        return infinite[0] if infinite else End(a.value + b.value, a.is_open or b.is_open)
+        return infinite[0] if infinite else Edge(a.value + b.value, a.is_open or b.is_open)
 
     return Interval(end(x.low, y.low), end(x.high, y.high))
 
 
 def _negative(x: Interval) -> Interval:
-    return Interval(End(-x.high.value, x.high.is_open), End(-x.low.value, x.low.is_open))
+    return Interval(Edge(-x.high.value, x.high.is_open), Edge(-x.low.value, x.low.is_open))
 
 
 def _multiply(x: Interval, y: Interval) -> Interval:
-    def end(a: End, b: End) -> End:
+    def end(a: Edge, b: Edge) -> Edge:
         if a.value == 0 or b.value == 0:
-            return End(Fraction(0), _ZERO not in (a, b))
+            return Edge(Fraction(0), _ZERO not in (a, b))
         if isinstance(a.value, float) or isinstance(b.value, float):
-            return End(math.inf if (a.value > 0) == (b.value > 0) else -math.inf)
-        return End(a.value * b.value, a.is_open or b.is_open)
+            return Edge(math.inf if (a.value > 0) == (b.value > 0) else -math.inf)
+        return Edge(a.value * b.value, a.is_open or b.is_open)
 
     found = _hull(*(end(a, b) for a in x for b in y))
     is_short = all(isinstance(v, float) or bit_size(v) < 2 * EXACT_BITS for v, _ in found)
@@ -169,8 +175,8 @@ def _reciprocal(x: Interval) -> Interval:
     if x.signs - {0} != {1}:
         return WHOLE
     low = Fraction(0) if isinstance(x.high.value, float) else 1 / x.high.value
-    high = End(1 / x.low.value, x.low.is_open) if x.low.value else WHOLE.high
-    return Interval(End(low, x.high.is_open), high)
+    high = Edge(1 / x.low.value, x.low.is_open) if x.low.value else WHOLE.high
+    return Interval(Edge(low, x.high.is_open), high)
 
 
 def _absolute(x: Interval) -> Interval:
@@ -185,11 +191,11 @@ def _power(x: Interval, exponent: Fraction) -> Interval:
     elif exponent % 2 == 0:
         x = _absolute(x)
 
-    def image(end: End) -> Interval:
+    def image(end: Edge) -> Interval:
         if isinstance(end.value, float) or end.value in (-1, 0, 1):
             return Interval(end, end)
         if exponent.denominator == 1 and bit_size(end.value) * exponent < EXACT_BITS:
-            return Interval(*[End(end.value**exponent.numerator, end.is_open)] * 2)
+            return Interval(*[Edge(end.value**exponent.numerator, end.is_open)] * 2)
         enclosure = _of_ball(rational_ball(end.value) ** rational_ball(exponent))
         return enclosure.narrowed(of_signs(point(end.value).signs))
 
@@ -216,9 +222,10 @@ def _of_function(function: Declaration, term: Term, args: list[Interval]) -> Int
         found = found.narrowed(interval((later - addend) / factor, known))
     for lower, upper, condition in function.bounds:
         if isinstance(lower, Fraction) and isinstance(upper, Fraction) and holds(condition):
-            found = found.narrowed(Interval(End(lower, False), End(upper, False)))
+            found = found.narrowed(Interval(Edge(lower, False), Edge(upper, False)))
     if function.sign and holds(function.sign.condition):
-        signs = closed_signs(function.at(function.sign.right, term.args))
+        like = function.at(function.sign.right, term.args)
+        signs = ANY if variables_of(like) else of_ball(ball(like))
         found = found.narrowed(of_signs(signs))
     return found
 
@@ -227,12 +234,12 @@ def _image(function: Declaration, x: Interval) -> Interval:
     """The values on an interval, from those on its parts between the ends of the branches."""
     if function.inverse is not None:
         [branch] = function.branches
-        x = x.narrowed(Interval(End(branch.low, False), End(branch.high, False)))
+        x = x.narrowed(Interval(Edge(branch.low, False), Edge(branch.high, False)))
         return _on_branch(function, branch, x)
     ends = sorted({e for b in function.branches for e in b[:2] if x.low.value < e < x.high.value})
     images = []
     for part in map(
-        Interval, *zip(*pairwise([x.low, *(End(e, False) for e in ends), x.high]), strict=True)
+        Interval, *zip(*pairwise([x.low, *(Edge(e, False) for e in ends), x.high]), strict=True)
     ):
         holding = (
             b for b in function.branches if b.low <= part.low.value and part.high.value <= b.high
@@ -243,27 +250,27 @@ def _image(function: Declaration, x: Interval) -> Interval:
 
 
 def _on_branch(function: Declaration, branch: Branch, x: Interval) -> Interval:
-    def at(end: End) -> Interval:
+    def at(end: Edge) -> Interval:
         if branch.low < end.value < branch.high:
             return _at_end(function, end)
         limit = branch.start if end.value <= branch.low else branch.end
         if isinstance(limit, Term):
             return _of_ball(ball(limit))
         return Interval(
-            *[End(limit, end.is_open or isinstance(limit, float) or isinstance(end.value, float))]
+            *[Edge(limit, end.is_open or isinstance(limit, float) or isinstance(end.value, float))]
             * 2
         )
 
     first, last = (x.low, x.high)[:: branch.direction]
-    least, most = (End(branch.low, False), End(branch.high, False))[:: branch.direction]
+    least, most = (Edge(branch.low, False), Edge(branch.high, False))[:: branch.direction]
     return Interval(at(first).low, at(last).high).narrowed(Interval(at(least).low, at(most).high))
 
 
-def _at_end(function: Declaration, end: End) -> Interval:
+def _at_end(function: Declaration, end: Edge) -> Interval:
     """The value at an end of an interval on which the function is strictly monotone."""
     assert isinstance(end.value, Fraction)
     if abs(end.value) <= 100 and (value := function.rational_value([end.value])) is not None:
-        return Interval(*[End(value, end.is_open)] * 2)
+        return Interval(*[Edge(value, end.is_open)] * 2)
     return _of_ball(function.ball([rational_ball(end.value)]))
 
 

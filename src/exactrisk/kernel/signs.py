@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import TypeAlias
 
 from flint import arb
@@ -58,3 +59,9 @@ def verdict(condition: Expr, signs_of: Callable[[Term], Signs]) -> bool | None:
             signs, allowed = signs_of(node("sub", left, right)), ALLOWED[relation]
             return True if signs <= allowed else None if signs & allowed else False
     return None
+
+
+def power_signs(signs: Signs, exponent: Fraction | int) -> Signs:
+    """The signs of a power, where it is defined."""
+    signs -= (ZERO if exponent < 0 else frozenset()) | (NEGATIVE if exponent % 1 else frozenset())
+    return signs if exponent % 2 == 1 else frozenset(map(abs, signs))

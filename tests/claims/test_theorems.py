@@ -262,7 +262,7 @@ def test_a_set_from_outside_the_theorem_speaks_of_its_densities():
 
 def test_a_theorem_about_reals_falls_back_on_analysis():
     found = verdict_of("real x | x > 0 | log(x) <= x - 1")
-    assert (found.verdict, found.basis) == ("proved", "algebra")
+    assert (found.verdict, found.basis) == ("proved", "certificate")
 
 
 def test_thirteen_sets_are_refused():

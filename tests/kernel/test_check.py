@@ -1,10 +1,14 @@
 """Certificates written by hand: each way of cheating meets its own rejection."""
 
+import re
+import sys
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
+from exactrisk import kernel
 from exactrisk.certificates.search import prove
 from exactrisk.exact.evidence import Basis
 from exactrisk.kernel.certificate import (
@@ -111,3 +115,12 @@ def test_a_proof_knows_the_assumptions_that_it_did_not_use():
 def test_only_the_check_makes_a_proof():
     with pytest.raises(TypeError, match="only the kernel"):
         Proof(statement(POSITIVE), (), (), object())
+
+
+def test_the_kernel_imports_only_the_standard_library_flint_and_the_layers_below():
+    sources = [path.read_text() for path in Path(kernel.__file__).parent.rglob("*.py")]
+    lines = re.findall(
+        r"^ *(?:from|import) (\w+)(?:\.(\w+))?\S*(?: import|$)", "\n".join(sources), re.M
+    )
+    foreign = {name for name in lines if name[0] not in sys.stdlib_module_names} - {("flint", "")}
+    assert foreign == {("exactrisk", layer) for layer in ("exact", "terms", "functions", "kernel")}

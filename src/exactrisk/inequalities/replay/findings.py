@@ -6,6 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
+from exactrisk.functions.catalogue import FUNCTIONS
+from exactrisk.kernel.ranges.judgements import HOLDS
 from exactrisk.algebra.sign import tightening
 from exactrisk.inequalities.bisection import Bisection
 from exactrisk.inequalities.decision import found_by_any_method
@@ -32,9 +34,24 @@ def by_search(ground: Ground, expr: Expr, wanted: Signs) -> Judgement:
     expr = Fraction(0) if expr is FALSE else expr
     finding = found_by_any_method(expr, ground.region, wanted)
     if finding is None:
-        raise Gap(f"the sign of {term_text(expr, 120)} was not shown")
+        return _by_declared_signs(ground, expr)
     found = _replayed(ground, finding, wanted)
     return ground.like(expr, finding.expr, found) if expr != finding.expr else found
+
+
+def _by_declared_signs(ground: Ground, expr: Expr) -> Judgement:
+    """A rewrite may divide by a function such as gamma, whose sign the search never asked for."""
+    constant, factors = ground.region.factorised(expr)
+    using, is_declared = [], False
+    for atom, _ in factors:
+        if (function := FUNCTIONS.get(atom.op)) and function.sign:
+            condition = function.at(function.sign.condition, atom.args)
+            using.append(ground.read(atom, ground.prove(condition, HOLDS)))
+            is_declared = True
+    if not is_declared:
+        raise Gap(f"the sign of {term_text(expr, 120)} was not shown")
+    using += (ground.supply(atom, None) for atom, _ in factors if atom.op not in FUNCTIONS)
+    return ground.like(expr, quotient_of(constant, factors), *using)
 
 
 TACTICS = Tactics(by_search, like, consequences)

@@ -235,6 +235,9 @@ class Premises:
                 return POSITIVE
             case "exp", _:
                 return POSITIVE
+            case op, args if op in FUNCTIONS and (alike := FUNCTIONS[op].sign):
+                if self._signs(FUNCTIONS[op].at(alike.condition, args)) == HOLDS:
+                    return self._signs(FUNCTIONS[op].at(alike.right, args))
         return ANY
 
     def _bounds(self, expr: Expr) -> Interval:

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 import pytest
 
 import exactrisk as er
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.errors import InputError
 from exactrisk.laws.outcomes import OBSERVATION
 from exactrisk.terms.term import node
@@ -95,4 +95,4 @@ def test_a_density_that_could_be_read_in_two_ways_is_undecided():
 
 def test_a_set_of_an_unknown_form_is_undecided():
     with pytest.raises(er.Undecided, match="cannot be given by"):
-        er.risks(er.problem([1, 0], [0, 1]), Region(node("unknown", OBSERVATION, 1)))
+        er.risks(er.problem([1, 0], [0, 1]), SampleSet(node("unknown", OBSERVATION, 1)))

@@ -12,7 +12,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.kernel.certificate import StatedLine
 from exactrisk.kernel.check import Rejected
 from exactrisk.kernel.ranges.check import RULES, check, infer, obligations_of
-from exactrisk.kernel.ranges.judgements import HOLDS, Judgement, Passage, SignFact
+from exactrisk.kernel.ranges.judgements import HOLDS, Judgement, Motion, SignFact
 from exactrisk.kernel.ranges.moving import Track
 from exactrisk.kernel.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_ZERO, POSITIVE, ZERO
 from exactrisk.terms.term import node
@@ -21,7 +21,7 @@ from tests.numbers.terms import term as t
 X, Y, N = t("x"), t("y"), t("n")
 O, I = Fraction(0), Fraction(1)  # noqa: E741
 RAY, UNIT = Track(X, O, math.inf), Track(X, O, I, True, True)
-FROM_0, TO_INF = RAY.passage(1), RAY.passage(-1)
+FROM_0, TO_INF = RAY.motion(1), RAY.motion(-1)
 
 
 def given(text):
@@ -32,8 +32,8 @@ def sign(text, signs):
     return infer("assume", (t(text), signs))
 
 
-def limit(text, passage, *premises):
-    return infer("limit", (t(text), passage, None, t(text)), premises)
+def limit(text, motion, *premises):
+    return infer("limit", (t(text), motion, None, t(text)), premises)
 
 
 ABOVE_0 = sign("x - 0", POSITIVE)
@@ -172,7 +172,7 @@ def test_what_holds_for_whole_numbers_is_not_carried_to_reals():
         ("limit", [t("sign(x)"), FROM_0, O, t("sign(x)")], []),
         ("limit", [t("x^(1/log(x))"), FROM_0, I, t("x^(1/log(x))")], [ABOVE_0]),
         ("limit", [t("1/x"), FROM_0, -math.inf, t("1/x")], [sign("x - 0", NEGATIVE)]),
-        ("limit", [t("1/x"), Passage(X, math.inf, 1), O, t("1/x")], FAR[:1]),
+        ("limit", [t("1/x"), Motion(X, math.inf, 1), O, t("1/x")], FAR[:1]),
         ("limit", [t("exp(x)"), FROM_0, O, X], []),
         ("hopital", [t("(1 + x)/(2 + x)"), FROM_0, I, node("div", 1, 1)], [ABOVE_0]),
         ("hopital", [t("log(x)/x"), TO_INF, I, node("div", 1, 1)], FAR),

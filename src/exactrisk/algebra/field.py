@@ -18,9 +18,9 @@ from exactrisk.algebra.polynomials import (
     POWER_BITS,
     UNIT,
     Atom,
+    AtomPolynomial,
     Monomial,
     NoForm,
-    Polynomial,
     Ring,
     add,
     add_into,
@@ -46,25 +46,25 @@ CONJUGATED_ROOTS = 4
 EXPANDED_IN_PYTHON = 12
 DENSE_DEGREE = 5_000
 
-_Groups = dict[frozenset[tuple[Atom, int]], Polynomial]  # terms, by their whole powers of sums
+_Groups = dict[frozenset[tuple[Atom, int]], AtomPolynomial]  # terms, by their whole powers of sums
 
 
 class Field:
     """The atoms met so far, and the algebra of polynomials in them."""
 
     def __init__(self) -> None:
-        self.sums: dict[Atom, Polynomial] = {}  # the atoms that stand for sums
-        self.products: dict[Atom, tuple[int, Polynomial]] = {}  # atom^k is this monomial
-        self.squares: dict[Term, Polynomial] = {}  # atom^2 is this sum, as sin^2 is 1 - cos^2
+        self.sums: dict[Atom, AtomPolynomial] = {}  # the atoms that stand for sums
+        self.products: dict[Atom, tuple[int, AtomPolynomial]] = {}  # atom^k is this monomial
+        self.squares: dict[Term, AtomPolynomial] = {}  # atom^2 is this sum, as sin^2 is 1 - cos^2
         self.writer = Writer(self.sums)
-        self._powers: dict[tuple[Atom, int], Polynomial] = {}
+        self._powers: dict[tuple[Atom, int], AtomPolynomial] = {}
 
-    def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+    def times(self, left: AtomPolynomial, right: AtomPolynomial) -> AtomPolynomial:
         if min(len(left), len(right)) > 1 and len(left) * len(right) > DISTRIBUTED_TERMS:
             left, right = self.factored(left), self.factored(right)
         return multiply(left, right)
 
-    def power(self, base: Polynomial, exponent: int) -> Polynomial:
+    def power(self, base: AtomPolynomial, exponent: int) -> AtomPolynomial:
         """A whole power."""
         if exponent in (0, 1):
             return base if exponent else ONE
@@ -76,7 +76,7 @@ class Field:
             raise NoForm
         return monomial_power(base, exponent) if base else {}
 
-    def together(self, polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
+    def together(self, polynomial: AtomPolynomial) -> tuple[AtomPolynomial, AtomPolynomial]:
         """A monomial in the sums, and an expanded polynomial, whose product is the given one.
 
         The second is empty if the rewrites show the whole to be zero.
@@ -93,13 +93,13 @@ class Field:
                 return outer, self._shortened_by_squares(polynomial) if self.squares else polynomial
             polynomial = expanded
 
-    def expanded(self, polynomial: Polynomial) -> Polynomial:
+    def expanded(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         """The same with every whole positive power of a sum multiplied out."""
         while (opened := self._opened_sums(self._opened_products(polynomial))) is not polynomial:
             polynomial = opened
         return polynomial
 
-    def factored(self, polynomial: Polynomial) -> Polynomial:
+    def factored(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         """The same as one term, or as none if it is zero. Each sum in it is an atom."""
         outer, inner = self.together(polynomial)
         if len(inner) <= 1:
@@ -110,7 +110,7 @@ class Field:
             pieces.append(monomial_power(self._as_atom(factor), times))
         return reduce(multiply, pieces)
 
-    def apart(self, polynomial: Polynomial) -> Polynomial:
+    def apart(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         """The same as a polynomial plus a proper fraction, all multiplied out."""
         if self.sums.keys().isdisjoint(atoms_of(polynomial)):
             return self.expanded(polynomial)
@@ -126,7 +126,7 @@ class Field:
             return multiply(others, add(quotient, multiply(remainder, monomial(by_sums.items()))))
         return multiply(top, monomial(below.items()))
 
-    def wrapped(self, product: Polynomial) -> Atom:
+    def wrapped(self, product: AtomPolynomial) -> Atom:
         """An atom for a monomial that cannot be taken apart, as under a root."""
         [(powers, coefficient)] = product.items()
         if coefficient == 1 and [exponent for _, exponent in powers] == [1]:
@@ -137,7 +137,7 @@ class Field:
             self.products[atom] = 1, product
         return atom
 
-    def _as_atom(self, polynomial: Polynomial) -> Polynomial:
+    def _as_atom(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         if len(polynomial) == 1:
             return polynomial
         first = polynomial.get(UNIT) or polynomial[self.writer.ordered(polynomial)[0]]
@@ -148,13 +148,13 @@ class Field:
         self.sums[atom] = primitive
         return scaled(single(atom), scale)
 
-    def _ring(self, polynomials: list[Polynomial]) -> Ring | None:
+    def _ring(self, polynomials: list[AtomPolynomial]) -> Ring | None:
         atoms = set().union(*map(atoms_of, polynomials))
         if len(atoms) > RING_ATOMS or min(map(_least_exponent, polynomials)) < 0:
             return None
         return Ring(sorted(atoms, key=self.writer.key), polynomials)
 
-    def _factors(self, polynomial: Polynomial) -> Iterable[tuple[Polynomial, int]]:
+    def _factors(self, polynomial: AtomPolynomial) -> Iterable[tuple[AtomPolynomial, int]]:
         is_algebraic = all(isinstance(atom, int) for atom in atoms_of(polynomial))
         ring = None if is_algebraic else self._ring([polynomial])
         if ring is None or not _is_modest(ring, polynomial):
@@ -162,12 +162,12 @@ class Field:
         scale, factors = ring.of(polynomial).factor()
         return [({UNIT: scale}, 1), *((ring.back(factor), int(times)) for factor, times in factors)]
 
-    def _shortened_by_squares(self, polynomial: Polynomial) -> Polynomial:
+    def _shortened_by_squares(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         """Open the squares of one function at a time, and keep what is shortest."""
         atoms, least = atoms_of(polynomial) & self.squares.keys(), least_exponents(polynomial)
         shapes = [polynomial]
         for op in sorted({atom.op for atom in self.squares if atom in atoms}):
-            opened: Polynomial = {}
+            opened: AtomPolynomial = {}
             for powers, coefficient in polynomial.items():
                 part = {powers: coefficient}
                 for atom in (each for each in self.squares if each in atoms and each.op == op):
@@ -178,7 +178,7 @@ class Field:
             shapes.append(opened)
         return min(shapes, key=len)
 
-    def _opened_products(self, polynomial: Polynomial) -> Polynomial:
+    def _opened_products(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         while excess := {
             atom
             for powers in (polynomial if self.products else ())
@@ -187,7 +187,7 @@ class Field:
         }:
             atom = excess.pop()
             period, product = self.products[atom]
-            opened: Polynomial = {}
+            opened: AtomPolynomial = {}
             for powers, coefficient in polynomial.items():
                 turns = dict(powers).get(atom, 0) // period
                 rest = divided({powers: coefficient}, {atom: turns * period})
@@ -195,7 +195,7 @@ class Field:
             polynomial = opened
         return polynomial
 
-    def _opened_sums(self, polynomial: Polynomial) -> Polynomial:
+    def _opened_sums(self, polynomial: AtomPolynomial) -> AtomPolynomial:
         groups: _Groups = {}
         for powers, coefficient in polynomial.items():
             whole = {atom: int(e) for atom, e in powers if atom in self.sums and e >= 1}
@@ -205,7 +205,7 @@ class Field:
             return polynomial
         if (dense := self._opened_by_flint(groups)) is not None:
             return dense
-        total: Polynomial = {}
+        total: AtomPolynomial = {}
         for sums, group in groups.items():
             for atom, exponent in sums:
                 if (atom, exponent) not in self._powers:
@@ -214,7 +214,7 @@ class Field:
             add_into(total, group)
         return total
 
-    def _opened_by_flint(self, groups: _Groups) -> Polynomial | None:
+    def _opened_by_flint(self, groups: _Groups) -> AtomPolynomial | None:
         """Far quicker where few atoms have high degrees, as in a binomial tail."""
         atoms = {atom for sums in groups for atom, _ in sums}
         if sum(exponent for sums in groups for _, exponent in sums) < EXPANDED_IN_PYTHON:
@@ -240,7 +240,7 @@ class Field:
             total += math.prod((bases[atom] ** e for atom, e in sums), start=first)
         return ring.back(total)
 
-    def _by_squaring(self, base: Polynomial, exponent: int) -> Polynomial:
+    def _by_squaring(self, base: AtomPolynomial, exponent: int) -> AtomPolynomial:
         if exponent == 1:
             return base
         if exponent * max(value.height_bits() for value in base.values()) > POWER_BITS:
@@ -249,7 +249,7 @@ class Field:
         square = self._expanded_product(half, half)
         return self._expanded_product(square, base) if exponent % 2 else square
 
-    def _expanded_product(self, left: Polynomial, right: Polynomial) -> Polynomial:
+    def _expanded_product(self, left: AtomPolynomial, right: AtomPolynomial) -> AtomPolynomial:
         deadline().check()
         if len(left) * len(right) > MOST_PRODUCTS:
             raise NoForm
@@ -260,19 +260,19 @@ def _least_exponent(polynomial: Iterable[Monomial]) -> Fraction | int:
     return min((exponent for powers in polynomial for _, exponent in powers), default=0)
 
 
-def _is_modest(ring: Ring, polynomial: Polynomial) -> bool:
+def _is_modest(ring: Ring, polynomial: AtomPolynomial) -> bool:
     """Whether flint can factor or divide it at once."""
     return len(polynomial) < 2_000 and ring.of(polynomial).total_degree() <= FACTORED_DEGREE
 
 
-def _has_few_square_roots(polynomial: Polynomial) -> bool:
+def _has_few_square_roots(polynomial: AtomPolynomial) -> bool:
     powers = set().union(*polynomial)
     return len(powers) <= CONJUGATED_ROOTS and all(
         isinstance(atom, int) and exponent == Fraction(1, 2) for atom, exponent in powers
     )
 
 
-def _inverse_by_conjugates(polynomial: Polynomial) -> Polynomial:
+def _inverse_by_conjugates(polynomial: AtomPolynomial) -> AtomPolynomial:
     """Each conjugate clears one square root from the denominator."""
     top = ONE
     for root in set().union(*polynomial):

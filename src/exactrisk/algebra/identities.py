@@ -10,9 +10,9 @@ from typing import Protocol
 
 from exactrisk.algebra.polynomials import (
     UNIT,
+    AtomPolynomial,
     Monomial,
     NoForm,
-    Polynomial,
     add,
     as_constant,
     constant,
@@ -45,18 +45,20 @@ _RELATED = _DEFINED_BY.keys() | {
 class Forms(Protocol):
     """The part of the algebra that identities need."""
 
-    squares: dict[Term, Polynomial]
+    squares: dict[Term, AtomPolynomial]
 
-    def form(self, expr: Expr) -> Polynomial: ...
-    def term(self, polynomial: Polynomial) -> Expr: ...
-    def signs(self, polynomial: Polynomial) -> Signs: ...
-    def factored(self, polynomial: Polynomial) -> Polynomial: ...
-    def expanded(self, polynomial: Polynomial) -> Polynomial: ...
-    def times(self, left: Polynomial, right: Polynomial) -> Polynomial: ...
-    def power(self, base: Polynomial, exponent: int) -> Polynomial: ...
+    def form(self, expr: Expr) -> AtomPolynomial: ...
+    def term(self, polynomial: AtomPolynomial) -> Expr: ...
+    def signs(self, polynomial: AtomPolynomial) -> Signs: ...
+    def factored(self, polynomial: AtomPolynomial) -> AtomPolynomial: ...
+    def expanded(self, polynomial: AtomPolynomial) -> AtomPolynomial: ...
+    def times(self, left: AtomPolynomial, right: AtomPolynomial) -> AtomPolynomial: ...
+    def power(self, base: AtomPolynomial, exponent: int) -> AtomPolynomial: ...
 
 
-def applied(function: Declaration, args: Sequence[Polynomial], algebra: Forms) -> Polynomial:
+def applied(
+    function: Declaration, args: Sequence[AtomPolynomial], algebra: Forms
+) -> AtomPolynomial:
     """The normal form of a function of some normal forms."""
     written = [algebra.term(arg) for arg in args]
     if function.is_unfolded and function.definition is not None:
@@ -67,11 +69,11 @@ def applied(function: Declaration, args: Sequence[Polynomial], algebra: Forms) -
     return _atom(function, written, algebra)
 
 
-def _atom(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial:
+def _atom(function: Declaration, args: Sequence[Expr], algebra: Forms) -> AtomPolynomial:
     atom = function(*args)
     if function.square is not None and atom not in algebra.squares:
         # Its terms stay as they are: their normal form would ask for this one.
-        def part(term: Term, parts: list[Polynomial]) -> Polynomial:
+        def part(term: Term, parts: list[AtomPolynomial]) -> AtomPolynomial:
             if term.op == "sub":
                 return subtract(*parts)
             if term.op == "pow":
@@ -111,7 +113,9 @@ def _matches(pattern: Expr, expr: Expr, found: dict[Term, Expr], algebra: Forms)
     )
 
 
-def _by_identity(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+def _by_identity(
+    function: Declaration, args: Sequence[Expr], algebra: Forms
+) -> AtomPolynomial | None:
     term = function(*args)
     rationals = [arg for arg in args if isinstance(arg, Fraction)]
     is_exact = function.exact and len(rationals) == len(args)
@@ -146,7 +150,7 @@ def _is_progress(identity: Identity, term: Term, found: dict[Term, Expr], algebr
     return True
 
 
-def _leans_positive(argument: Polynomial, algebra: Forms) -> bool:
+def _leans_positive(argument: AtomPolynomial, algebra: Forms) -> bool:
     """True of exactly one of a and -a: of the positive one, if it is known which that is."""
     signs = algebra.signs(argument) - {0}
     if len(signs) == 1:
@@ -154,7 +158,9 @@ def _leans_positive(argument: Polynomial, algebra: Forms) -> bool:
     return min(algebra.factored(argument).values()) > 0
 
 
-def _by_symmetry(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+def _by_symmetry(
+    function: Declaration, args: Sequence[Expr], algebra: Forms
+) -> AtomPolynomial | None:
     if function.symmetry is None:
         return None
     sign, centre, level, side = function.symmetry
@@ -167,7 +173,9 @@ def _by_symmetry(function: Declaration, args: Sequence[Expr], algebra: Forms) ->
     return add(scaled(value, sign), constant(level - sign * level))
 
 
-def _by_period(function: Declaration, args: Sequence[Expr], algebra: Forms) -> Polynomial | None:
+def _by_period(
+    function: Declaration, args: Sequence[Expr], algebra: Forms
+) -> AtomPolynomial | None:
     """Take whole periods out of the argument; and quarters, given an addition formula."""
     if function.period is None:
         return None
@@ -188,7 +196,7 @@ def _by_period(function: Declaration, args: Sequence[Expr], algebra: Forms) -> P
 
 def _by_recurrence(
     function: Declaration, args: Sequence[Expr], algebra: Forms
-) -> Polynomial | None:
+) -> AtomPolynomial | None:
     """Bring the constant part of the argument into [0, 1), as far as the domain allows."""
     if function.recurrence is None:
         return None

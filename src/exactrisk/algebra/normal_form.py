@@ -10,8 +10,8 @@ from functools import cache
 from exactrisk.algebra.identities import related
 from exactrisk.algebra.polynomials import (
     ONE,
+    AtomPolynomial,
     NoForm,
-    Polynomial,
     add_into,
     atoms_of,
     divided,
@@ -65,7 +65,7 @@ def is_transcendental(expr: Expr) -> bool:
     return bool(_transcendental_parts(expr))
 
 
-def _polynomial(expr: Expr, signs_of: Callable[[Term], Signs]) -> tuple[Algebra, Polynomial]:
+def _polynomial(expr: Expr, signs_of: Callable[[Term], Signs]) -> tuple[Algebra, AtomPolynomial]:
     algebra = Algebra(signs_of)
     expr = related(expr, algebra)
     form = algebra.form(expr)
@@ -76,7 +76,7 @@ def _polynomial(expr: Expr, signs_of: Callable[[Term], Signs]) -> tuple[Algebra,
     return algebra, form
 
 
-def _with_tidy_tails(algebra: Algebra, form: Polynomial) -> Expr:
+def _with_tidy_tails(algebra: Algebra, form: AtomPolynomial) -> Expr:
     """Write 1 - Phi(a) as Phi(-a) wherever that is shorter."""
     best = algebra.term(form)
     tails = [atom for atom in atoms_of(form) if isinstance(atom, Term) and atom.op == "Phi"]
@@ -91,8 +91,10 @@ def _with_tidy_tails(algebra: Algebra, form: Polynomial) -> Expr:
     return best
 
 
-def _substituted(algebra: Algebra, form: Polynomial, atom: Term, value: Polynomial) -> Polynomial:
-    total: Polynomial = {}
+def _substituted(
+    algebra: Algebra, form: AtomPolynomial, atom: Term, value: AtomPolynomial
+) -> AtomPolynomial:
+    total: AtomPolynomial = {}
     for powers, coefficient in form.items():
         whole = int(dict(powers).get(atom, 0))
         rest = divided({powers: coefficient}, {atom: whole})

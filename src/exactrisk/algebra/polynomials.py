@@ -19,24 +19,24 @@ from exactrisk.terms.term import Term
 Atom: TypeAlias = Term | int
 Exponent: TypeAlias = Fraction | int
 Monomial: TypeAlias = frozenset[tuple[Atom, Exponent]]
-Polynomial: TypeAlias = dict[Monomial, fmpq]
+AtomPolynomial: TypeAlias = dict[Monomial, fmpq]
 
 POWER_BITS = 2**21  # a longer power of a rational stays a power
 FACTOR_BITS = 2**16  # two sums with longer coefficients are not multiplied out
 
 UNIT: Monomial = frozenset()
-ONE: Polynomial = {UNIT: fmpq(1)}
+ONE: AtomPolynomial = {UNIT: fmpq(1)}
 
 
 class NoForm(Exception):
     """The normal form would be too large, or the term is defined nowhere."""
 
 
-def constant(value: Fraction | int) -> Polynomial:
+def constant(value: Fraction | int) -> AtomPolynomial:
     return {UNIT: to_flint(value)} if value else {}
 
 
-def as_constant(polynomial: Polynomial) -> Fraction | None:
+def as_constant(polynomial: AtomPolynomial) -> Fraction | None:
     if len(polynomial) > 1 or any(polynomial):
         return None
     return from_flint(polynomial.get(UNIT, fmpq(0)))
@@ -50,7 +50,9 @@ def raised(value: fmpq, exponent: int) -> fmpq:
     return value**exponent
 
 
-def monomial(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | int = 1) -> Polynomial:
+def monomial(
+    powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | int = 1
+) -> AtomPolynomial:
     """The product of powers of distinct atoms."""
     kept, scale = [], fmpq(coefficient)
     for atom, exponent in powers:
@@ -61,11 +63,11 @@ def monomial(powers: Iterable[tuple[Atom, Exponent]], coefficient: fmpq | int = 
     return {frozenset(kept): scale}
 
 
-def single(atom: Atom, exponent: Exponent = 1) -> Polynomial:
+def single(atom: Atom, exponent: Exponent = 1) -> AtomPolynomial:
     return monomial([(atom, exponent)])
 
 
-def add_into(total: Polynomial, addend: Polynomial) -> Polynomial:
+def add_into(total: AtomPolynomial, addend: AtomPolynomial) -> AtomPolynomial:
     for powers, coefficient in addend.items():
         if powers not in total:
             total[powers] = coefficient
@@ -76,27 +78,27 @@ def add_into(total: Polynomial, addend: Polynomial) -> Polynomial:
     return total
 
 
-def add(*addends: Polynomial) -> Polynomial:
-    total: Polynomial = {}
+def add(*addends: AtomPolynomial) -> AtomPolynomial:
+    total: AtomPolynomial = {}
     for addend in addends:
         add_into(total, addend)
     return total
 
 
-def scaled(polynomial: Polynomial, factor: fmpq | int) -> Polynomial:
+def scaled(polynomial: AtomPolynomial, factor: fmpq | int) -> AtomPolynomial:
     return {powers: value * factor for powers, value in polynomial.items()} if factor else {}
 
 
-def subtract(left: Polynomial, right: Polynomial) -> Polynomial:
+def subtract(left: AtomPolynomial, right: AtomPolynomial) -> AtomPolynomial:
     return add(left, scaled(right, -1))
 
 
-def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
+def multiply(left: AtomPolynomial, right: AtomPolynomial) -> AtomPolynomial:
     if len(left) > len(right):
         left, right = right, left
     if len(left) > 1 and min(_height(left), _height(right)) > FACTOR_BITS:
         raise NoForm
-    total: Polynomial = {}
+    total: AtomPolynomial = {}
     for powers, coefficient in left.items():
         if not powers:
             add_into(total, scaled(right, coefficient))
@@ -109,11 +111,11 @@ def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
     return total
 
 
-def _height(polynomial: Polynomial) -> int:
+def _height(polynomial: AtomPolynomial) -> int:
     return max(map(fmpq.height_bits, polynomial.values()))
 
 
-def monomial_power(base: Polynomial, exponent: int) -> Polynomial:
+def monomial_power(base: AtomPolynomial, exponent: int) -> AtomPolynomial:
     """A whole power of a polynomial with one term."""
     [(powers, coefficient)] = base.items()
     return monomial(((atom, e * exponent) for atom, e in powers), raised(coefficient, exponent))
@@ -123,7 +125,7 @@ def atoms_of(polynomial: Iterable[Monomial]) -> set[Atom]:
     return {atom for powers in polynomial for atom, _ in powers}
 
 
-def least_exponents(polynomial: Polynomial) -> dict[Atom, Exponent]:
+def least_exponents(polynomial: AtomPolynomial) -> dict[Atom, Exponent]:
     """The exponents of the greatest monomial that divides every term."""
     seen: dict[Atom, list[Exponent]] = {}
     for powers in polynomial:
@@ -136,13 +138,13 @@ def least_exponents(polynomial: Polynomial) -> dict[Atom, Exponent]:
     return {atom: exponent for atom, exponent in least.items() if exponent}
 
 
-def divided(polynomial: Polynomial, powers: Mapping[Atom, Exponent]) -> Polynomial:
+def divided(polynomial: AtomPolynomial, powers: Mapping[Atom, Exponent]) -> AtomPolynomial:
     if not powers:
         return polynomial
     return multiply(monomial((atom, -e) for atom, e in powers.items()), polynomial)
 
 
-def rational_content(polynomial: Polynomial) -> fmpq:
+def rational_content(polynomial: AtomPolynomial) -> fmpq:
     """The positive rational that leaves coprime integers as coefficients."""
     top, bottom = fmpq(0).p, fmpq(1).q
     for coefficient in polynomial.values():
@@ -154,7 +156,7 @@ class Ring:
     """flint's view of some polynomials without negative exponents: each atom, or a power of it,
     is an unknown. An identity among the unknowns holds for the atoms too."""
 
-    def __init__(self, atoms: Sequence[Atom], polynomials: Iterable[Polynomial]) -> None:
+    def __init__(self, atoms: Sequence[Atom], polynomials: Iterable[AtomPolynomial]) -> None:
         exponents: dict[Atom, set[Exponent]] = {atom: set() for atom in atoms}
         for atom, exponent in {
             power for each in polynomials for powers in each for power in powers
@@ -163,15 +165,15 @@ class Ring:
         self._units = {atom: _unit(atom, found) for atom, found in exponents.items()}
         self._context = fmpq_mpoly_ctx.get(("x", len(atoms)), "lex")
 
-    def of(self, polynomial: Polynomial) -> fmpq_mpoly:
+    def of(self, polynomial: AtomPolynomial) -> fmpq_mpoly:
         def degrees(powers: dict[Atom, Exponent]) -> tuple[int, ...]:
             return tuple(powers.get(atom, 0) // unit for atom, unit in self._units.items())
 
         terms = {degrees(dict(powers)): value for powers, value in polynomial.items()}
         return self._context.from_dict(terms)
 
-    def back(self, element: fmpq_mpoly) -> Polynomial:
-        total: Polynomial = {}
+    def back(self, element: fmpq_mpoly) -> AtomPolynomial:
+        total: AtomPolynomial = {}
         for degrees, coefficient in element.terms():
             pairs = zip(self._units.items(), degrees, strict=True)
             add_into(total, monomial(((a, int(n) * unit) for (a, unit), n in pairs), coefficient))
@@ -187,9 +189,9 @@ def _unit(atom: Atom, exponents: set[Exponent]) -> Exponent:
     return Fraction(common if common > 4 else 1, root)
 
 
-def coefficients(polynomial: Polynomial, atom: Atom) -> dict[Exponent, Polynomial]:
+def coefficients(polynomial: AtomPolynomial, atom: Atom) -> dict[Exponent, AtomPolynomial]:
     """The polynomial by powers of one atom."""
-    groups: dict[Exponent, Polynomial] = {}
+    groups: dict[Exponent, AtomPolynomial] = {}
     for powers, coefficient in polynomial.items():
         exponent = dict(powers).get(atom, 0)
         groups.setdefault(exponent, {})[powers - {(atom, exponent)}] = coefficient

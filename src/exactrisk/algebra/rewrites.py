@@ -31,10 +31,10 @@ from exactrisk.algebra.polynomials import (
     ONE,
     UNIT,
     Atom,
+    AtomPolynomial,
     Exponent,
     Monomial,
     NoForm,
-    Polynomial,
     add,
     add_into,
     as_constant,
@@ -79,10 +79,10 @@ class Algebra(Field):
         super().__init__()
         self.base = base or CoprimeBase()
         self._signs_of = signs_of
-        self._forms: dict[Expr, Polynomial] = {}
-        self._factored: dict[Expr, Polynomial] = {}
+        self._forms: dict[Expr, AtomPolynomial] = {}
+        self._factored: dict[Expr, AtomPolynomial] = {}
 
-    def form(self, expr: Expr) -> Polynomial:
+    def form(self, expr: Expr) -> AtomPolynomial:
         """The term as a polynomial in atoms. A part that is too large is an atom."""
         if isinstance(expr, Fraction):
             return constant(expr)
@@ -94,7 +94,7 @@ class Algebra(Field):
         # A long sum is a chain, and copying at each link would take quadratic time.
         firsts = (term.args[0] for term in terms if term.op in _SUMS)
         links = {first for first in firsts if isinstance(first, Term) and uses[first] == 1}
-        running_totals: dict[Expr, Polynomial] = {}
+        running_totals: dict[Expr, AtomPolynomial] = {}
         for term in terms:
             if term.op not in _SUMS:
                 try:
@@ -109,7 +109,7 @@ class Algebra(Field):
             (running_totals if term in links else forms)[term] = total
         return forms[expr]
 
-    def term(self, polynomial: Polynomial) -> Expr:
+    def term(self, polynomial: AtomPolynomial) -> Expr:
         """The polynomial as a term, factored or multiplied out, whichever is shorter."""
         factored = self.factored(polynomial)
         if self.sums.keys().isdisjoint(atoms_of(factored)):
@@ -121,9 +121,9 @@ class Algebra(Field):
                 shapes = [self.writer.written(expanded), *shapes, *self._collected(expanded)]
         return min(shapes, key=length)
 
-    def _collected(self, polynomial: Polynomial) -> Iterator[Expr]:
+    def _collected(self, polynomial: AtomPolynomial) -> Iterator[Expr]:
         """A sum of functions with rational functions as coefficients, if that is another shape."""
-        groups: dict[Monomial, Polynomial] = {}
+        groups: dict[Monomial, AtomPolynomial] = {}
         for powers, coefficient in polynomial.items():
             functions = frozenset(
                 (atom, exponent)
@@ -139,13 +139,13 @@ class Algebra(Field):
         """The term in normal form, factored."""
         return self.writer.written(self.factored(self.form(expr)))
 
-    def signs(self, polynomial: Polynomial) -> Signs:
+    def signs(self, polynomial: AtomPolynomial) -> Signs:
         expr = self.writer.written(self.factored(polynomial))
         if isinstance(expr, Fraction):
             return frozenset([(expr > 0) - (expr < 0)])
         return self._signs_of(expr)
 
-    def _rewritten(self, term: Term) -> Polynomial:
+    def _rewritten(self, term: Term) -> AtomPolynomial:
         if term.op == "cases":
             return self._cases(term)
         if term.op == "integral" or not term.args:
@@ -178,7 +178,7 @@ class Algebra(Field):
             return applied(FUNCTIONS[term.op], args, self)
         return single(Term(term.op, [self.term(arg) for arg in args], term.data))
 
-    def _product(self, terms: Sequence[Expr], factors: list[Polynomial]) -> Polynomial:
+    def _product(self, terms: Sequence[Expr], factors: list[AtomPolynomial]) -> AtomPolynomial:
         """Short sums stay whole, so that (1 - p)*(1 - p)*... becomes a power."""
         compound = [len(f) > 1 or not self.sums.keys().isdisjoint(atoms_of(f)) for f in factors]
         if sum(compound) > 1:
@@ -208,7 +208,7 @@ class Algebra(Field):
         self.products[magnitude] = 2, single(atom, 2)
         return magnitude
 
-    def _split(self, product: Polynomial, is_nonzero: bool) -> dict[Atom, Exponent]:
+    def _split(self, product: AtomPolynomial, is_nonzero: bool) -> dict[Atom, Exponent]:
         """A product that is not negative, as powers of atoms that are not negative."""
         [(powers, coefficient)] = product.items()
         signs = {atom: self._atom_signs(atom, exponent) for atom, exponent in powers}
@@ -230,7 +230,7 @@ class Algebra(Field):
         parts.subtract(self.base.factors(int(coefficient.q)))
         return dict(parts)
 
-    def _root(self, base: Polynomial, exponent: Fraction) -> Polynomial:
+    def _root(self, base: AtomPolynomial, exponent: Fraction) -> AtomPolynomial:
         product = self.factored(base)
         if not product:
             return self.power(product, 1 if exponent > 0 else -1)
@@ -242,7 +242,7 @@ class Algebra(Field):
             result = multiply(result, factor)
         return result
 
-    def _denested(self, atom: Atom) -> Polynomial | None:
+    def _denested(self, atom: Atom) -> AtomPolynomial | None:
         """sqrt(a + b) = sqrt((a + d)/2) + sign(b)*sqrt((a - d)/2), where d^2 = a^2 - b^2."""
         radicand = self.sums.get(atom, {})
         if len(radicand) != 2 or UNIT not in radicand:
@@ -254,12 +254,14 @@ class Algebra(Field):
         larger, smaller = (self._root(constant((a + s * d) / 2), HALF) for s in (1, -1))
         return add(larger, scaled(smaller, 1 if min(b.values()) > 0 else -1))
 
-    def _fixed_power(self, base: Polynomial, exponent: Fraction) -> Polynomial:
+    def _fixed_power(self, base: AtomPolynomial, exponent: Fraction) -> AtomPolynomial:
         if exponent.denominator == 1:
             return self.power(base, exponent.numerator)
         return self._root(base, exponent)
 
-    def _general_power(self, base: Polynomial, exponent: Polynomial, term: Term) -> Polynomial:
+    def _general_power(
+        self, base: AtomPolynomial, exponent: AtomPolynomial, term: Term
+    ) -> AtomPolynomial:
         if (fixed := as_constant(self.factored(exponent))) is not None:
             return self._fixed_power(base, fixed)
         signs = self.signs(base)
@@ -274,7 +276,7 @@ class Algebra(Field):
         written = term.args[1] if is_whole(term.args[1]) else self.term(exponent)
         return single(node("pow", self.term(base), written))
 
-    def _alternating(self, exponent: Polynomial) -> Polynomial:
+    def _alternating(self, exponent: AtomPolynomial) -> AtomPolynomial:
         """-1 to the power of a polynomial in whole numbers."""
         result = ONE
         for powers, coefficient in exponent.items():
@@ -284,7 +286,7 @@ class Algebra(Field):
                 result = multiply(result, single(atom) if powers else constant(-1))
         return result
 
-    def _exp(self, argument: Polynomial) -> Polynomial:
+    def _exp(self, argument: AtomPolynomial) -> AtomPolynomial:
         result = ONE
         for powers, coefficient in self.apart(argument).items():
             share = from_flint(coefficient)
@@ -298,17 +300,17 @@ class Algebra(Field):
             result = self.times(result, factor)
         return result
 
-    def _log(self, argument: Polynomial) -> Polynomial:
+    def _log(self, argument: AtomPolynomial) -> AtomPolynomial:
         product = self.factored(argument)
         if not product:
             raise NoForm
-        total: Polynomial = {}
+        total: AtomPolynomial = {}
         for atom, times in self._split(product, is_nonzero=True).items():
             logarithm = self.writer.logarithms.get(atom) or single(node("log", atom))
             add_into(total, scaled(logarithm, to_flint(times)))
         return total
 
-    def _rounded(self, op: str, argument: Polynomial) -> Polynomial:
+    def _rounded(self, op: str, argument: AtomPolynomial) -> AtomPolynomial:
         """The whole addends of the argument come out of a floor or a ceiling."""
         if is_whole(self.term(argument)):
             return argument
@@ -320,7 +322,7 @@ class Algebra(Field):
             return add(whole, constant(int(op == "ceil" and fraction > 0)))
         return add(whole, single(node(op, self.term(rest))))
 
-    def _absolute(self, argument: Polynomial) -> Polynomial:
+    def _absolute(self, argument: AtomPolynomial) -> AtomPolynomial:
         signs = self.signs(argument)
         if not signs >= {-1, 1}:
             return argument if signs <= NOT_NEGATIVE else scaled(argument, -1)
@@ -328,9 +330,9 @@ class Algebra(Field):
         magnitudes = (single(self._magnitude(a, self._atom_signs(a, e)), e) for a, e in powers)
         return reduce(multiply, magnitudes, {UNIT: abs(coefficient)})
 
-    def _extreme(self, op: str, args: list[Polynomial]) -> Polynomial:
+    def _extreme(self, op: str, args: list[AtomPolynomial]) -> AtomPolynomial:
         losing = POSITIVE if op == "min" else NEGATIVE
-        contenders: list[Polynomial] = []
+        contenders: list[AtomPolynomial] = []
         for arg in args:
             leads = [self.signs(subtract(arg, other)) for other in contenders]
             if not any(lead <= losing | {0} for lead in leads):
@@ -340,7 +342,7 @@ class Algebra(Field):
             return contenders[0]
         return single(Term(op, sorted(map(self.term, contenders), key=repr)))
 
-    def _cases(self, cases: Term) -> Polynomial:
+    def _cases(self, cases: Term) -> AtomPolynomial:
         kept: list[Expr] = []
         for condition, value in branches(cases):
             holds = verdict(condition, lambda difference: self.signs(self.form(difference)))

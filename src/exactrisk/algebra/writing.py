@@ -10,9 +10,9 @@ from flint import fmpq
 from exactrisk.algebra.polynomials import (
     UNIT,
     Atom,
+    AtomPolynomial,
     Exponent,
     Monomial,
-    Polynomial,
     add_into,
     monomial,
     rational_content,
@@ -30,9 +30,9 @@ MERGED_ROOT_BITS = 10_000
 class Writer:
     """Writes equal polynomials as one and the same term."""
 
-    def __init__(self, sums: Mapping[Atom, Polynomial]) -> None:
+    def __init__(self, sums: Mapping[Atom, AtomPolynomial]) -> None:
         self._sums = sums
-        self.logarithms: dict[Atom, Polynomial] = {}  # of the atoms exp(...)
+        self.logarithms: dict[Atom, AtomPolynomial] = {}  # of the atoms exp(...)
         self._keys: dict[Atom, tuple[int, str, int]] = {}
 
     def key(self, atom: Atom) -> tuple[int, str, int]:
@@ -51,7 +51,7 @@ class Writer:
 
         return sorted(polynomial, key=place)  # type: ignore[arg-type]
 
-    def written(self, polynomial: Polynomial) -> Expr:
+    def written(self, polynomial: AtomPolynomial) -> Expr:
         """A sum, over one denominator if that is shorter."""
         plain = self.sum_of(polynomial)
         denominators = [value.q for value in polynomial.values() if value.q > 1]
@@ -62,7 +62,7 @@ class Writer:
             return plain
         return self.sum_of(scaled(polynomial, fmpq(common))) / Fraction(int(common))
 
-    def sum_of(self, polynomial: Polynomial) -> Expr:
+    def sum_of(self, polynomial: AtomPolynomial) -> Expr:
         order = self.ordered(polynomial)
         leader = UNIT if polynomial.get(UNIT, 0) > 0 else None
         if order and polynomial[order[0]] < 0:
@@ -75,7 +75,7 @@ class Writer:
             return from_flint(coefficient)
         factors: list[tuple[Expr, Exponent]] = []
         roots: dict[Exponent, int] = {}
-        logarithm: Polynomial = {}
+        logarithm: AtomPolynomial = {}
         for atom, exponent in sorted(powers, key=lambda power: self.key(power[0])):
             if isinstance(atom, int):
                 degree = exponent.denominator
@@ -101,9 +101,9 @@ class Writer:
     def _is_difference(self, atom: Atom) -> bool:
         return any(value < 0 for value in self._sums.get(atom, {}).values())
 
-    def _exponentials(self, logarithm: Polynomial) -> list[Expr]:
+    def _exponentials(self, logarithm: AtomPolynomial) -> list[Expr]:
         """exp of a sum, with each part y*log(b) of it written as b^y."""
-        by_base: dict[Expr | None, Polynomial] = {}
+        by_base: dict[Expr | None, AtomPolynomial] = {}
         for powers, coefficient in logarithm.items():
             logs = [(a, e) for a, e in powers if isinstance(a, Term) and a.op == "log"]
             if len(logs) == 1 and logs[0][1] == 1:

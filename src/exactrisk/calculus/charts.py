@@ -37,7 +37,7 @@ from exactrisk.calculus.polynomial_signs import polynomial_chart
 from exactrisk.calculus.polynomials import as_polynomial, coefficients_of
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.solving import divisor, named_root
-from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
+from exactrisk.calculus.stretches import Chart, Stretch, mapped, merged, overlaid
 from exactrisk.calculus.subdivision import by_subdivision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
@@ -49,8 +49,7 @@ from exactrisk.terms.text import term_text
 
 # The function has each sign throughout its stretch, wherever it is defined. Where it is smooth,
 # the stretches meet exactly at its zeros.
-Chart: TypeAlias = list[Stretch[int]]
-Method: TypeAlias = Callable[[Term], Chart | None]
+ChartMethod: TypeAlias = Callable[[Term], Chart | None]
 
 DERIVATIVES = 16  # how often a function may be differentiated
 FEW_DERIVATIVES = 5  # before balls are tried, and in all if there are parameters
@@ -189,9 +188,9 @@ class Charter:
         return self._facts_on[ends]
 
     @property
-    def _by_form(self) -> list[Method]:
+    def _by_form(self) -> list[ChartMethod]:
         """The methods that find closed forms."""
-        shapes: list[Method] = [self._of_rational, self._of_kinks, self._of_product]
+        shapes: list[ChartMethod] = [self._of_rational, self._of_kinks, self._of_product]
         return [*shapes, self._by_substitution, self._of_logarithms, self._of_exponentials]
 
     def _by_any_method(self, function: Term) -> Chart:
@@ -310,7 +309,7 @@ class Charter:
         for low, high, is_smooth in self.defined_parts(function):
             smooth = replace(self, low=low, high=high, is_smooth=True)
             brief = replace(smooth, derivatives=min(self.derivatives, FEW_DERIVATIVES))
-            methods: list[Method] = [brief._of_factors, smooth._by_subdivision]
+            methods: list[ChartMethod] = [brief._of_factors, smooth._by_subdivision]
             methods += [smooth._of_factors] * self.axis.is_plain(function, low, high)
             if not is_smooth or (found := _by_first(methods, function)) is None:
                 return None
@@ -433,7 +432,7 @@ class _End(NamedTuple):
     may_be_pole: bool
 
 
-def _by_first(methods: Sequence[Method], function: Term) -> Chart | None:
+def _by_first(methods: Sequence[ChartMethod], function: Term) -> Chart | None:
     for method in methods:
         with suppress(NoChart, NoForm):
             if (chart := method(function)) is not None:

@@ -12,10 +12,10 @@ from typing import TypeAlias
 
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.facts import Facts
-from exactrisk.algebra.polynomials import Monomial, Polynomial
+from exactrisk.algebra.polynomials import AtomPolynomial, Monomial
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.limits import Extended
-from exactrisk.calculus.stretches import Stretch
+from exactrisk.calculus.stretches import Chart
 from exactrisk.calculus.subdivision import BITS, by_subdivision, is_smooth_on
 from exactrisk.exact.balls import precision
 from exactrisk.functions.catalogue import FUNCTIONS
@@ -24,7 +24,6 @@ from exactrisk.kernel.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIV
 from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import Expr, Term, node, subterms
 
-Chart: TypeAlias = list[Stretch[int]]
 Charting: TypeAlias = Callable[[Expr, Extended, Extended], Chart]
 
 MOST_BOUNDS = max(len(each.bounds) for each in FUNCTIONS.values())
@@ -89,7 +88,7 @@ def _last_cut(
 def envelopes(function: Expr, facts: Facts, axis: Axis) -> Iterator[tuple[int, Expr]]:
     """(1, a lower bound) and (-1, an upper bound) on the function, free of recurring parts."""
     algebra = facts.algebra
-    groups: dict[Monomial, Polynomial] = {}
+    groups: dict[Monomial, AtomPolynomial] = {}
     for powers, coefficient in algebra.expanded(algebra.form(function)).items():
         key = frozenset(p for p in powers if isinstance(p[0], Term) and recurring_parts(p[0], axis))
         groups.setdefault(key, {})[powers - key] = coefficient

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from exactrisk.algebra.effort import attempt
-from exactrisk.algebra.polynomials import Polynomial, atoms_of, coefficients, multiply, single
+from exactrisk.algebra.polynomials import AtomPolynomial, atoms_of, coefficients, multiply, single
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.algebra.sign import tightening
 from exactrisk.algebra.writing import length
@@ -22,7 +22,7 @@ from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for,
 SIMPLE_DENOMINATOR = 10**6
 
 
-def varying_atoms(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> list[Term]:
+def varying_atoms(polynomial: AtomPolynomial, variable: Variable, algebra: Algebra) -> list[Term]:
     atoms = sorted(atoms_of(polynomial), key=algebra.writer.key)
     return [atom for atom in atoms if isinstance(atom, Term) and variable in atom.variables]
 
@@ -86,7 +86,7 @@ def proposed_zeros(
             yield from proposed_zeros(equation, variable, algebra, depth - 1)
 
 
-def _values_of(atom: Term, polynomial: Polynomial, algebra: Algebra) -> Iterator[Expr]:
+def _values_of(atom: Term, polynomial: AtomPolynomial, algebra: Algebra) -> Iterator[Expr]:
     groups = coefficients(polynomial, atom)
     exponents = sorted(groups)
     terms = [algebra.writer.written(groups[exponent]) for exponent in exponents]
@@ -119,7 +119,7 @@ def _unwrapped(atom: Term, value: Expr) -> Expr | None:
     return atom.args[0] - function.at(function.inverse, [value])
 
 
-def top_atom(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Term:
+def top_atom(polynomial: AtomPolynomial, variable: Variable, algebra: Algebra) -> Term:
     """The atom of a sum that differentiation should remove first."""
     atoms = varying_atoms(polynomial, variable, algebra)
     inner = {term for atom in atoms for term in subterms(atom) if term is not atom}
@@ -127,7 +127,7 @@ def top_atom(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Te
     return max(outermost, key=lambda atom: (atom.op not in ("exp", "add"), length(atom)))
 
 
-def divisor(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr:
+def divisor(polynomial: AtomPolynomial, variable: Variable, algebra: Algebra) -> Expr:
     """A part of the sum such that the derivative of sum/part is simpler than the sum.
 
     Differentiation lowers the degree in x, log and their like once the leading coefficient is 1.
@@ -136,14 +136,14 @@ def divisor(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Exp
     groups = coefficients(polynomial, top := top_atom(polynomial, variable, algebra))
     if top.op != "exp" and all(exponent % 1 == 0 for exponent in groups):
         return algebra.writer.written(groups[max(groups)])
-    kinds: dict[Fraction | int, Polynomial] = {}
+    kinds: dict[Fraction | int, AtomPolynomial] = {}
     for exponent, group in sorted(groups.items()):
         kind = exponent if top.op == "exp" else exponent % 1
         kinds.setdefault(kind, {}).update(multiply(single(top, exponent), group))
     return min(map(algebra.writer.written, kinds.values()), key=length)
 
 
-def slope_in(polynomial: Polynomial, variable: Variable, algebra: Algebra) -> Expr | None:
+def slope_in(polynomial: AtomPolynomial, variable: Variable, algebra: Algebra) -> Expr | None:
     """The coefficient of the highest power of the variable itself, if that varies too."""
     groups = coefficients(polynomial, term_for(variable))
     leading = algebra.writer.written(groups[max(groups)])

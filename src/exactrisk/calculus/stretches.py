@@ -12,7 +12,7 @@ U = TypeVar("U")
 T_co = TypeVar("T_co", covariant=True)
 # Numbers compare by themselves, and terms by their Axis. Either may be infinite.
 Point: TypeAlias = Any
-Comparison: TypeAlias = Callable[[str, Point, Point], bool]
+PointOrder: TypeAlias = Callable[[str, Point, Point], bool]
 
 
 class Stretch(NamedTuple, Generic[T_co]):
@@ -26,6 +26,9 @@ class Stretch(NamedTuple, Generic[T_co]):
     value: T_co
 
 
+Chart: TypeAlias = list[Stretch[int]]  # the sign of a function on each stretch
+
+
 def _of_numbers(relation: str, left: Point, right: Point) -> bool:
     return bool(RELATIONS[relation](left, right))
 
@@ -35,7 +38,7 @@ def cut_at(
     values: Sequence[T],
     low: Point,
     high: Point,
-    holds: Comparison = _of_numbers,
+    holds: PointOrder = _of_numbers,
 ) -> list[Stretch[T]]:
     """From low to high, the function that takes its next value at each of the rising points."""
     stretches: list[Stretch[T]] = []
@@ -50,7 +53,7 @@ def cut_at(
 
 
 def overlaid(
-    functions: Sequence[Sequence[Stretch[Any]]], holds: Comparison = _of_numbers
+    functions: Sequence[Sequence[Stretch[Any]]], holds: PointOrder = _of_numbers
 ) -> list[Stretch[tuple[Any, ...]]]:
     """The values of several step functions on one interval, side by side."""
     places = [0] * len(functions)

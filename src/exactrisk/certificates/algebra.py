@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactrisk.kernel.polynomial import ZERO, Constraint, Monomial, Polynomial, constant
+from exactrisk.kernel.polynomial import ZERO, Constraint, Degrees, Polynomial, constant
 
 
 def unknowns_of(polynomial: Polynomial) -> set[int]:
@@ -19,11 +19,11 @@ def degree(polynomial: Polynomial, among: Collection[int] | None = None) -> int:
     return max(counts, default=0)
 
 
-def from_monomial(monomial: Monomial, coefficient: Fraction = Fraction(1)) -> Polynomial:
+def from_monomial(monomial: Degrees, coefficient: Fraction = Fraction(1)) -> Polynomial:
     return Polynomial.of([(monomial, coefficient)])
 
 
-def without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+def without(monomial: Degrees, divisor: Degrees) -> Degrees | None:
     """The quotient of two monomials, if it is one."""
     rest = list(monomial)
     for x in divisor:
@@ -35,7 +35,7 @@ def without(monomial: Monomial, divisor: Monomial) -> Monomial | None:
 
 def coefficients(polynomial: Polynomial, x: int) -> list[Polynomial]:
     """The coefficients of 1, x, x^2, ..."""
-    parts: list[list[tuple[Monomial, Fraction]]] = [[] for _ in range(degree(polynomial, [x]) + 1)]
+    parts: list[list[tuple[Degrees, Fraction]]] = [[] for _ in range(degree(polynomial, [x]) + 1)]
     for monomial, coefficient in polynomial.terms:
         parts[monomial.count(x)].append((tuple(y for y in monomial if y != x), coefficient))
     return [Polynomial.of(part) for part in parts]
@@ -56,7 +56,7 @@ def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
     ring = fmpq_mpoly_ctx.get(("x", len(xs)))
     terms = {tuple(map(m.count, xs)): fmpq(*c.as_integer_ratio()) for m, c in polynomial.terms}
 
-    def read(exponents: tuple[int, ...], c: fmpq) -> tuple[Monomial, Fraction]:
+    def read(exponents: tuple[int, ...], c: fmpq) -> tuple[Degrees, Fraction]:
         monomial = tuple(x for x, power in zip(xs, exponents, strict=True) for _ in range(power))
         return monomial, Fraction(int(c.p), int(c.q))
 

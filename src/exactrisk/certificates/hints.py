@@ -27,7 +27,7 @@ from exactrisk.kernel.polynomial import (
     ONE,
     ZERO,
     Constraint,
-    Monomial,
+    Degrees,
     Polynomial,
     constant,
     product,
@@ -105,7 +105,7 @@ def negative_squares(values: Floats) -> list[Polynomial]:
     import numpy
 
     halves = sorted({m[::2] for m in values if m[::2] == m[1::2]}, key=len)
-    basis: list[Monomial] = []
+    basis: list[Degrees] = []
     for m in halves[:40]:
         if all(tuple(sorted(m + n)) in values for n in basis):
             basis.append(m)
@@ -181,7 +181,7 @@ def lemmas_on_roots(known: Knowledge) -> Iterator[Guess]:
             yield from (Guess(Constraint(side, ">="), under) for side in (gap, -gap))
 
 
-def _is_product(known: Knowledge, x: int, others: Monomial) -> bool:
+def _is_product(known: Knowledge, x: int, others: Degrees) -> bool:
     """Whether sqrt(u) may be sqrt(v)*sqrt(w), to judge by the degrees."""
     degrees = [degree(_radicand(known.system, y)) for y in (x, *others)]
     return degrees[0] == sum(degrees[1:])
@@ -228,7 +228,7 @@ def _square_roots(known: Knowledge, square: Polynomial) -> Iterator[Polynomial]:
                 yield from (constant(scale) * root, constant(-scale) * root)[: 1 + (root == half)]
 
 
-def _under(system: System, roots: Monomial) -> set[int]:
+def _under(system: System, roots: Degrees) -> set[int]:
     """These roots, the unknowns under them, and the masses that their integrals are made of."""
     inside = {term for x in roots for term in subterms(system.unknowns[x])}
     covered = {x for x, term in enumerate(system.unknowns) if term in inside}

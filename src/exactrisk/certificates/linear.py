@@ -17,7 +17,7 @@ from typing import Any, TypeAlias
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.printing import exact_text
 from exactrisk.exact.reading import read_rational
-from exactrisk.kernel.polynomial import Monomial, Polynomial, constant, total
+from exactrisk.kernel.polynomial import Degrees, Polynomial, constant, total
 
 _NEGLIGIBLE = 1e-9
 _EXACT_STEPS = 300_000
@@ -31,7 +31,7 @@ class KnownSign(Enum):
     ZERO = "="
 
 
-Floats: TypeAlias = dict[Monomial, float]
+Floats: TypeAlias = dict[Degrees, float]
 Columns: TypeAlias = Sequence[tuple[Polynomial, KnownSign]]
 
 
@@ -42,7 +42,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, KnownSign]]) -> tuple[list[int]
     """
     import highspy
 
-    rows: dict[Monomial | None, int] = {None: 0, (): 1}  # the first weighs the positive columns
+    rows: dict[Degrees | None, int] = {None: 0, (): 1}  # the first weighs the positive columns
     entries = [
         [(rows.setdefault(m, len(rows)), c) for m, c in floats.items() if c]
         + [(0, 1.0)] * (role is KnownSign.POSITIVE)
@@ -118,7 +118,7 @@ def solved_weights(columns: Columns) -> list[Fraction]:
     return _whole([weights.get(j, Fraction(0)) for j in range(len(columns))])
 
 
-def _eliminated(columns: Columns, ignored: Collection[Monomial]) -> list[Fraction]:
+def _eliminated(columns: Columns, ignored: Collection[Degrees]) -> list[Fraction]:
     from flint import fmpq, fmpq_mat
 
     monomials = dict.fromkeys(m for p, _ in columns for m, _ in p.terms if m not in ignored)

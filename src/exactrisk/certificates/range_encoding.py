@@ -24,13 +24,13 @@ from exactrisk.exact.reading import read_rational
 from exactrisk.kernel.certificate import Sequent, StatedLine
 from exactrisk.kernel.check import Rejected, check
 from exactrisk.kernel.ranges.check import infer
-from exactrisk.kernel.ranges.judgements import Judgement, Passage, in_order_of_use
+from exactrisk.kernel.ranges.judgements import Judgement, Motion, in_order_of_use
 from exactrisk.kernel.ranges.moving import Track
 from exactrisk.terms.term import Expr, Term, Variable, subterms, term_for
 from exactrisk.terms.variables import fresh_variable
 
 # The kind of each argument. A list holds any number of one kind, and a tuple one of each.
-_PASSAGE, _TRACK = (Passage, "term", "end", int), (Track, "term", "end", "end", bool, bool)
+_MOTION, _TRACK = (Motion, "term", "end", int), (Track, "term", "end", "end", bool, bool)
 _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "assume": ("expr", "signs"),
     "read": ("expr",),
@@ -45,8 +45,8 @@ _ARGUMENTS: dict[str, tuple[Any, ...]] = {
     "concave": ("expr", _TRACK, ["expr"], ["step"]),
     "descartes": ("expr", "term"),
     "boxes": ("expr", [(None, "term", "rational", "rational")], ["expr"], str, int),
-    "limit": ("expr", _PASSAGE, "value", "expr"),
-    "hopital": ("term", _PASSAGE, "value", "term"),
+    "limit": ("expr", _MOTION, "value", "expr"),
+    "hopital": ("term", _MOTION, "value", "term"),
 }
 _INFINITE = {"inf": math.inf, "-inf": -math.inf}
 

@@ -18,7 +18,7 @@ from exactrisk.kernel.polynomial import (
     ONE,
     ZERO,
     Constraint,
-    Monomial,
+    Degrees,
     Polynomial,
     product,
 )
@@ -54,7 +54,7 @@ class _Column(NamedTuple):
     floats: Floats
     factors: tuple[_Factor, ...] = ()
     equation: Constraint | None = None
-    monomial: Monomial = ()
+    monomial: Degrees = ()
 
     @property
     def role(self) -> KnownSign:
@@ -162,7 +162,7 @@ class Programme:
         equations = [(c, p) for c, p in self.known.constraints.items() if c.relation == "="]
         seen = dict.fromkeys(chain.from_iterable(column.floats for column in products))
         fresh = list(seen) if equations else []
-        found: dict[tuple[int, Monomial], _Column] = {}
+        found: dict[tuple[int, Degrees], _Column] = {}
         for _ in range(3):
             for i, (equation, reduced) in enumerate(equations):
                 floats, top = _floats(reduced), degree(reduced)

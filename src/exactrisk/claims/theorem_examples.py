@@ -16,7 +16,7 @@ from exactrisk.certificates.example import Example
 from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import GivenName, Question
 from exactrisk.evaluation.evaluator import Evaluator
-from exactrisk.evaluation.values import Region, Scope
+from exactrisk.evaluation.values import SampleSet, Scope
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Choice
 from exactrisk.exact.truth import Truth
@@ -110,7 +110,7 @@ class Trial(Evaluator):
         value = super().value(node, scope)
         if isinstance(value, InputError | Undecided):  # from a `let` that failed
             raise value
-        is_own = isinstance(value, Region) and self._space.is_own(value.condition)
+        is_own = isinstance(value, SampleSet) and self._space.is_own(value.condition)
         # With only numbers in scope, as in an outer `let`, a set is not one of the example's.
         if is_own and not all(isinstance(each, Fraction | Real | str) for each in scope.values()):
             return self._space.members(value)
@@ -154,8 +154,8 @@ class _Space:
         densities = {x for x in condition.variables if x.kind is Kind.DENSITY}
         return densities <= self._at[1].keys() - self._outer.keys()
 
-    def members(self, points: Region | frozenset[Outcome]) -> frozenset[int]:
-        return frozenset(p for p in self._at if self._holds(Region.of(points).condition, p))
+    def members(self, points: SampleSet | frozenset[Outcome]) -> frozenset[int]:
+        return frozenset(p for p in self._at if self._holds(SampleSet.of(points).condition, p))
 
     def integral(self, integrand: Any, over: Any = None) -> Number:
         points = self._at if over is None else sorted(self.members(over))
@@ -183,6 +183,6 @@ class _Space:
 class _CallableLaw(FiniteLaw):
     space_of: _Space
 
-    def __call__(self, points: Region | frozenset[Outcome]) -> Fraction:
+    def __call__(self, points: SampleSet | frozenset[Outcome]) -> Fraction:
         weight = sum(self.weights[point - 1] for point in self.space_of.members(points))
         return Fraction(weight, self.total)

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactrisk.evaluation.comparisons import condition_of
 from exactrisk.evaluation.evaluator import Evaluator
-from exactrisk.evaluation.values import Region, Scope
+from exactrisk.evaluation.values import SampleSet, Scope
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.limits import THEOREM_SETS
 from exactrisk.kernel.certificate import Sequent, StatedLine
@@ -167,7 +167,7 @@ def _bindings(given: GivenName) -> Iterator[tuple[int, Any]]:
         yield given.density.slot, Parametric(given.term)
     else:
         is_set = given.variable.kind is Kind.SET
-        yield given.name.slot, Region(given.term) if is_set else Parametric(given.term)
+        yield given.name.slot, SampleSet(given.term) if is_set else Parametric(given.term)
 
 
 def proved_in_turn(statement: Sequent, prove: Callable[[Term, Sequence[Term]], Any]) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 from exactrisk.algebra.bounded import bounded
 from exactrisk.algebra.sign import truth_of
-from exactrisk.evaluation.values import Condition, Region, Statement, value_text
+from exactrisk.evaluation.values import Condition, SampleSet, Statement, value_text
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import (
@@ -143,7 +143,7 @@ def _others_compared(relation: str, left: Any, right: Any) -> bool | None:
         return None
     if isinstance(left, Equatable) or isinstance(right, Equatable):
         return left.equals(right) if isinstance(left, Equatable) else bool(right.equals(left))
-    if isinstance(left, Region | frozenset) and isinstance(right, Region | frozenset):
+    if isinstance(left, SampleSet | frozenset) and isinstance(right, SampleSet | frozenset):
         if left == right:
             return True
         raise Undecided("two sets are compared through their masses, such as F1(S - T) = 0")

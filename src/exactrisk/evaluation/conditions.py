@@ -7,7 +7,7 @@ from functools import partial
 from exactrisk.evaluation import functions
 from exactrisk.evaluation.evaluator import Evaluator
 from exactrisk.evaluation.sets import AnySet, is_set
-from exactrisk.evaluation.values import Condition, Region
+from exactrisk.evaluation.values import Condition, SampleSet
 from exactrisk.exact.reading import kind_of
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.scopes import Resolver
@@ -21,7 +21,7 @@ def read_set(text: str) -> AnySet:
     Resolver(source, functions.NAMES).expression(SetOf(written.start, written.end, [written]))
     value = Evaluator(Program(source, []), partial(getattr, functions)).value(written, {})
     if isinstance(value, Condition):
-        return Region(value.term)
+        return SampleSet(value.term)
     if not is_set(value):
         raise source.error(0, f'expected a condition such as "f1 >= 2*f2", not {kind_of(value)}')
     points: AnySet = value

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
-from exactrisk.evaluation.values import Condition, Region
+from exactrisk.evaluation.values import Condition, SampleSet
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.reading import kind_of
 from exactrisk.exact.truth import Truth
@@ -17,7 +17,7 @@ from exactrisk.numbers.number import Quantity
 from exactrisk.terms.term import Kind, Term, Variable, negation, node, replaced
 from exactrisk.terms.variables import Parameter, new_serial, refuse_sample_points, sample_point
 
-AnySet = Region | frozenset[Outcome]
+AnySet = SampleSet | frozenset[Outcome]
 
 
 class Braces:
@@ -36,12 +36,12 @@ class Braces:
     def binds_any(self, variables: Set[Variable]) -> bool:
         return any(own.data in variables for own in self._own.values())
 
-    def closed(self, condition: Term) -> Region:
+    def closed(self, condition: Term) -> SampleSet:
         """The set, in the variables that solvers know."""
         standard = replaced(condition, {own: name for name, own in self._own.items()})
         assert isinstance(standard, Term)
         refuse_sample_points(standard)  # those of outer braces
-        return Region(standard)
+        return SampleSet(standard)
 
 
 def _parameter(standard: Term) -> Term:
@@ -63,7 +63,7 @@ def condition_by_cases(holds: Callable[[], bool]) -> Term:
 
 
 def is_set(value: Any) -> bool:
-    return isinstance(value, Region | frozenset)
+    return isinstance(value, SampleSet | frozenset)
 
 
 def set_of(items: Sequence[Any], braces: Braces) -> AnySet:
@@ -95,7 +95,9 @@ def combined(op: str, sets: Sequence[AnySet]) -> AnySet:
         return frozenset().union(*listed)
     if op in ("and", "sub") and len(listed) == len(sets):
         return reduce(frozenset.__and__ if op == "and" else frozenset.__sub__, listed)
-    conditions = [Region.of(each).condition for each in sets]
+    conditions = [SampleSet.of(each).condition for each in sets]
     if op == "sub":
-        return Region(node("and", conditions[0], *(node("not", rest) for rest in conditions[1:])))
-    return Region(Term(op, conditions))
+        return SampleSet(
+            node("and", conditions[0], *(node("not", rest) for rest in conditions[1:]))
+        )
+    return SampleSet(Term(op, conditions))

@@ -45,17 +45,17 @@ class Evaluating(Protocol):
 
 
 @dataclass(frozen=True, repr=False)
-class Region:
+class SampleSet:
     """The sample points that satisfy a condition, such as {f1 >= 2*f2}."""
 
     noun: ClassVar[str] = "a set"
     condition: Term
 
     @staticmethod
-    def of(points: Region | frozenset[Outcome]) -> Region:
-        if isinstance(points, Region):
+    def of(points: SampleSet | frozenset[Outcome]) -> SampleSet:
+        if isinstance(points, SampleSet):
             return points
-        return Region(Term("among", [OBSERVATION], points) if points else FALSE)
+        return SampleSet(Term("among", [OBSERVATION], points) if points else FALSE)
 
     def __repr__(self) -> str:
         return f"{{{term_text(self.condition)}}}"

@@ -11,7 +11,7 @@ from exactrisk.claims.verdict import Verdict
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.decisions.sequential import CostComparison
-from exactrisk.evaluation.values import Condition, Region
+from exactrisk.evaluation.values import Condition, SampleSet
 from exactrisk.exact.printing import SHOWN_DIGITS, decimal_text, is_short, shortened
 from exactrisk.exact.records import Record
 from exactrisk.explain.document import (
@@ -67,7 +67,7 @@ def _phrase(value: Any, digits: int = SHOWN_DIGITS) -> list[Inline]:
             return [_exactly(value)]
         case Condition(term):
             return [Math(term)]
-        case Region():
+        case SampleSet():
             return [Math(repr(value))]
         case list():
             shown = [_phrase(entry, digits) for entry in value[:LONGEST_LIST]]

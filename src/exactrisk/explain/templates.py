@@ -15,7 +15,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from exactrisk.decisions.rule import WrittenRule
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import exact_text
 from exactrisk.exact.reading import kind_of
@@ -175,10 +175,10 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
             return Term("list", [written(entry, in_decimals) for entry in value])
         case frozenset():
             return outcome_set(sorted(value, key=lambda x: (isinstance(x, str), x)))
-        case Region(condition) if all(each.op in _LOGIC for each in subterms(condition)):
+        case SampleSet(condition) if all(each.op in _LOGIC for each in subterms(condition)):
             is_everything = fold(condition, bool, lambda term, args: _LOGIC[term.op](args))
             return formula("(not {})" if is_everything else "{}")
-        case Region(condition):
+        case SampleSet(condition):
             return formula("{$1}", condition)
         case WrittenRule(choices):
             return call("rule", choices)

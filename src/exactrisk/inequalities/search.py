@@ -10,7 +10,7 @@ from itertools import islice, permutations
 
 from exactrisk.algebra.effort import attempt, step
 from exactrisk.algebra.normal_form import closed_signs
-from exactrisk.algebra.polynomials import Atom, Exponent, Monomial, Polynomial, monomial
+from exactrisk.algebra.polynomials import Atom, AtomPolynomial, Exponent, Monomial, monomial
 from exactrisk.algebra.sign import sign
 from exactrisk.algebra.writing import length
 from exactrisk.functions.catalogue import rising_function
@@ -288,7 +288,7 @@ def _by_comparing_parts(expr: Expr, region: Region, wanted: Signs, depth: int) -
         if roots:
             tests.insert(0, (Method.SQUARE, {max(roots, key=lambda p: algebra.writer.key(p[0]))}))
         for method, marks in tests:
-            groups: dict[Monomial, Polynomial] = {}
+            groups: dict[Monomial, AtomPolynomial] = {}
             for key, coefficient in polynomial.items():
                 groups.setdefault(key & marks, {})[key] = coefficient
             allowed = POSITIVE if method is Method.LOGARITHM else NOT_NEGATIVE

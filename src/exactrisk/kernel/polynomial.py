@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 from exactrisk.exact.errors import Undecided
 
 # Unknowns are numbered. A monomial lists its factors in rising order: x0*x2^2 is (0, 2, 2).
-Monomial: TypeAlias = tuple[int, ...]
+Degrees: TypeAlias = tuple[int, ...]
 
 LARGEST_PRODUCT = 250_000  # pairs of terms
 
@@ -20,11 +20,11 @@ LARGEST_PRODUCT = 250_000  # pairs of terms
 class Polynomial:
     """A polynomial whose terms are sorted and not zero, so that equal ones compare equal."""
 
-    terms: tuple[tuple[Monomial, Fraction], ...] = ()
+    terms: tuple[tuple[Degrees, Fraction], ...] = ()
 
     @staticmethod
-    def of(terms: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
-        collected: dict[Monomial, Fraction] = {}
+    def of(terms: Iterable[tuple[Degrees, Fraction]]) -> Polynomial:
+        collected: dict[Degrees, Fraction] = {}
         for factors, coefficient in terms:
             monomial = tuple(sorted(factors))
             known = collected.get(monomial)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
-from exactrisk.calculus.charts import Chart
-from exactrisk.calculus.stretches import Stretch, mapped, merged
+from exactrisk.calculus.stretches import Chart, Stretch, mapped, merged
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.functions.catalogue import side_condition
 from exactrisk.laws.integers import integer_chart

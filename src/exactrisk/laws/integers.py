@@ -10,10 +10,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from exactrisk.algebra.digits import enclose_within
-from exactrisk.calculus.charts import Chart
 from exactrisk.calculus.forms import LogSum
 from exactrisk.calculus.polynomials import Coefficients, as_polynomial
-from exactrisk.calculus.stretches import Stretch, cut_at, merged
+from exactrisk.calculus.stretches import Chart, Stretch, cut_at, merged
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.search import first_integer
 from exactrisk.laws.formulas import collected

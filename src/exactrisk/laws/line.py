@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from exactrisk.calculus import charts
 from exactrisk.calculus.axis import Axis
-from exactrisk.calculus.charts import DERIVATIVES, Chart, Charter
+from exactrisk.calculus.charts import DERIVATIVES, Charter
 from exactrisk.calculus.forms import is_rational_function
-from exactrisk.calculus.stretches import Stretch, merged
+from exactrisk.calculus.stretches import Chart, Stretch, merged
 from exactrisk.laws.outcomes import OBSERVATION
 from exactrisk.numbers.assumptions import IN_FORCE, simplified
 from exactrisk.numbers.number import End, Number, extended_term, from_extended, from_term, term_of

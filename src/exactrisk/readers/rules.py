@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, cast
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.errors import InputError, suggestion
 from exactrisk.exact.printing import counted, listed
 from exactrisk.exact.rationals import quotient
@@ -17,7 +17,7 @@ from exactrisk.numbers.number import Number, entries, integer, probability
 from exactrisk.readers.labels import by_law, in_order
 from exactrisk.readers.laws import read_distribution
 
-AnyRule: TypeAlias = Rule | WrittenRule | Region | frozenset[Outcome]
+AnyRule: TypeAlias = Rule | WrittenRule | SampleSet | frozenset[Outcome]
 
 
 def rule(choices: Any) -> WrittenRule:
@@ -35,7 +35,7 @@ def rule(choices: Any) -> WrittenRule:
 
 def read_rule(value: Any) -> AnyRule:
     """A rule as it is; a set of outcomes; or a condition, which in Python is a string."""
-    if isinstance(value, Rule | WrittenRule | Region | ByCase):
+    if isinstance(value, Rule | WrittenRule | SampleSet | ByCase):
         return cast(AnyRule, value)  # a rule for each case is resolved where it is used
     if isinstance(value, str):
         from exactrisk.evaluation.conditions import read_set

@@ -13,7 +13,6 @@ from exactrisk.explain.notation.boxes import (
     WORD_SPACE,
     Accent,
     BinomialBox,
-    Box,
     Boxes,
     Cases,
     Fenced,
@@ -22,6 +21,7 @@ from exactrisk.explain.notation.boxes import (
     Role,
     Scripts,
     Stack,
+    Typeset,
     is_tall,
     role_of,
 )
@@ -46,11 +46,11 @@ LAST_RESORT = 25.0  # a break that costs this much or more parts two factors
 _PER_BRACKET = 10.0
 
 
-def width_of(boxes: Sequence[Box]) -> float:
+def width_of(boxes: Sequence[Typeset]) -> float:
     return sum(map(_width, boxes))
 
 
-def _width(box: Box) -> float:
+def _width(box: Typeset) -> float:
     match box:
         case Glyph():
             return _atom_width(box)
@@ -104,7 +104,7 @@ def chunks(boxes: Boxes, limit: float) -> list[Chunk]:
     return found
 
 
-def _break_cost(previous: Box, box: Box) -> float | None:
+def _break_cost(previous: Typeset, box: Typeset) -> float | None:
     if previous == WIDE_SPACE or previous == Glyph(Role.PUNCTUATION, ":"):
         return -8.0
     before, after = role_of(previous), role_of(box)
@@ -113,7 +113,7 @@ def _break_cost(previous: Box, box: Box) -> float | None:
     return _BREAK_BEFORE.get(after or Role.TEXT, _BREAK_AFTER.get(before or Role.TEXT))
 
 
-def _opened(boxes: Boxes, limit: float, depth: float) -> Iterator[tuple[Box, float]]:
+def _opened(boxes: Boxes, limit: float, depth: float) -> Iterator[tuple[Typeset, float]]:
     room = limit - 2.5  # for the operator before it
     for box in with_slashes(boxes, lambda stack: _width(stack) > room):
         if _width(box) <= room:
@@ -126,7 +126,7 @@ def _opened(boxes: Boxes, limit: float, depth: float) -> Iterator[tuple[Box, flo
             yield from _opened(_in_a_row(box), limit, depth + _PER_BRACKET)
 
 
-def _in_a_row(box: Box) -> Boxes:
+def _in_a_row(box: Typeset) -> Boxes:
     """A box as a row of smaller ones, between which a line may end."""
     match box:
         case Fenced(opening, inner, closing):
@@ -164,7 +164,7 @@ def lines(boxes: Boxes, width: float) -> list[Boxes]:
     return found
 
 
-def _without_long_cases(box: Box) -> Boxes:
+def _without_long_cases(box: Typeset) -> Boxes:
     return _in_a_row(box) if isinstance(box, Cases) and len(box.rows) > MOST_CASES else (box,)
 
 
@@ -186,7 +186,7 @@ def low(math: Math) -> Boxes:
 
 def phrase_boxes(phrase: Phrase) -> Boxes:
     """Words and mathematics as one formula."""
-    boxes: list[Box] = []
+    boxes: list[Typeset] = []
     for part in typeset_parts(phrase):
         if isinstance(part, Math):
             boxes += low(part)

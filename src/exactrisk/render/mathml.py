@@ -7,7 +7,6 @@ from html import escape
 from exactrisk.explain.notation.boxes import (
     Accent,
     BinomialBox,
-    Box,
     Boxes,
     Cases,
     Fenced,
@@ -16,6 +15,7 @@ from exactrisk.explain.notation.boxes import (
     Role,
     Scripts,
     Stack,
+    Typeset,
     is_tall,
 )
 from exactrisk.render.characters import shown
@@ -35,7 +35,7 @@ def _row(boxes: Boxes) -> str:
     return _box(boxes[0]) if len(boxes) == 1 else f"<mrow>{''.join(map(_box, boxes))}</mrow>"
 
 
-def _box(box: Box) -> str:
+def _box(box: Typeset) -> str:
     match box:
         case Glyph():
             return _atom(box)

@@ -11,7 +11,7 @@ _CLASSES = {
     "exactrisk.numbers.number": ("Quantity",),
     "exactrisk.claims.feedback": ("Report",),
     "exactrisk.claims.verdict": ("Verdict",),
-    "exactrisk.evaluation.values": ("Condition", "Region"),
+    "exactrisk.evaluation.values": ("Condition", "SampleSet"),
     "exactrisk.laws.law": ("Law",),
     "exactrisk.decisions.problem": ("Problem",),
     "exactrisk.decisions.results": ("Optimum",),

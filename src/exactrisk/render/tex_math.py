@@ -11,7 +11,6 @@ from exactrisk.explain.notation.boxes import (
     WORD_SPACE,
     Accent,
     BinomialBox,
-    Box,
     Boxes,
     Cases,
     Fenced,
@@ -20,6 +19,7 @@ from exactrisk.explain.notation.boxes import (
     Role,
     Scripts,
     Stack,
+    Typeset,
     is_tall,
     role_of,
 )
@@ -80,7 +80,7 @@ class TexMath:
     def _sign(self, text: str) -> str:
         return self.signs.get(text) or _COMMANDS.get(text, text)
 
-    def _box(self, box: Box) -> str:
+    def _box(self, box: Typeset) -> str:
         match box:
             case Glyph():
                 return self._atom(box)
@@ -155,11 +155,11 @@ def _row(written: str) -> str:
     return "{}" + written if written.startswith("[") else written
 
 
-def _is_text(box: Box) -> bool:
+def _is_text(box: Typeset) -> bool:
     return box == WORD_SPACE or role_of(box) in (Role.TEXT, Role.CONNECTIVE)
 
 
-def _text_of(box: Box) -> str:
+def _text_of(box: Typeset) -> str:
     if box == WORD_SPACE or not isinstance(box, Glyph):
         return " "
     return f" {box.text} " if box.role is Role.CONNECTIVE else box.text

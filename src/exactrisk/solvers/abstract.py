@@ -11,7 +11,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
 from exactrisk.decisions.rule import Rule
 from exactrisk.evaluation.sets import is_set
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import Law, Space
@@ -66,7 +66,9 @@ def _condition(points: Any, function: str) -> Expr:
         raise InputError(
             f"{function} takes a set, such as S or {{f1 >= f2}}, not {kind_of(points)}"
         )
-    condition = replaced(Region.of(points).condition, {Region.of(frozenset()).condition: FALSE})
+    condition = replaced(
+        SampleSet.of(points).condition, {SampleSet.of(frozenset()).condition: FALSE}
+    )
     if any(x.kind is Kind.OBSERVATION for x in variables_of(condition)):
         shown = set_text(points) if isinstance(points, frozenset) else points
         raise Undecided(f"the set {shown} names points, but a theorem is about every sample space")

@@ -18,7 +18,7 @@ from exactrisk.certificates.coq.printing import (
     rational,
 )
 from exactrisk.kernel.facts import System
-from exactrisk.kernel.polynomial import Clause, Constraint, Monomial, Polynomial
+from exactrisk.kernel.polynomial import Clause, Constraint, Degrees, Polynomial
 from exactrisk.terms.term import Term
 
 _SIGNS = {">": "<", ">=": "<=", "=": "="}
@@ -81,7 +81,7 @@ class Script:
         options = (conjunction(map(self.clause, option)) for option in clause.options)
         return disjunction(options)
 
-    def _monomial(self, monomial: Monomial, coefficient: Fraction) -> Code:
+    def _monomial(self, monomial: Degrees, coefficient: Fraction) -> Code:
         factors = [] if coefficient == 1 and monomial else [rational(coefficient)]
         for number, repeats in groupby(monomial):
             term = self.system.unknowns[number]

@@ -55,7 +55,7 @@ class Radical:
 
 @dataclass(frozen=True)
 class Scripts:
-    base: Box
+    base: Typeset
     below: Boxes = ()
     above: Boxes = ()
 
@@ -78,8 +78,8 @@ class Cases:
     rows: Sequence[tuple[Boxes, Boxes]]  # a value, and when it is taken
 
 
-Box: TypeAlias = Glyph | Stack | BinomialBox | Radical | Scripts | Accent | Fenced | Cases
-Boxes: TypeAlias = tuple[Box, ...]
+Typeset: TypeAlias = Glyph | Stack | BinomialBox | Radical | Scripts | Accent | Fenced | Cases
+Boxes: TypeAlias = tuple[Typeset, ...]
 
 
 class Formula(NamedTuple):
@@ -96,7 +96,7 @@ COMMA = Glyph(Role.PUNCTUATION, ",")
 DOTS = Glyph(Role.SYMBOL, "⋯")
 
 
-def role_of(box: Box) -> Role | None:
+def role_of(box: Typeset) -> Role | None:
     return box.role if isinstance(box, Glyph) else None
 
 

@@ -13,7 +13,6 @@ from exactrisk.explain.notation.boxes import (
     THIN_SPACE,
     WORD_SPACE,
     BinomialBox,
-    Box,
     Boxes,
     Cases,
     Fenced,
@@ -22,6 +21,7 @@ from exactrisk.explain.notation.boxes import (
     Role,
     Scripts,
     Stack,
+    Typeset,
     role_of,
 )
 from exactrisk.terms.text import Binding
@@ -60,7 +60,9 @@ def atom(role: Role, text: str) -> Subformula:
     return Subformula((Glyph(role, text),), size=1 + len(text) // 3)
 
 
-def _made_of(parts: Sequence[Subformula], box: Box, binding: Binding = Binding.ATOM) -> Subformula:
+def _made_of(
+    parts: Sequence[Subformula], box: Typeset, binding: Binding = Binding.ATOM
+) -> Subformula:
     """One box that holds some pieces."""
     depth = 1 + max((part.depth for part in parts), default=0)
     size = 1 + sum(part.size for part in parts)
@@ -70,7 +72,7 @@ def _made_of(parts: Sequence[Subformula], box: Box, binding: Binding = Binding.A
     return Subformula((box,), binding, size, depth, is_shortened)
 
 
-def run(parts: Iterable[Subformula | Box], binding: Binding = Binding.ATOM) -> Subformula:
+def run(parts: Iterable[Subformula | Typeset], binding: Binding = Binding.ATOM) -> Subformula:
     """Subformulas side by side."""
     pieces = [part if isinstance(part, Subformula) else Subformula((part,)) for part in parts]
     boxes = tuple(box for piece in pieces for box in piece.boxes)
@@ -91,7 +93,7 @@ def _without_middle(boxes: Boxes, size: int) -> tuple[Boxes, int]:
     return shorter, size * (kept + 2) // (len(joints) + 1)
 
 
-def _joined(parts: Iterable[Subformula], joint: Box, binding: Binding) -> Subformula:
+def _joined(parts: Iterable[Subformula], joint: Typeset, binding: Binding) -> Subformula:
     return run([each for part in parts for each in (joint, part)][1:], binding)
 
 
@@ -115,7 +117,7 @@ def _is_small(stack: Stack, most: int) -> bool:
 
 def with_slashes(boxes: Boxes, chosen: Callable[[Stack], bool]) -> Boxes:
     """Write the chosen fractions on one line, in brackets where a factor follows."""
-    written: list[Box] = []
+    written: list[Typeset] = []
     for box, following in zip(boxes, [*boxes[1:], COMMA], strict=False):
         if isinstance(box, Stack) and chosen(box):
             inner = with_slashes(box.slashed, chosen)
@@ -139,7 +141,7 @@ _PLUS, _MINUS, _TIMES = (Glyph(Role.OPERATOR, sign) for sign in "+−·")
 
 def sum_of(first: Subformula, rest: Iterable[tuple[str, Subformula]]) -> Subformula:
     """A sum, in which each term after the first comes with "add" or "sub"."""
-    parts: list[Subformula | Box] = [first.within(Binding.SUM)]
+    parts: list[Subformula | Typeset] = [first.within(Binding.SUM)]
     for op, piece in rest:
         if op == "sub":
             parts += [_MINUS, piece.after_operator(Binding.PRODUCT)]
@@ -163,7 +165,7 @@ def product(factors: Sequence[Subformula]) -> Subformula:
     return run(parts, Binding.PRODUCT)
 
 
-def _between(left: Box, right: Box) -> Boxes:
+def _between(left: Typeset, right: Typeset) -> Boxes:
     """Factors stand side by side, unless that would read as one number, one name or a call."""
     before, after = (box.base if isinstance(box, Scripts) else box for box in (left, right))
     if role_of(after) in (Role.NUMBER, Role.SYMBOL) or role_of(before) is Role.WORD:
@@ -258,7 +260,7 @@ def relation_sign(relation: str, is_shortened: bool = False) -> Glyph:
 
 def comparison(operands: Sequence[Subformula], relations: Sequence[str]) -> Subformula:
     sides = [side if _is_cases(side) else side.within(Binding.SUM) for side in operands]
-    parts: list[Subformula | Box] = [operands[0].within(Binding.SUM)]
+    parts: list[Subformula | Typeset] = [operands[0].within(Binding.SUM)]
     for relation, left, right in zip(relations, sides, sides[1:], strict=False):
         parts += [relation_sign(relation, left.is_shortened or right.is_shortened), right]
     return run(parts, Binding.RELATION)
@@ -286,7 +288,7 @@ def set_operation(op: str, operands: Sequence[Subformula]) -> Subformula:
     return _joined((each.within(Binding.POWER) for each in operands), sign, Binding.SUM)
 
 
-def sentence(opening: str, *parts: Subformula | Box | str) -> Subformula:
+def sentence(opening: str, *parts: Subformula | Typeset | str) -> Subformula:
     """Formulas among words, as in a `for all`."""
     spelt = (Glyph(Role.CONNECTIVE, part) if isinstance(part, str) else part for part in parts)
     return run([Glyph(Role.TEXT, opening), WORD_SPACE, *spelt], Binding.OR)

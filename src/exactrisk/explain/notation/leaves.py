@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from exactrisk.exact.printing import decimal_text, exact_text, is_short
 from exactrisk.explain.notation import layout
-from exactrisk.explain.notation.boxes import Accent, Box, Glyph, Role, Scripts
+from exactrisk.explain.notation.boxes import Accent, Glyph, Role, Scripts, Typeset
 from exactrisk.explain.notation.layout import Subformula, atom
 from exactrisk.syntax.names import plain_name
 from exactrisk.terms.text import Binding
@@ -32,7 +32,7 @@ def name(text: str) -> Subformula:
     letter = _letter(stem)
     if letter.role is Role.WORD and (accent or index or star):
         return atom(Role.WORD, text)
-    box: Box = Accent(accent, letter) if accent else letter
+    box: Typeset = Accent(accent, letter) if accent else letter
     below = (_letter(number or index),) if number or index else ()
     if below or star:
         box = Scripts(box, below, (Glyph(Role.SYMBOL, "∗"),) if star else ())

@@ -134,13 +134,13 @@ class _Outline:
         parts: list[Inline] = [f"{reason}, and " if reason else "and "]
         ends: list[list[Inline]] = []
         for side in (1, -1) if is_concave else (step.args[2],):
-            passage = track.passage(side)
-            end = Math(str(passage.end) if isinstance(passage.end, float) else passage.end)
+            motion = track.motion(side)
+            end = Math(str(motion.end) if isinstance(motion.end, float) else motion.end)
             if track.is_closed(side):
-                value = simplified(replaced(function, {track.x: passage.end}))
-                ends.append(["at ", Math(node("=", track.x, passage.end)), " it is ", Math(value)])
+                value = simplified(replaced(function, {track.x: motion.end}))
+                ends.append(["at ", Math(node("=", track.x, motion.end)), " it is ", Math(value)])
             for claim in (p.claim for p in step.premises):
-                if isinstance(claim, Tendency) and claim.passage == passage:
+                if isinstance(claim, Tendency) and claim.motion == motion:
                     limit = Math(
                         str(claim.value) if isinstance(claim.value, float) else claim.value
                     )

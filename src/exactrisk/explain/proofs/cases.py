@@ -12,7 +12,7 @@ from itertools import count, permutations
 from exactrisk.certificates.branching import cited
 from exactrisk.explain.document import Block, Inline, Paragraph, Styled
 from exactrisk.explain.proofs.grounds import Grounds, Wording, equation_denied_by
-from exactrisk.explain.proofs.sums import Identity, is_direct
+from exactrisk.explain.proofs.sums import SumIdentity, is_direct
 from exactrisk.kernel.certificate import CaseAnalysis, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import Clause, Clauses, Constraint
@@ -159,10 +159,10 @@ def _is_zero_divisor(split: Split, grounds: Grounds) -> bool:
     return False
 
 
-def _direct(proof: Certificate, denial: Clause, grounds: Grounds) -> Identity | None:
+def _direct(proof: Certificate, denial: Clause, grounds: Grounds) -> SumIdentity | None:
     """The one calculation that shows the denial to be false, if the proof is no more than that."""
     if isinstance(proof, Sum) and isinstance(denial, Constraint) and is_direct(proof, denial):
-        return Identity(proof, denial, grounds)
+        return SumIdentity(proof, denial, grounds)
     return None
 
 
@@ -172,7 +172,7 @@ def _citation(proof: Certificate, denial: Clause, grounds: Grounds) -> Wording |
 
 
 def _calculated(leaf: Sum, denial: Clause | None, grounds: Grounds) -> Iterator[Block]:
-    calculation = Identity(leaf, denial if isinstance(denial, Constraint) else None, grounds)
+    calculation = SumIdentity(leaf, denial if isinstance(denial, Constraint) else None, grounds)
     if citation := calculation.citation:
         yield Paragraph(["This holds ", *citation, "."])
         return

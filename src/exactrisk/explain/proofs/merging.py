@@ -13,7 +13,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.explain.proofs.ledger import Ledger
 from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.language import is_variable
-from exactrisk.kernel.polynomial import ZERO, Monomial, Polynomial, constant
+from exactrisk.kernel.polynomial import ZERO, Degrees, Polynomial, constant
 from exactrisk.terms.building import product_of, raised, sum_of
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
 from exactrisk.terms.text import term_text
@@ -91,7 +91,7 @@ class Merger:
 
     def _terms(self, polynomial: Polynomial) -> Iterator[tuple[int, Expr]]:
         """Each term with its sign. Those that differ only in the cell of a mass become one."""
-        groups: dict[tuple[Polynomial, Monomial, Expr | None], list[int]] = {}
+        groups: dict[tuple[Polynomial, Degrees, Expr | None], list[int]] = {}
         for monomial, coefficient in self._collected(polynomial):
             masses = [x for x in monomial if x in self._masses and monomial.count(x) == 1]
             integrand, cell = self._masses[masses[-1]] if masses else (None, 0)
@@ -111,9 +111,9 @@ class Merger:
                     (sign, product_of([*factors, p.integral(integrand)])) for p in self.parts(cells)
                 )
 
-    def _collected(self, polynomial: Polynomial) -> Iterator[tuple[Monomial, Polynomial]]:
+    def _collected(self, polynomial: Polynomial) -> Iterator[tuple[Degrees, Polynomial]]:
         """Each product of masses or densities once, with its coefficient, as in (1 - p)*F2(S)."""
-        found: dict[tuple[Monomial, Monomial], list[tuple[Monomial, Fraction]]] = {}
+        found: dict[tuple[Degrees, Degrees], list[tuple[Degrees, Fraction]]] = {}
         for monomial, c in polynomial.terms:
             of_laws = tuple(x for x in monomial if self._rank(x)[0])
             reals = tuple(x for x in monomial if x not in of_laws)
@@ -125,7 +125,7 @@ class Merger:
         for (apart, of_laws), terms in found.items():
             yield apart + of_laws, Polynomial.of(terms)
 
-    def _powers(self, monomial: Monomial) -> Iterator[Expr]:
+    def _powers(self, monomial: Degrees) -> Iterator[Expr]:
         """The reals come first. Two roots of densities are one density, or one root."""
         unknowns = self._system.unknowns
         roots = [unknowns[x].args[0] for x in monomial if unknowns[x].is_pointwise]

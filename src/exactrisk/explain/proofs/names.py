@@ -11,7 +11,7 @@ from exactrisk.claims.builtins import built_in
 from exactrisk.claims.theorem_statement import Question, statement_of
 from exactrisk.evaluation.comparisons import is_number
 from exactrisk.evaluation.evaluator import Evaluator
-from exactrisk.evaluation.values import Region, Scope
+from exactrisk.evaluation.values import SampleSet, Scope
 from exactrisk.explain.document import Inline, Math, joined
 from exactrisk.explain.notation.formulas import laid_out
 from exactrisk.explain.notation.trees import Notation, call, string, symbol
@@ -197,9 +197,9 @@ class _Recorder(Evaluator):
 
     def value(self, node: tree.Node, scope: Scope) -> Any:
         value = super().value(node, scope)
-        if isinstance(value, Region | Parametric) and (name := self._spelling(node, scope)):
-            is_set = isinstance(value, Region)
-            term = value.condition if isinstance(value, Region) else value.term
+        if isinstance(value, SampleSet | Parametric) and (name := self._spelling(node, scope)):
+            is_set = isinstance(value, SampleSet)
+            term = value.condition if isinstance(value, SampleSet) else value.term
             own = replaced(term, self._question.outer_densities)
             if isinstance(own, Term) and own.op != "variable" and own.is_pointwise == is_set:
                 known = self.sets if is_set else self.reals

@@ -74,7 +74,7 @@ class Summand:
         return len(self.factors) == 1 and bool(self.factors[0].reason) and self.free == 1
 
 
-class Identity:
+class SumIdentity:
     """The identity of a sum, checked. With no `denial`, it is a contradiction: 0 = ... > 0.
 
     If the sum has the square of the denial, the identity is x^2 - y^2 = ..., where x >= 0.

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from exactrisk.functions.catalogue import FUNCTIONS
-from exactrisk.kernel.ranges.judgements import HOLDS
 from exactrisk.algebra.sign import tightening
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.bisection import Bisection
 from exactrisk.inequalities.decision import found_by_any_method
 from exactrisk.inequalities.elimination import Move
@@ -21,7 +20,7 @@ from exactrisk.inequalities.replay.lines import along, by_boxes, by_rising, star
 from exactrisk.inequalities.search import zero_of
 from exactrisk.kernel.differentiation import derivative
 from exactrisk.kernel.ranges.check import infer
-from exactrisk.kernel.ranges.judgements import Judgement
+from exactrisk.kernel.ranges.judgements import HOLDS, Judgement
 from exactrisk.kernel.ranges.moving import Track
 from exactrisk.kernel.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs, of_ball
 from exactrisk.terms.building import product_of
@@ -189,12 +188,12 @@ def _along_fibre(base: Ground, whole: Ground, track: Track, finding: Finding) ->
     limits, using = [], [of_part]
 
     def at_end(side: int, signs: Signs) -> None:
-        passage = track.passage(side)
+        motion = track.motion(side)
         if track.is_closed(side):
-            assert not isinstance(passage.end, float)
-            using.append(base.prove(replaced(function, {x: passage.end}), signs))
+            assert not isinstance(motion.end, float)
+            using.append(base.prove(replaced(function, {x: motion.end}), signs))
         else:
-            limits.append(proved_limit(base, function, passage))
+            limits.append(proved_limit(base, function, motion))
             using.extend(start_sign(base, limits[-1], signs))
 
     if finding.method is Method.MONOTONE:

@@ -17,9 +17,9 @@ from flint import fmpq
 
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.polynomials import (
+    AtomPolynomial,
     Monomial,
     NoForm,
-    Polynomial,
     atoms_of,
     coefficients,
     multiply,
@@ -40,7 +40,7 @@ from exactrisk.inequalities.replay.grounds import (
     first_of,
 )
 from exactrisk.kernel.differentiation import derivative, provisos
-from exactrisk.kernel.ranges.judgements import Judgement, MissingLimit, Passage, Tendency
+from exactrisk.kernel.ranges.judgements import Judgement, MissingLimit, Motion, Tendency
 from exactrisk.kernel.signs import ANY, Signs
 from exactrisk.terms.building import ONE, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node, replaced, variables_of
@@ -54,8 +54,8 @@ _NOT_FOUND = "a limit that l'Hopital's rule does not reach"
 class Near(Ground):
     """The points close to an end. Its hypotheses about x are all shown to come true there."""
 
-    def __init__(self, base: Ground, passage: Passage) -> None:
-        x, end, side = self.passage = passage
+    def __init__(self, base: Ground, motion: Motion) -> None:
+        x, end, side = self.motion = motion
         self._base, self._x = base, x
         stated = [] if isinstance(end, float) else [assumed(node("sub", x, end), frozenset([side]))]
         close = replace(base.region, oracle=self._signs, root=None)
@@ -127,7 +127,7 @@ class Near(Ground):
         if len((found := self.read(atom)).fact.signs) == 1:
             return found
         scale, side = self._leading(atom)
-        end = self.passage.end
+        end = self.motion.end
         if not isinstance(end, float) and self._is_scale(atom, gap := node("sub", self._x, end)):
             slope = self.region.algebra.reduced(atom / gap)
             return self.like(atom, slope * gap, self._base.supply(slope, None))
@@ -142,7 +142,7 @@ class Near(Ground):
         premises = list(using)
         while True:
             try:
-                found = self.infer(rule, expr, self.passage, None, other, using=premises)
+                found = self.infer(rule, expr, self.motion, None, other, using=premises)
                 break
             except MissingLimit as missing:
                 if not missing.is_hypothesis:
@@ -153,7 +153,7 @@ class Near(Ground):
         if (value := self._base.region.algebra.reduced(raw)) == raw:
             return found
         same = self._base.like(node("sub", raw, value), _NOUGHT)
-        return self.infer(rule, expr, self.passage, value, other, using=[*found.premises, same])
+        return self.infer(rule, expr, self.motion, value, other, using=[*found.premises, same])
 
     def infer(self, rule: str, *args: Any, using: Sequence[Judgement] = ()) -> Judgement:
         """What an earlier limit has left behind would bring its hypotheses into this one."""
@@ -286,7 +286,7 @@ class Near(Ground):
                     split[atom] = node("log", scale) + name
         if not split:
             return self._by_parts(expr, expr, expr.args if isinstance(expr, Term) else ())
-        groups: dict[Monomial, Polynomial] = {}
+        groups: dict[Monomial, AtomPolynomial] = {}
         whole = replaced(algebra.writer.written(polynomial), split)
         for powers, coefficient in algebra.expanded(algebra.form(whole)).items():
             names = frozenset(power for power in powers if power[0] in finite)
@@ -305,7 +305,7 @@ class Near(Ground):
         algebra, x = self.region.algebra, self._x.data
         polynomial = algebra.expanded(algebra.form(atom))
         needs = (argument for argument, _ in provisos(atom, x))
-        if not isinstance(self.passage.end, float) and all(self.value(u) != 0 for u in needs):
+        if not isinstance(self.motion.end, float) and all(self.value(u) != 0 for u in needs):
             yield terms, ONE  # it is smooth at the end, so each derivative vanishes less
         top = top_atom(polynomial, x, algebra)
         groups = (multiply(single(top, e), g) for e, g in coefficients(polynomial, top).items())
@@ -321,10 +321,10 @@ def limit_of(judgement: Judgement) -> Extended:
     return judgement.claim.value
 
 
-def proved_limit(base: Ground, expr: Expr, passage: Passage) -> Judgement:
+def proved_limit(base: Ground, expr: Expr, motion: Motion) -> Judgement:
     """The limit of a term, on a ground that does not speak of the variable."""
-    if (key := ("near", passage)) not in base.memory:
-        base.memory[key] = Near(base, passage)
+    if (key := ("near", motion)) not in base.memory:
+        base.memory[key] = Near(base, motion)
     near: Near = base.memory[key]
     try:
         return near.limit(expr)

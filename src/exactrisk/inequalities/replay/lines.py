@@ -394,7 +394,7 @@ class _Stretch:
         raw = derivative(function, x.data)
         rate = ground.like(raw, slope, *of_g, *of_factors)
         side, track = min(wanted) * min(rate.fact.signs) or 1, Track(x, low, high)
-        limit = proved_limit(self._root, function, track.passage(side))
+        limit = proved_limit(self._root, function, track.motion(side))
         using = [rate, *of_g, *start_sign(self._root, limit, wanted | ZERO)]
         found = ground.infer("monotone", function, track, side, raw, (limit,), using=using)
         return ground.checked(ground.like(f, product_of([function, g]), found, *of_g), wanted)

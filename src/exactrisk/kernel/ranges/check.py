@@ -9,12 +9,12 @@ from exactrisk.exact.balls import trial_precision
 from exactrisk.exact.evidence import Evidence
 from exactrisk.kernel.certificate import StatedLine
 from exactrisk.kernel.ranges import limits, moving, pointwise
-from exactrisk.kernel.ranges.judgements import HOLDS, SEAL, Conclusion, Judgement, SignFact, insist
+from exactrisk.kernel.ranges.judgements import HOLDS, SEAL, Deduction, Judgement, SignFact, insist
 from exactrisk.kernel.ranges.premises import Absurd, Premises
 from exactrisk.kernel.signs import ANY
 from exactrisk.terms.term import FALSE, Term
 
-RULES: dict[str, Callable[..., Conclusion]] = {
+RULES: dict[str, Callable[..., Deduction]] = {
     rule.__name__: rule
     for rule in (
         *(pointwise.assume, pointwise.read, pointwise.domain, pointwise.equal, pointwise.compare),

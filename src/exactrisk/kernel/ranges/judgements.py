@@ -26,7 +26,7 @@ class SignFact(NamedTuple):
         return x.data in variables_of(self.expr)
 
 
-class Passage(NamedTuple):
+class Motion(NamedTuple):
     """A real variable on its way to an end, from above (`side` 1) or from below (-1)."""
 
     x: Term
@@ -38,12 +38,12 @@ class Tendency(NamedTuple):
     """If the end is defined, the term is defined close to it, and tends to this value."""
 
     expr: Expr
-    passage: Passage
+    motion: Motion
     value: Expr | float
 
 
 # What a rule concludes, and the hypotheses on which it does.
-Conclusion: TypeAlias = tuple[SignFact | Tendency, Iterable[SignFact]]
+Deduction: TypeAlias = tuple[SignFact | Tendency, Iterable[SignFact]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,16 +9,16 @@ from fractions import Fraction
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.ranges.identities import Expansion
 from exactrisk.kernel.ranges.judgements import (
-    Conclusion,
+    Deduction,
     Judgement,
     Missing,
     MissingLimit,
-    Passage,
+    Motion,
     SignFact,
     Tendency,
     insist,
 )
-from exactrisk.kernel.ranges.moving import check_passage, require_derivative
+from exactrisk.kernel.ranges.moving import check_motion, require_derivative
 from exactrisk.kernel.ranges.premises import Premises
 from exactrisk.kernel.signs import POSITIVE, ZERO
 from exactrisk.terms.term import Expr, Term, node, variables_of
@@ -26,21 +26,21 @@ from exactrisk.terms.term import Expr, Term, node, variables_of
 Value = Expr | float | None  # a limit; None for a term that is only known to stay bounded
 
 
-def limit(near: Premises, expr: Expr, passage: Passage, value: Value, other: Expr) -> Conclusion:
+def limit(near: Premises, expr: Expr, motion: Motion, value: Value, other: Expr) -> Deduction:
     """A term that is equal to another near the end has the limit that continuity gives that one."""
-    limits = _Limits(near, passage)
+    limits = _Limits(near, motion)
     near.require(node("sub", expr, other), ZERO)
     return limits.conclusion(expr, limits.of(other), value)
 
 
-def hopital(near: Premises, expr: Term, passage: Passage, value: Value, slopes: Term) -> Conclusion:
+def hopital(near: Premises, expr: Term, motion: Motion, value: Value, slopes: Term) -> Deduction:
     """f/g has the limit of f'/g', if f and g tend to 0, or g to infinity."""
     insist(expr.op == slopes.op == "div", "l'Hopital's rule is for quotients")
-    limits = _Limits(near, passage)
+    limits = _Limits(near, motion)
     for each in expr, slopes:
         near.require_defined(each)
     for function, slope in zip(expr.args, slopes.args, strict=True):
-        require_derivative(near, function, passage.x, slope)
+        require_derivative(near, function, motion.x, slope)
     f, g = expr.args
     if not isinstance(limits.of(g), float):
         insist(all(limits.is_zero(limits.of(each)) for each in (f, g)), "this is not 0/0")
@@ -50,24 +50,24 @@ def hopital(near: Premises, expr: Term, passage: Passage, value: Value, slopes: 
 class _Limits:
     """The limits of defined terms. `near` is what holds for x close to the end."""
 
-    def __init__(self, near: Premises, passage: Passage) -> None:
-        check_passage(passage)
-        self._near, self._passage, self._x = near, passage, passage.x
+    def __init__(self, near: Premises, motion: Motion) -> None:
+        check_motion(motion)
+        self._near, self._motion, self._x = near, motion, motion.x
         # A limit has no x, and must not rest on hypotheses that are yet to be shown to come true.
         self._fixed = near.restricted(self._is_fixed)
         self._known = {
             each.claim.expr: each for each in near.judgements if isinstance(each.claim, Tendency)
         }
         for each in self._known.values():
-            insist(each.claim[1] == passage, "a limit is taken at another end")
-        self._found: dict[Expr, Value] = {passage.x: passage.end}
+            insist(each.claim[1] == motion, "a limit is taken at another end")
+        self._found: dict[Expr, Value] = {motion.x: motion.end}
 
     def _is_fixed(self, judgement: Judgement) -> bool:
         return isinstance(judgement.claim, SignFact) and not any(
             fact.has(self._x) for fact in judgement.given
         )
 
-    def conclusion(self, expr: Expr, found: Value, stated: Value) -> Conclusion:
+    def conclusion(self, expr: Expr, found: Value, stated: Value) -> Deduction:
         """The limit that was found, in the form that is stated, if one is."""
         stated = found if stated is None else stated
         if found is None or stated is None:
@@ -79,11 +79,11 @@ class _Limits:
         for fact in [fact for fact in self._near.given if fact.has(self._x)]:
             self._require_in_the_end(fact)
         fixed = [fact for fact in self._near.given if not fact.has(self._x)]
-        return Tendency(expr, self._passage, stated), fixed
+        return Tendency(expr, self._motion, stated), fixed
 
     def _require_in_the_end(self, fact: SignFact) -> None:
         """Insist that a hypothesis about x is true close enough to the end."""
-        x, end, side = self._passage
+        x, end, side = self._motion
         if isinstance(end, float) or fact.expr != node("sub", x, end):
             if fact.expr not in self._known:
                 raise MissingLimit(fact.expr, is_hypothesis=True)

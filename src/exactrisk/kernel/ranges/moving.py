@@ -18,11 +18,11 @@ from exactrisk.kernel.differentiation import derivative, provisos
 from exactrisk.kernel.ranges.identities import Expansion
 from exactrisk.kernel.ranges.judgements import (
     HOLDS,
-    Conclusion,
+    Deduction,
     Judgement,
     Missing,
     MissingLimit,
-    Passage,
+    Motion,
     SignFact,
     Tendency,
     Unequal,
@@ -67,16 +67,16 @@ class Track(NamedTuple):
             if not isinstance(end, float)
         ]
 
-    def passage(self, side: int) -> Passage:
+    def motion(self, side: int) -> Motion:
         """The way to the low end (`side` 1) or to the high one (-1)."""
-        return Passage(self.x, self.low if side > 0 else self.high, side)
+        return Motion(self.x, self.low if side > 0 else self.high, side)
 
     def is_closed(self, side: int) -> bool:
         return self.has_low if side > 0 else self.has_high
 
 
-def check_passage(passage: Passage) -> None:
-    x, end, side = passage
+def check_motion(motion: Motion) -> None:
+    x, end, side = motion
     insist(x.op == "variable" and x.data.kind is Kind.REAL, "only a real variable can move")
     is_fixed = (
         end == -side * math.inf if isinstance(end, float) else x.data not in variables_of(end)
@@ -86,7 +86,7 @@ def check_passage(passage: Passage) -> None:
 
 def monotone(
     known: Premises, expr: Expr, track: Track, side: int, slope: Expr, limits: Sequence[Judgement]
-) -> Conclusion:
+) -> Deduction:
     """A smooth function is its value or limit at one end, plus a change with its slope's sign."""
     change = product(_slopes(known, expr, track, [slope]), frozenset([side]))
     start = _signs_at_end(known, expr, track, side, limits)
@@ -96,7 +96,7 @@ def monotone(
 
 def concave(
     known: Premises, expr: Expr, track: Track, slopes: Sequence[Expr], limits: Sequence[Judgement]
-) -> Conclusion:
+) -> Deduction:
     """A concave function that is not negative at the ends is not negative between them."""
     insist(len(slopes) == 2, "concavity is shown by the second derivative")
     bend = _slopes(known, expr, track, slopes)
@@ -119,8 +119,8 @@ def require_derivative(known: Premises, function: Expr, x: Term, slope: Expr) ->
 def _slopes(known: Premises, expr: Expr, track: Track, slopes: Sequence[Expr]) -> Signs:
     """The signs of the last of some successive derivatives."""
     for side in (1, -1):
-        check_passage(passage := track.passage(side))
-        insist(not (track.is_closed(side) and isinstance(passage.end, float)), "inf is no point")
+        check_motion(motion := track.motion(side))
+        insist(not (track.is_closed(side) and isinstance(motion.end, float)), "inf is no point")
     for function, slope in zip([expr, *slopes], slopes, strict=False):
         require_derivative(known, function, track.x, slope)
     return known.signs(slopes[-1])
@@ -129,11 +129,11 @@ def _slopes(known: Premises, expr: Expr, track: Track, slopes: Sequence[Expr]) -
 def _signs_at_end(
     known: Premises, expr: Expr, track: Track, side: int, limits: Sequence[Judgement]
 ) -> Signs:
-    check_passage(passage := track.passage(side))
-    if track.is_closed(side) and not isinstance(passage.end, float):
-        return known.signs(replaced(expr, {track.x: passage.end}))
+    check_motion(motion := track.motion(side))
+    if track.is_closed(side) and not isinstance(motion.end, float):
+        return known.signs(replaced(expr, {track.x: motion.end}))
     for limit in limits:
-        if isinstance(claim := limit.claim, Tendency) and claim[:2] == (expr, passage):
+        if isinstance(claim := limit.claim, Tendency) and claim[:2] == (expr, motion):
             known.use(limit)
             if isinstance(claim.value, float):
                 return POSITIVE if claim.value > 0 else NEGATIVE
@@ -149,7 +149,7 @@ def _along(known: Premises, track: Track) -> list[SignFact]:
     return [*(fact for fact in known.given if not fact.has(track.x)), *track.bounds]
 
 
-def descartes(known: Premises, expr: Expr, x: Term) -> Conclusion:
+def descartes(known: Premises, expr: Expr, x: Term) -> Deduction:
     """A polynomial has the signs of its coefficients, once its interval is mapped onto t > 0."""
     by_degree = Expansion(known).polynomial(expr, x)
     insist(by_degree and max(by_degree) <= MOST_DEGREE, "this is no polynomial over the rationals")
@@ -170,7 +170,7 @@ def descartes(known: Premises, expr: Expr, x: Term) -> Conclusion:
 
 def boxes(
     known: Premises, expr: Expr, whole: Box, constraints: Sequence[Expr], halvings: str, bits: int
-) -> Conclusion:
+) -> Deduction:
     """A term has the signs of its balls on boxes that cover the bounds of its variables.
 
     The halvings are a tree in prefix order: "1" halves a box, and "0" leaves it whole. A box in

@@ -11,7 +11,7 @@ from exactrisk.kernel.check import Proof
 from exactrisk.kernel.ranges.identities import Expansion
 from exactrisk.kernel.ranges.judgements import (
     HOLDS,
-    Conclusion,
+    Deduction,
     Judgement,
     Missing,
     SignFact,
@@ -25,25 +25,25 @@ from exactrisk.terms.function import Declaration, Identity, X, Y
 from exactrisk.terms.term import TRUE, Expr, Kind, Term, node, replaced, subterms
 
 
-def assume(known: Premises, expr: Expr, signs: Signs) -> Conclusion:
+def assume(known: Premises, expr: Expr, signs: Signs) -> Deduction:
     """A fact is true where it is."""
     insist(signs <= ANY, "a sign is -1, 0 or 1")
     return SignFact(expr, signs), [SignFact(expr, signs)]
 
 
-def read(known: Premises, expr: Expr) -> Conclusion:
+def read(known: Premises, expr: Expr) -> Deduction:
     """A term has the signs that interval arithmetic gives it."""
     return SignFact(expr, known.signs_by_all_means(expr)), known.given
 
 
-def domain(known: Premises, expr: Term) -> Conclusion:
+def domain(known: Premises, expr: Term) -> Deduction:
     """A term that is defined meets the condition of its own operation."""
     known.require_defined(expr)
     needed = side_condition(expr)
     return SignFact(needed.condition if needed else TRUE, HOLDS), known.given
 
 
-def equal(known: Premises, expr: Expr, other: Expr, equations: Sequence[Term]) -> Conclusion:
+def equal(known: Premises, expr: Expr, other: Expr, equations: Sequence[Term]) -> Deduction:
     """A term has the signs of another, if their difference multiplies out to 0.
 
     Each equation is a difference a - b that is known to be 0, and puts b in place of a.
@@ -58,7 +58,7 @@ def equal(known: Premises, expr: Expr, other: Expr, equations: Sequence[Term]) -
     return SignFact(expr, signs), known.given
 
 
-def compare(known: Premises, expr: Expr, left: Term, right: Term) -> Conclusion:
+def compare(known: Premises, expr: Expr, left: Term, right: Term) -> Deduction:
     """f(a) - f(b) has the sign of a - b where f rises. The term is either difference."""
     insist((left.op, left.args[1:]) == (right.op, right.args[1:]), "the functions differ")
     a, b = left.args[0], right.args[0]
@@ -85,7 +85,7 @@ def _direction(known: Premises, term: Term, *points: Expr) -> int:
     raise Missing(node("mul", *points), NOT_NEGATIVE)
 
 
-def declared(known: Premises, expr: Term) -> Conclusion:
+def declared(known: Premises, expr: Term) -> Deduction:
     """An instance of what a function declares: a difference that is 0, or that is not negative."""
     known.require_defined(expr)
     unmet: Missing | None = None
@@ -147,7 +147,7 @@ def matches(pattern: Expr, expr: Expr, found: dict[Term, Expr]) -> bool:
 
 def cases(
     known: Premises, expr: Expr, split: Judgement, branches: Sequence[Judgement]
-) -> Conclusion:
+) -> Deduction:
     """A term has the signs of the branches, if one of them serves for each sign of another term.
 
     With one branch, this discharges a hypothesis that is proved.
@@ -165,7 +165,7 @@ def cases(
     return SignFact(expr, signs), given
 
 
-def instance(known: Premises, general: Judgement, x: Term, y: Term) -> Conclusion:
+def instance(known: Premises, general: Judgement, x: Term, y: Term) -> Deduction:
     """What holds for every real x holds with a variable y in its place, such as a whole one."""
     insist(x.op == y.op == "variable" and x.data.kind is Kind.REAL, "only a real may be replaced")
     known.use(general)
@@ -173,7 +173,7 @@ def instance(known: Premises, general: Judgement, x: Term, y: Term) -> Conclusio
     return claim, given
 
 
-def polynomial(known: Premises, proof: Proof) -> Conclusion:
+def polynomial(known: Premises, proof: Proof) -> Deduction:
     """The goal of a polynomial certificate holds where its assumptions do."""
     insist(isinstance(proof, Proof) and not proof.lemmas, "this is no polynomial certificate")
     for line in proof.statement.assumptions:

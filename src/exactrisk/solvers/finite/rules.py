@@ -10,7 +10,7 @@ from typing import Any
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, WrittenRule
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent, InputError
 from exactrisk.exact.memory import remembered_property
@@ -151,12 +151,12 @@ def resolved(problem: Problem, rule: AnyRule) -> FiniteRule:
             return rule if rule.problem is problem else _carried_over(problem, rule)
         case WrittenRule():
             return _written(problem, rule)
-        case Region() | frozenset():
+        case SampleSet() | frozenset():
             return _deciding_first_on(problem, rule)
     raise InputError("this rule belongs to a problem whose laws are not finite")
 
 
-def _deciding_first_on(problem: Problem, points: Region | frozenset[Outcome]) -> FiniteRule:
+def _deciding_first_on(problem: Problem, points: SampleSet | frozenset[Outcome]) -> FiniteRule:
     if problem.actions != 2:
         raise InputError(
             f"a set chooses between two actions, but this problem has {problem.actions}; "
@@ -164,7 +164,7 @@ def _deciding_first_on(problem: Problem, points: Region | frozenset[Outcome]) ->
         )
     from exactrisk.solvers.finite.regions import members
 
-    space, inside = members(problem, Region.of(points).condition)
+    space, inside = members(problem, SampleSet.of(points).condition)
     return FiniteRule.of_actions(problem, space, marks(inside, 0))
 
 

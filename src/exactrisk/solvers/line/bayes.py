@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
-from exactrisk.calculus.charts import Chart
 from exactrisk.calculus.forms import LogSum
-from exactrisk.calculus.stretches import Stretch, mapped, overlaid
+from exactrisk.calculus.stretches import Chart, Stretch, mapped, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes
 from exactrisk.laws.formulas import log_ratio

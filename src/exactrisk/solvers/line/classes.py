@@ -6,8 +6,7 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
-from exactrisk.calculus.charts import Chart
-from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
+from exactrisk.calculus.stretches import Chart, Stretch, mapped, merged, overlaid
 from exactrisk.laws.line import X, constant, rising_root
 from exactrisk.numbers.number import Parametric, term_of
 from exactrisk.solvers.line.ratio import Ratio

@@ -14,7 +14,7 @@ from exactrisk.algebra.sign import evident_sign
 from exactrisk.calculus.stretches import Stretch, mapped, merged, overlaid
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.rule import Rule, WrittenRule
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.printing import SHOWN_DIGITS, Rounding, counted, listed, shortened
 from exactrisk.exact.records import Record
@@ -198,7 +198,7 @@ def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
     """A rule of any kind, as one of this problem."""
     if isinstance(rule, IntervalRule):
         return rule if rule.problem is problem else _carried_over(problem, rule)
-    if not isinstance(rule, Region | frozenset):
+    if not isinstance(rule, SampleSet | frozenset):
         kind = "rule([...]) lists" if isinstance(rule, WrittenRule) else "this rule is for"
         raise InputError(
             f"{kind} finitely many outcomes, but these laws have infinitely many; "
@@ -208,7 +208,7 @@ def applied(problem: Problem, rule: AnyRule) -> IntervalRule:
         raise InputError(
             f"a set is a rule with two actions, but this problem has {problem.actions}"
         )
-    experiment, inside = where_holds(problem, Region.of(rule).condition)
+    experiment, inside = where_holds(problem, SampleSet.of(rule).condition)
     choices = mapped(inside, lambda holds: certainly(0 if holds else 1, 2))
     return IntervalRule.of(problem, experiment, choices)
 

@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.calculus.charts import Chart
 from exactrisk.calculus.polynomials import as_polynomial, of_true_degree, quadratic_root
 from exactrisk.calculus.roots import root_term
-from exactrisk.calculus.stretches import Stretch, merged
+from exactrisk.calculus.stretches import Chart, Stretch, merged
 from exactrisk.laws.integers import at_integer, first_between
 from exactrisk.laws.line import AXIS, Monotone, X, rising_root, term_at, value_at
 from exactrisk.numbers.number import (

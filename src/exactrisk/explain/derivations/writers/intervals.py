@@ -9,7 +9,7 @@ from typing import Any
 
 from exactrisk.calculus.stretches import mapped
 from exactrisk.decisions.problem import Problem
-from exactrisk.evaluation.values import Region
+from exactrisk.evaluation.values import SampleSet
 from exactrisk.explain.derivations.writers.regions import RatioSet, Regions
 from exactrisk.explain.derivations.writers.setting import (
     action_words,
@@ -95,7 +95,7 @@ class IntervalRegions(Regions):
             return None
         condition = replaced(rule.condition(_FIRST), self._names if named else {})
         assert isinstance(condition, Term)
-        return written(Region(_in_chains(condition))) if is_writable(condition) else None
+        return written(SampleSet(_in_chains(condition))) if is_writable(condition) else None
 
     def risk_formulas(self, law: int) -> list[Any]:
         risk = replaced(self.rule.risk_formulas()[law], self._names)

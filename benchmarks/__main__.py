@@ -21,6 +21,8 @@ def rounded(ratio: float) -> str:
 
 def measure(job: Job | Timed) -> tuple[str, bool]:
     """The job's figures, and whether it met its target."""
+    if isinstance(job, Job):
+        job.prepare()
     value, ours = timed(job.ours)
     if isinstance(job, Timed):
         return f"{duration(ours)}, limit {duration(job.seconds)}", ours <= job.seconds

@@ -2,13 +2,16 @@
 
 import random
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
-from benchmarks.timing import Timed
+from benchmarks.timing import Job, Timed
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.judge import Judge
-from exactrisk.inequalities.decision import regions_of
+from exactrisk.inequalities.decision import decide, regions_of
+from exactrisk.inequalities.replay.statements import RangeArgument
+from exactrisk.inequalities.saved import following, from_saved
 from exactrisk.numbers.number import apply
 
 SECONDS = 5
@@ -50,7 +53,41 @@ def compare_square_roots(count):
 
 INEQUALITIES = (Path(__file__).parents[1] / "proofs" / "inequalities.claims").read_text("utf-8")
 
+
+@cache
+def textbook_proofs():
+    """For each true inequality, what the search was asked, and the proof as it is saved."""
+    found, replayed = [], RangeArgument.replayed
+
+    def recorded(*args):
+        argued = replayed(*args)
+        found.extend((argued.questions[0], p.obligations, p.saved()) for p in argued.proofs)
+        return argued
+
+    with patch.object(RangeArgument, "replayed", recorded):
+        check(INEQUALITIES)
+    return found
+
+
+def check_saved():
+    with following([saved for *_, saved in textbook_proofs()]):
+        return [bool(from_saved(obligations)) for _, obligations, _ in textbook_proofs()]
+
+
+def search_again():
+    regions_of.cache_clear()
+    return [decide(*question).holds for question, *_ in textbook_proofs()]
+
+
 JOBS = [
+    Job(
+        "checking the textbook inequalities",
+        check_saved,
+        search_again,
+        "their search",
+        1,
+        prepare=textbook_proofs,
+    ),
     *(Timed(name, partial(check, f"{LETS}claim: {c}"), SECONDS) for name, c in CLAIMS.items()),
     Timed("the textbook inequalities, true and false", partial(check, INEQUALITIES), 4 * SECONDS),
     Timed("equal sums of 2,000 square roots", partial(compare_square_roots, 2_000), SECONDS),

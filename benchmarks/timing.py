@@ -22,6 +22,7 @@ class Job:
     peer_name: str
     target: float
     agree: Callable[[Any, Any], bool] = operator.eq
+    prepare: Callable[[], Any] = lambda: None  # not timed
 
 
 @dataclass(frozen=True)

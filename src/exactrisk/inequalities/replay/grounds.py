@@ -194,7 +194,7 @@ class Ground:
 
     def split(self, expr: Expr, sides: Mapping[Signs, Tactic]) -> Judgement:
         """One judgement from those for each side of a term's sign."""
-        test = self.prove(expr, ANY)
+        test = self.prove(expr, frozenset[int]().union(*sides))
         branches = [
             caught(partial(self.under, assumed(expr, side), then))
             for side, then in sides.items()

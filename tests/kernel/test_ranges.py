@@ -15,7 +15,7 @@ from exactrisk.kernel.ranges.check import RULES, check, infer, obligations_of
 from exactrisk.kernel.ranges.judgements import HOLDS, Judgement, Motion, SignFact
 from exactrisk.kernel.ranges.moving import Track
 from exactrisk.kernel.signs import ANY, NEGATIVE, NOT_NEGATIVE, NOT_ZERO, POSITIVE, ZERO
-from exactrisk.terms.term import node
+from exactrisk.terms.term import FALSE, Term, node
 from tests.numbers.terms import term as t
 
 X, Y, N = t("x"), t("y"), t("n")
@@ -66,6 +66,7 @@ USES = [
     ("declared", [t("atan(x) - (pi/2 - atan(1/x))")], [given("x > 0")], ZERO),
     ("polynomial", [SQUARE], [given("x >= 1")], HOLDS),
     ("descartes", [t("x^2 - 3*x + 2"), X], [given("x > 1"), given("x < 2")], NEGATIVE),
+    ("descartes", [t("x^2 - x"), X], [given("x > 1")], POSITIVE),
     ("boxes", [t("exp(x) - 3"), ((X, O, I),), (), "0", 64], BETWEEN, NEGATIVE),
     (
         "monotone",
@@ -108,8 +109,42 @@ def test_a_rule_needs_each_of_its_premises(rule, args, premises, wanted):
         assert found > wanted  # it allows more signs, so it is not the conclusion
 
 
-def test_every_rule_is_tried():
-    assert {rule for rule, *_ in USES} | {"assume", "cases", "instance"} == RULES.keys()
+def test_every_rule_refuses_some_step_that_lacks_one_premise():
+    refusing = set()
+    for rule, args, premises, _ in USES:
+        for missing in premises:
+            try:
+                infer(rule, args, [each for each in premises if each is not missing])
+            except Rejected:
+                refusing.add(rule)
+    assert RULES.keys() - refusing == {"assume", "cases", "instance"}  # these have tests below
+
+
+def test_what_is_assumed_stays_a_hypothesis():
+    with pytest.raises(Rejected, match="assumes what the statement does not"):
+        check(obligations_of([StatedLine(t("x > 0"))]), [given("x > 0")])
+
+
+def test_a_variable_with_arguments_is_no_instance():
+    with pytest.raises((Rejected, Undecided)):
+        infer("instance", [infer("read", [X]), X, Term("variable", [1 / (X - X)], Y.data)])
+
+
+def test_the_least_of_no_numbers_proves_nothing():
+    assert certify([], node("and", node(">", Term("min"), 0), t("x > 5"))) is None
+
+
+def test_a_polynomial_certificate_does_not_vouch_for_a_term_that_it_never_read():
+    unread = node("integral", node("cases", t("x > 0"), 1), FALSE)
+    proof = certify([], node("=", unread, 0))
+    assert proof
+    with pytest.raises(Undecided, match="integral"):
+        infer("polynomial", [proof])
+
+
+def test_bounds_that_clash_are_a_contradiction_even_where_a_bound_leads_back_to_them():
+    premises = [given("x > 1"), given("x < 1"), given("x <= sign(2*x - 2)")]
+    assert infer("read", [t("2*x - 2")], premises).is_absurd
 
 
 def test_a_conclusion_keeps_the_hypotheses_of_its_premises():

@@ -221,7 +221,7 @@ def _definition(term: Term) -> list[Term]:
             return [node("=", term * x, 1)]
         case "sqrt", (x,):
             return [node(">=", term, 0), node("=", term * term, x)]
-        case "min" | "max" | "abs", args:
+        case "min" | "max" | "abs", args if args:
             options = (args[0], -args[0]) if term.op == "abs" else args
             bounds = [node("<=" if term.op == "min" else ">=", term, x) for x in options]
             return [*bounds, _or(*(node("=", term, x) for x in options))]

@@ -48,7 +48,12 @@ Deduction: TypeAlias = tuple[SignFact | Tendency, Iterable[SignFact]]
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """The claim is true at every point at which all that is given is. Only a rule makes one."""
+    """The claim is true at every point at which all that is given is. Only a rule makes one.
+
+    A point gives each variable a real value, a whole one if it is an integer. A term is defined if
+    all its arguments are, those of `and` and `or` too, and its side condition holds. But `cases`
+    needs only its conditions up to the first that holds, and the value beside that one.
+    """
 
     given: frozenset[SignFact]
     claim: SignFact | Tendency

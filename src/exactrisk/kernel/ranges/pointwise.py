@@ -18,7 +18,7 @@ from exactrisk.kernel.ranges.judgements import (
     Unequal,
     insist,
 )
-from exactrisk.kernel.ranges.premises import Premises
+from exactrisk.kernel.ranges.premises import Premises, check_form
 from exactrisk.kernel.signs import ANY, NOT_NEGATIVE, ZERO, Signs, product
 from exactrisk.terms.binding import Slot
 from exactrisk.terms.function import Declaration, Identity, X, Y
@@ -138,11 +138,9 @@ def matches(pattern: Expr, expr: Expr, found: dict[Term, Expr]) -> bool:
         return pattern == expr
     if isinstance(pattern.data, Slot):
         return found.setdefault(pattern, expr) == expr
-    is_alike = isinstance(expr, Term) and (expr.op, len(expr.args)) == (
-        pattern.op,
-        len(pattern.args),
-    )
-    return is_alike and all(map(matches, pattern.args, expr.args, [found] * len(pattern.args)))  # type: ignore[union-attr]
+    if not isinstance(expr, Term) or (expr.op, len(expr.args)) != (pattern.op, len(pattern.args)):
+        return False
+    return all(matches(a, b, found) for a, b in zip(pattern.args, expr.args, strict=True))
 
 
 def cases(
@@ -168,6 +166,7 @@ def cases(
 def instance(known: Premises, general: Judgement, x: Term, y: Term) -> Deduction:
     """What holds for every real x holds with a variable y in its place, such as a whole one."""
     insist(x.op == y.op == "variable" and x.data.kind is Kind.REAL, "only a real may be replaced")
+    known.require_defined(y)
     known.use(general)
     claim, *given = (SignFact(replaced(e, {x: y}), s) for e, s in (general.fact, *general.given))
     return claim, given
@@ -178,8 +177,6 @@ def polynomial(known: Premises, proof: Proof) -> Deduction:
     insist(isinstance(proof, Proof) and not proof.lemmas, "this is no polynomial certificate")
     for line in proof.statement.assumptions:
         known.require(line.condition)
-    lines = Term(
-        "and", [line.condition for line in (*proof.statement.assumptions, proof.statement.goal)]
-    )
-    insist(not any(x.is_pointwise for x in lines.variables), "a certificate speaks of laws")
+    for term in subterms(proof.statement.goal.condition):  # all of them now count as defined
+        check_form(term)
     return SignFact(proof.statement.goal.condition, HOLDS), known.given

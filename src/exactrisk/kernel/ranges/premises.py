@@ -111,7 +111,7 @@ class Premises:
         for term in subterms(expr, lambda term: term in self._defined or term.op == "cases"):
             if term in self._defined:
                 continue
-            _check_form(term)
+            check_form(term)
             if term.op == "cases":
                 self._require_branch(term)
             elif needed := side_condition(term):
@@ -259,10 +259,10 @@ class Premises:
                 self._intervals[expr] = bounds
                 self.use(source)
                 bounds = bounds.meet(beside(self._bounds(other or NOUGHT), signs))
-            if stated and is_whole(expr):
-                bounds = Interval(_rounded(bounds.low, 1), _rounded(bounds.high, -1))
-            if stated and bounds.is_empty:
-                raise Absurd
+                if is_whole(expr):
+                    bounds = Interval(_rounded(bounds.low, 1), _rounded(bounds.high, -1))
+                if bounds.is_empty:
+                    raise Absurd
             self._intervals[expr] = bounds
         return self._intervals[expr]
 
@@ -281,7 +281,8 @@ def _rounded(edge: Edge, side: int) -> Edge:
     return Edge(Fraction(side * inner), False)
 
 
-def _check_form(term: Term) -> None:
+def check_form(term: Term) -> None:
+    """Raises Unlisted unless the checker knows the operation, with so many arguments."""
     count = len(term.args)
     if term.op in _ARITIES:
         is_formed = count == _ARITIES[term.op]

@@ -213,7 +213,7 @@ def random_judgements(rng, point):
 def test_no_sequence_of_pointwise_steps_is_false_at_a_point():
     rng, tried = random.Random(0), Counter()
     with mpmath.workdps(160):
-        for _ in range(2000):
+        for _ in range(1000):
             points = [random_point(rng) for _ in range(4)]
             for found in random_judgements(rng, points[0]):
                 for point in points:

@@ -179,6 +179,7 @@ def test_what_holds_for_whole_numbers_is_not_carried_to_reals():
         ("equal", [t("(x^2)^(1/2)*(y^2)^(1/2) - x*y"), O, ()], []),
         ("equal", [t("sqrt(x*y) - sqrt(x)*sqrt(y)"), O, ()], [given("x*y > 0")]),
         ("equal", [t("log(x^2) - 2*log(x)"), O, ()], [given("x != 0")]),
+        ("equal", [t("sqrt(-x)^2 - x"), O, ()], [given("x < 0")]),
         ("equal", [t("0*(1/x)"), O, ()], []),
         ("equal", [t("0^y"), O, ()], [given("y >= 0")]),
         ("equal", [t("x - y"), O, (t("x - y"),)], []),

@@ -147,6 +147,16 @@ def test_bounds_that_clash_are_a_contradiction_even_where_a_bound_leads_back_to_
     assert infer("read", [t("2*x - 2")], premises).is_absurd
 
 
+def test_an_identity_that_would_never_be_multiplied_out_is_refused():
+    long = node("add", Fraction(1, 3), Fraction(1, 7))
+    for _ in range(60):
+        long = long * long
+    at_1 = sign("cos(x) - 1", ZERO)
+    for expr in long, t("sin(x)") ** 10**30 - 1:
+        with pytest.raises(Undecided, match="too large"):
+            infer("equal", [expr, O, [at_1.fact.expr]], [at_1])
+
+
 def test_a_conclusion_keeps_the_hypotheses_of_its_premises():
     premise = given("x > 1")
     assert infer("read", [t("log(x)")], [premise, given("y > 0")]).given == premise.given

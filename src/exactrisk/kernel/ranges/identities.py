@@ -167,7 +167,7 @@ class Expansion:
         return self._atoms[key]
 
     def _times(self, left: Form, right: Form) -> Form:
-        self._products += len(left) * len(right)
+        self._products += _size(left) * _size(right)
         if self._products > MOST_PRODUCTS:
             raise Unlisted("an identity that is too large to multiply out")
         if len(left) > 1 and len(right) > 1:
@@ -251,6 +251,11 @@ class Expansion:
             if (form := self._opened(cleared)) is cleared:
                 break
         return not form
+
+
+def _size(form: Form) -> int:
+    """The number of terms, of which a long coefficient counts as many; and at least 1."""
+    return max(1, sum(1 + coefficient.height_bits() // 4096 for coefficient in form.values()))
 
 
 def _next_to_open(form: Form) -> Unknown | None:

@@ -116,12 +116,12 @@ def test_the_terms_that_the_noncentral_t_series_leaves_out_are_bounded(t):
 
 
 @pytest.mark.parametrize(
-    "law", [er.ChiSquared(0.25, 9), er.ChiSquared(7, 1), er.StudentT(3, -2), NORMALS], ids=str
+    "law", [er.ChiSquared(0.25, 0.5), er.ChiSquared(7, 1), er.StudentT(3, -2), NORMALS], ids=str
 )
 def test_a_density_lies_between_its_simpler_bounds(law):
     (piece,) = law.pieces()
     with precision(200):
-        for x in (x for x in (-40, -1, 0.01, 2, 40, 900) if x > piece.low):
+        for x in (x for x in (-40, -1, 0.01, 2, 40, 900, 1e6) if x > piece.low):
             at = {OBSERVATION.data: arb(x)}
             upper, lower = ([ball(log, at).exp() for log in logs] for logs in piece.log_bounds)
             density = ball(piece.density, at)

@@ -39,7 +39,7 @@ class Gamma(OnHalfLine):
     def density(self) -> Expr:
         a, b = term_of(self.shape), term_of(self.rate)
         kernel = product_of([power(b, a), power(X, a - 1), node("exp", -(b * X))])
-        return kernel if a == ONE else kernel / GAMMA(a)
+        return kernel if a in (1, 2) else kernel / GAMMA(a)
 
     def tails(self) -> Tails:
         return lambda x: cdfs.gamma_tails(term_of(self.shape), term_of(self.rate) * x)
@@ -115,8 +115,9 @@ class ChiSquared(OnHalfLine):
         def tails(x: Expr) -> tuple[Expr, Expr]:
             return cdfs.noncentral_gamma_tails(shape, count, x / 2)
 
-        # Term by term, hyp0f1(a, z) is at most (1 + 1/(2*a))*cosh(2*sqrt(z)).
-        most = node("log", 1 + 1 / (2 * shape)) + node("sqrt", 2 * count) * node("sqrt", X)
+        # Term k of hyp0f1(a, z) is at most k*z^k/(a*k!^2), and k <= 2^k/2. So the whole is at
+        # most (1 + 1/(2*a))*exp(2*sqrt(2*z)).
+        most = node("log", 1 + 1 / (2 * shape)) + node("sqrt", 4 * count) * node("sqrt", X)
         return [central.times(self._factor, tails, -count, most)]
 
     def _mean(self) -> Any:

@@ -43,11 +43,7 @@ class Integral(OfFunction):
 
     def ball(self, args: Sequence[arb]) -> arb:
         bits, total = ctx.prec, arb.nan()
-        # Near a finite end, a point must have many more digits than its distance from that end.
-        is_delicate = any(
-            b and not isinstance(e, float) for b, e in zip(self.bounds, self.ends, strict=True)
-        )
-        with precision((4 if is_delicate else 1) * bits + self._guard_bits):
+        with precision(self._working_bits(bits, args)):
             tolerance = arb(2) ** -(bits + 4)
             for _ in range(PASSES):
                 total = self._within(tolerance, bits, args)
@@ -58,8 +54,23 @@ class Integral(OfFunction):
                 tolerance = tolerance**2 if total.contains(arb(0)) else tolerance
         return total
 
+    def _working_bits(self, bits: int, args: Sequence[arb]) -> int:
+        """Near a singular end, a point needs the more digits the slower the tail there falls."""
+        at, most = _by_slot(args), 1
+        for side, (end, bound) in enumerate(zip(self.ends, self.bounds, strict=True)):
+            if bound is None or isinstance(end, float):
+                continue
+            for times in () if end.code == ZERO else (4, 16, 64):  # a ball near 0 keeps its digits
+                with precision(times * bits + self._guard_bits):
+                    near = ball(end.code, at) + (-1) ** side * arb(2) ** -(times * bits)
+                    if self._on_balls(bound, args)(near).abs_upper() <= arb(2) ** -(bits + 8):
+                        most = max(most, times)
+                        break
+            most = max(most, 4)
+        return most * bits + self._guard_bits
+
     def _within(self, tolerance: arb, bits: int, args: Sequence[arb]) -> arb:
-        at = {slot(index).data: arg for index, arg in enumerate(args, 1)}
+        at = _by_slot(args)
         (left, left_rest), (right, right_rest) = (
             self._towards_end(side, tolerance, args, at) for side in (0, 1)
         )
@@ -88,22 +99,25 @@ class Integral(OfFunction):
             assert not isinstance(end, float)
             return [ball(end.code, at)], arb(0)
         points, rest_from = [ball(self.starts[side].code, at)], self._on_balls(bound, args)
-        step = arb(1 if side else -1)
-        for _ in range(16 * ctx.prec):
-            if isinstance(end, float):
-                points.append(points[0] + step)
-                step *= GROWTH
+        goal = None if isinstance(end, float) else ball(end.code, at)
+        for steps in range(16 * ctx.prec):
+            stride = arb(GROWTH) ** steps
+            if goal is None:
+                points.append(points[0] + (stride if side else -stride))
             else:
-                points.append(
-                    points[-1] + (ball(end.code, at) - points[-1]) * (1 - 1 / arb(GROWTH))
-                )
-            if (rest := rest_from(points[-1]).abs_upper()) <= tolerance:
+                points.append(goal + (points[0] - goal) / (GROWTH * stride))
+            rest = rest_from(points[-1]).abs_upper()
+            if rest <= tolerance or (goal is not None and points[-1].overlaps(goal)):
                 break
         return points, rest
 
     def text(self, args: Sequence[str]) -> str:
         low, high = (str(e) if isinstance(e, float) else self._shown(e, args) for e in self.ends)
         return f"integral({self._shown(self.function, args)}, {low} < t < {high})"
+
+
+def _by_slot(args: Sequence[arb]) -> dict[Variable, arb]:
+    return {slot(index).data: arg for index, arg in enumerate(args, 1)}
 
 
 def integral_term(

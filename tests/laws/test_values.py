@@ -54,6 +54,13 @@ minimax(problem(Geometric(1), Geometric(1/2), n=3)).risk = 1/9
 minimax(problem(Pareto(2, 1), Pareto(2, 2), n=4)).risk = 1/257
 minimax(problem(LogNormal(0, 1), LogNormal(1, 1), n=4)).risk = Phi(-1)
 minimax(problem(Binomial(10^6, 4/10^6), Poisson(3))).risk ~ 0.395877687605797
+for all a > 1: pdf(Gamma(a, 2), 0) = 0 and pdf(Beta(3, a), 1) = 0
+for all a >= 1: pdf(Weibull(a, 2), 0) <= 1/2
+pdf(mixture([finite([1], outcomes=[1/2]), Poisson(1)], [0.3, 0.7]), 1/2) = 0.3
+kl(Beta(1/3, 1/10), Normal(0, 1)) ~ 6.56429051959
+minimax(problem(Uniform(0, 1), Beta(2, 1), n=3)).risk ~ 0.283968686656
+minimax(problem(mixture([Geometric(1/2), Geometric(1/4)], [1/2, 1/2]), Geometric(1/4))).risk = 11/26
+bayes(problem(mixture([Poisson(1), Poisson(4)], [1/2, 1/2]), Poisson(4)), 2/3).risks = [0, 1]
 operating(staged([2], accept=[1], reject=[2]), Bernoulli(sqrt(1/2))).reject = 1/2
 """
 
@@ -84,6 +91,17 @@ def test_true_statements(statement):
 def test_what_has_no_value_says_why(text, cause):
     with pytest.raises(er.InputError, match=cause):
         value(text)
+
+
+@pytest.mark.parametrize("atoms", [stats.binom(2, 0.5), stats.binom(0, 0.5), stats.poisson(1)])
+@pytest.mark.parametrize("rest", [stats.norm(0, 1), stats.uniform(0.5, 3)])
+def test_the_quantile_of_atoms_beside_a_density_is_the_least_point_that_reaches_q(atoms, rest):
+    def cdf(x):
+        return (atoms.cdf(x) + rest.cdf(x)) / 2
+
+    for q in (1, 2, 4, 7, 8, 11, 15):
+        x = float(er.quantile(er.mixture([atoms, rest], [0.5, 0.5]), F(q, 16)))
+        assert cdf(x - 1e-6) < q / 16 <= cdf(x) + 1e-12
 
 
 COUNTS = [

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import accumulate
 
 from exactrisk.algebra.sign import evident_sign
 from exactrisk.exact.rationals import bit_size
@@ -46,7 +48,7 @@ def gamma_tails(shape: Expr, z: Expr) -> tuple[Expr, Expr]:
     if shape == HALF:
         upper: Expr = 2 * node("Phi", -node("sqrt", 2 * z))
     elif _is_short(shape, z):
-        upper = node("exp", -z) * _partial_sum(shape, lambda k: z / k)
+        upper = node("exp", -z) * _partial_sum(shape, z, lambda k: Fraction(1, k))
     else:
         return _by_smaller(GAMMA_LOWER(shape, z), GAMMA_UPPER(shape, z), shape - z)
     return 1 - upper, upper
@@ -63,7 +65,7 @@ def beta_tails(a: Expr, b: Expr, z: Expr, rest: Expr) -> tuple[Expr, Expr]:
     if a == b and z == HALF:
         return HALF, HALF
     if _is_short(a, z, b) and not (_is_short(b, z, a) and b < a):  # type: ignore[operator]
-        upper = product_of([power(rest, b), _partial_sum(a, lambda k: z * (b + (k - 1)) / k)])
+        upper = product_of([power(rest, b), _partial_sum(a, z, lambda k: (b + (k - 1)) / k)])
         return 1 - upper, upper
     if _is_short(b, z, a):
         return beta_tails(b, a, rest, z)[::-1]
@@ -90,12 +92,11 @@ def _is_short(count: Expr, *others: Expr) -> bool:
     return count == 1 or count * (sum(sizes) + bit_size(count)) <= EXACT_BITS // 2
 
 
-def _partial_sum(count: Expr, ratio: Callable[[int], Expr]) -> Expr:
-    """The sum of so many terms, of which the first is 1 and each is ratio(k) times the last."""
+def _partial_sum(count: Expr, z: Expr, ratio: Callable[[int], Expr]) -> Expr:
+    """So many terms of the power series in z from 1 on, whose coefficients have these ratios."""
     assert isinstance(count, Fraction)
-    terms: list[Expr] = [ONE]
-    for k in range(1, int(count)):
-        terms.append(terms[-1] * ratio(k))
+    coefficients = accumulate(map(ratio, range(1, int(count))), operator.mul, initial=ONE)
+    terms = [product_of([c, power(z, Fraction(k))]) for k, c in enumerate(coefficients)]
     return sum(terms, ZERO) if all(isinstance(term, Fraction) for term in terms) else sum_of(terms)
 
 

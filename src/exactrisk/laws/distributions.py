@@ -21,13 +21,14 @@ from exactrisk.laws.line import (
     limit_at,
     rising_root,
     smooth_parts,
+    term_at,
     value_at,
 )
 from exactrisk.laws.pieces import Piece, is_same
 from exactrisk.numbers.number import End, Number, apply, from_term, term_of, tidied
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, sum_of
 from exactrisk.terms.domains import is_whole
-from exactrisk.terms.term import Expr
+from exactrisk.terms.term import Expr, node, replaced, subterms, variables_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,8 @@ class Distribution:
     def cdf(self, x: Number) -> Number:
         if self.is_discrete:
             x = tidied((x if is_whole(term_of(x)) else apply("floor", x)) + 1)
+        if x <= self.pieces[0].low:
+            return ZERO
         if x >= self.pieces[-1].high:
             return ONE
         return constant(
@@ -76,8 +79,8 @@ class Distribution:
             if self.is_discrete or piece.low < x < piece.high:
                 return value_at(piece.density, x) if x < piece.high else ZERO
             if x == piece.low:
-                return limit_at(piece.density, piece.low, 1)
-            return limit_at(piece.density, piece.high, -1) if x == piece.high else ZERO
+                return _at_end(piece.density, piece.low, 1)
+            return _at_end(piece.density, piece.high, -1) if x == piece.high else ZERO
         return ZERO
 
     def quantile(self, q: Number) -> Number:
@@ -136,3 +139,12 @@ class Distribution:
 
     def _reader(self, piece: Piece) -> EventReader:
         return EventReader(piece.low, piece.high, self.is_discrete)
+
+
+def _at_end(density: Expr, end: End, side: int) -> End:
+    """The limit, which turns on the sign of the exponent of each power that vanishes there."""
+    for base, exponent in (term.args for term in subterms(density) if term.op == "pow"):
+        is_free = variables_of(exponent) and not AXIS.varies(exponent)
+        if is_free and AXIS.is_zero(term_at(base, end)) and AXIS.sign(exponent) == 0:
+            density = replaced(density, {node("pow", base, exponent): ONE})
+    return limit_at(density, end, side)

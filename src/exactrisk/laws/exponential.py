@@ -104,6 +104,15 @@ class ExponentialForm(Generic[L]):
         slope = derivative(self.log_partition(*names), names[index].data)
         return Lambda.of(slope, *names)(*self.natural)
 
+    def sufficient_index(self, others: Sequence[ExponentialForm[L]]) -> int | None:
+        """Which statistic alone gives the ratios to these like laws, and has known laws."""
+        gaps = [gap for other in others for gap in enumerate(other.gaps(self))]
+        for index in range(len(self.statistics)):
+            is_known = all(form.laws[index] for form in (self, *others))
+            if is_known and all(from_term(gap) == 0 for place, gap in gaps if place != index):
+                return index
+        return None
+
     def mean_of_polynomial(self, function: Expr) -> Expr | None:
         """The mean of a polynomial in x, if x is the first statistic and its degree is low.
 

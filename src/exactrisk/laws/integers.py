@@ -13,7 +13,7 @@ from exactrisk.algebra.digits import enclose_within
 from exactrisk.calculus.forms import LogSum
 from exactrisk.calculus.polynomials import Coefficients, as_polynomial
 from exactrisk.calculus.stretches import Chart, Stretch, cut_at, merged
-from exactrisk.exact.errors import Undecided
+from exactrisk.exact.errors import if_decided
 from exactrisk.exact.search import first_integer
 from exactrisk.laws.formulas import collected
 from exactrisk.laws.line import AXIS, Monotone, X, limit_at, sign_chart, sign_of
@@ -30,7 +30,6 @@ from exactrisk.numbers.number import (
 )
 from exactrisk.terms.building import HALF, ONE, sum_of
 from exactrisk.terms.term import Expr, Term, node
-from exactrisk.terms.text import term_text
 
 T = TypeVar("T")
 
@@ -92,7 +91,7 @@ class MonotoneSequence(Monotone):
         if not isinstance(self.high, float):
             return first, at_integer(self.function, self.high - 1)
         if self._line is None and limit_at(X * increment(self.function), math.inf, -1) == 0:
-            raise Undecided(f"the limit of {term_text(self.function, 80)} is not known")
+            return first, limit_at(self.function, math.inf, -1)
         return first, self.direction * math.inf  # as the harmonic series diverges
 
     @cached_property
@@ -114,6 +113,9 @@ class MonotoneSequence(Monotone):
         def side(k: Fraction) -> int:
             return self.direction * sign(k)
 
+        last = if_decided(lambda: self.limits[1]) if isinstance(self.high, float) else None
+        if last is not None and self.direction * sign_of(last, level) <= 0:  # it is never reached
+            return [Stretch(self.low, self.high, -self.direction)]
         reached = first_between(lambda k: side(k) >= 0, self.low, self.high)
         passed = reached + (reached < self.high and side(reached) == 0)
         signs = [-self.direction, 0, self.direction]

@@ -251,7 +251,7 @@ class FiniteLaw(Law):
             return FiniteLaw(outcomes, *over_one_denominator(values))
         return FiniteLaw(outcomes, values, 1)
 
-    def _numbers(self) -> list[tuple[Fraction, Any]]:
+    def weighted_numbers(self) -> list[tuple[Fraction, Any]]:
         """Each outcome that has mass, with its weight, in rising order."""
         for word in (x for x in self.outcomes if isinstance(x, str)):
             raise InputError(f"the outcome {outcome_text(word)} of {self} is no number")
@@ -266,23 +266,23 @@ class FiniteLaw(Law):
     def pieces(self) -> Sequence[Piece]:
         from exactrisk.laws.pieces import Piece
 
-        if any(x.denominator > 1 for x, _ in self._numbers()):
+        if any(x.denominator > 1 for x, _ in self.weighted_numbers()):
             raise Undecided(f"the outcomes of {self} are not all integers")
-        masses = ((int(x), self._share([weight])) for x, weight in in_time(self._numbers()))
+        masses = ((int(x), self._share([weight])) for x, weight in in_time(self.weighted_numbers()))
         return [Piece.point(x, term_of(mass)) for x, mass in masses if mass != 0]
 
     def pdf(self, x: Number | str) -> Number:
         if isinstance(x, Fraction | str):
             return self._share([self.weights[self.outcomes.index(x)]] if x in self.outcomes else [])
-        return self._share(weight for outcome, weight in self._numbers() if outcome == x)
+        return self._share(weight for outcome, weight in self.weighted_numbers() if outcome == x)
 
     def cdf(self, x: Number) -> Number:
-        pairs = self._numbers()
+        pairs = self.weighted_numbers()
         end = bisect_left(pairs, True, key=lambda pair: pair[0] > x)
         return self._share(weight for _, weight in pairs[:end])
 
     def quantile(self, q: Number) -> Number:
-        pairs, wanted = self._numbers(), q * self.total
+        pairs, wanted = self.weighted_numbers(), q * self.total
         sums = list(accumulate(weight for _, weight in pairs))
         return pairs[bisect_left(sums, True, hi=len(sums) - 1, key=lambda s: s >= wanted)][0]
 
@@ -292,13 +292,13 @@ class FiniteLaw(Law):
             assert isinstance(condition, Term)
             return is_true(condition)
 
-        return self._share(weight for x, weight in in_time(self._numbers()) if holds(x))
+        return self._share(weight for x, weight in in_time(self.weighted_numbers()) if holds(x))
 
     def expect(self, function: Callable[[Expr], Expr]) -> Number:
         body = function(OBSERVATION)
         parts = [
             weight * from_term(substitute(body, {OBSERVATION.data: x}))
-            for x, weight in in_time(self._numbers())
+            for x, weight in in_time(self.weighted_numbers())
         ]
         return apply("add", *parts) / self.total
 
@@ -319,7 +319,11 @@ class FiniteLaw(Law):
         return half._plus(half)._plus(self) if count % 2 else half._plus(half)
 
     def _plus(self, other: FiniteLaw) -> FiniteLaw:
-        mine, theirs, whole = self._numbers(), other._numbers(), Fraction(self.total * other.total)
+        mine, theirs, whole = (
+            self.weighted_numbers(),
+            other.weighted_numbers(),
+            Fraction(self.total * other.total),
+        )
         return self.gathered(
             (read_outcome(x + y), u * v / whole) for x, u in mine for y, v in theirs
         )
@@ -327,7 +331,7 @@ class FiniteLaw(Law):
     def affine(self, scale: Number, shift: Number) -> FiniteLaw:
         if scale == 1 and shift == 0:
             return self
-        self._numbers()
+        self.weighted_numbers()
         outcomes = tuple(read_outcome(scale * Fraction(x) + shift) for x in self.outcomes)
         return FiniteLaw(outcomes, self.weights, self.total)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +14,7 @@ from exactrisk.calculus.stretches import overlaid
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.laws.distributions import Distribution
 from exactrisk.laws.formulas import log_ratio
-from exactrisk.laws.integers import at_integer, is_single
+from exactrisk.laws.integers import at_integer, first_between, is_single
 from exactrisk.laws.integrals import added
 from exactrisk.laws.law import MOMENTS, FiniteLaw, Law, Space
 from exactrisk.laws.line import AXIS
@@ -26,6 +28,7 @@ from exactrisk.numbers.number import (
     extended_term,
     from_term,
     term_of,
+    tidied,
 )
 from exactrisk.terms.building import ZERO, sum_of
 from exactrisk.terms.term import Expr, node
@@ -109,8 +112,37 @@ class MixedLaw(Law):
     def _averaged(self, value: Callable[[Law], End]) -> Any:
         return added([extended_term(extended("mul", w, value(law))) for w, law in self._parts()])
 
+    def pdf(self, x: Number) -> End:
+        height: End = self._averaged(lambda law: law.pdf(x)) if self.is_discrete else super().pdf(x)
+        return height
+
     def cdf(self, x: Number) -> Any:
         return self._averaged(lambda law: law.cdf(x))
+
+    def quantile(self, q: Number) -> Number:
+        """Where there are both atoms and a density, it is an atom or lies between two of them."""
+        parts = self._parts()
+        kinds = [
+            [(w, law) for w, law in parts if law.is_discrete is kind] for kind in (True, False)
+        ]
+        if q == 1:
+            return max(law.quantile(q) for _, law in parts)
+        if not (all(kinds) and self.is_definite and AXIS.is_plain(term_of(q))):
+            return super().quantile(q)
+        share: Number = sum((w for w, _ in kinds[0]), ZERO)
+        atoms, rest = (
+            mixed([law for _, law in kind], [w / whole for w, _ in kind])
+            for kind, whole in zip(kinds, (share, 1 - share), strict=True)
+        )
+        if isinstance(atoms, FiniteLaw):
+            points = [x for x, _ in atoms.weighted_numbers()]
+            index = bisect_left(points, True, key=lambda x: self.cdf(x) >= q)
+            atom, before = points[index : index + 1], points[index - 1 : index] if index else []
+        else:
+            first = first_between(lambda k: self.cdf(k) >= q, atoms.pieces()[0].low, math.inf)
+            atom, before = [first], [first - 1]
+        wanted = tidied((q - share * sum(map(atoms.cdf, before), ZERO)) / (1 - share))
+        return atom[0] if atom and rest.cdf(atom[0]) < wanted else rest.quantile(wanted)
 
     def probability(self, event: Callable[[Expr], Expr]) -> Any:
         return self._averaged(lambda law: law.probability(event))

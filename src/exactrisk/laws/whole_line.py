@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from exactrisk.exact.errors import Undefined
@@ -13,26 +13,41 @@ from exactrisk.laws import cdfs
 from exactrisk.laws.cdfs import beta, power
 from exactrisk.laws.exponential import NATURAL, ExponentialForm
 from exactrisk.laws.family import POSITIVE, Family, declared
-from exactrisk.laws.half_line import ChiSquared, Exponential, OnHalfLine
+from exactrisk.laws.half_line import Beta, ChiSquared, Exponential, OnHalfLine
 from exactrisk.laws.law import Law
 from exactrisk.laws.outcomes import OBSERVATION as X
 from exactrisk.laws.pieces import Piece, Tails, standardised
-from exactrisk.numbers.number import End, Number, apply, from_term, insist, number_text, term_of
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    apply,
+    from_term,
+    insist,
+    number_text,
+    term_of,
+    tidied,
+)
 from exactrisk.terms.building import HALF, ONE, ZERO
-from exactrisk.terms.term import PI, Expr, node
+from exactrisk.terms.term import PI, Expr, Term, node
 
 _ELEMENTARY_DF = (1, 2, 3, 4)  # for which the distribution function of Student's law is written out
 
 
-def _halves(centre: Number, density: Expr, twice: Tails) -> list[Piece]:
-    """The pieces of a symmetric law, from its density and twice its tails above the centre."""
+def _halves(centre: Number, density: Callable[[Expr], Expr], twice: Tails) -> list[Piece]:
+    """The pieces of a symmetric law. `density` and `twice`, its doubled tails, take a distance."""
 
-    def tails(x: Expr) -> tuple[Expr, Expr]:
-        within, beyond = twice(x)
+    def below(x: Expr) -> tuple[Expr, Expr]:
+        within, beyond = twice(standardised(x, centre, -ONE))
+        return beyond / 2, within / 2
+
+    def above(x: Expr) -> tuple[Expr, Expr]:
+        within, beyond = twice(standardised(x, centre))
         return within / 2, beyond / 2
 
-    right = Piece(centre, math.inf, density, tails, HALF)
-    return [right.moved(-ONE, 2 * centre), right]
+    return [
+        Piece(-math.inf, centre, density(standardised(X, centre, -ONE)), below, HALF),
+        Piece(centre, math.inf, density(standardised(X, centre)), above, HALF),
+    ]
 
 
 class _LocationScale(Family):
@@ -47,6 +62,13 @@ class _LocationScale(Family):
     def affine(self, scale: Number, shift: Number) -> Law:
         centre, spread = self.arguments
         return type(self)(scale * centre + shift, abs(scale) * spread)
+
+    def _decay(self, distance: Expr) -> Expr:
+        """exp(-distance/scale), written without a doubled minus sign."""
+        depth = (
+            distance.args[0] if isinstance(distance, Term) and distance.op == "neg" else -distance
+        )
+        return node("exp", standardised(depth, ZERO, self.scale))
 
 
 class Normal(_LocationScale):
@@ -129,10 +151,10 @@ class Laplace(_LocationScale):
         return node("exp", -distance) / term_of(2 * self.scale)
 
     def pieces(self) -> Sequence[Piece]:
-        def twice(x: Expr) -> tuple[Expr, Expr]:
-            return cdfs.gamma_tails(ONE, standardised(x, self.loc, self.scale))
+        def twice(d: Expr) -> tuple[Expr, Expr]:
+            return 1 - self._decay(d), self._decay(d)
 
-        return _halves(self.loc, twice(X)[1] / term_of(2 * self.scale), twice)
+        return _halves(self.loc, lambda d: self._decay(d) / term_of(2 * self.scale), twice)
 
     def _variance(self) -> Any:
         return 2 * self.scale**2
@@ -153,14 +175,14 @@ class Logistic(_LocationScale):
     def pieces(self) -> Sequence[Piece]:
         """Each half is written in the exponential that is small there, as quadrature needs."""
 
-        def odds(x: Expr) -> Expr:
-            return node("exp", -standardised(x, self.loc, self.scale))
+        def density(d: Expr) -> Expr:
+            return self._decay(d) / (term_of(self.scale) * (1 + self._decay(d)) ** 2)
 
-        def twice_beyond(x: Expr) -> Expr:
-            return 2 * odds(x) / (1 + odds(x))
+        def twice(d: Expr) -> tuple[Expr, Expr]:
+            beyond = 2 * self._decay(d) / (1 + self._decay(d))
+            return 1 - beyond, beyond
 
-        density = odds(X) / (term_of(self.scale) * (1 + odds(X)) ** 2)
-        return _halves(self.loc, density, lambda x: (1 - twice_beyond(x), twice_beyond(x)))
+        return _halves(self.loc, density, twice)
 
     def _variance(self) -> Any:
         return (from_term(PI) * self.scale) ** 2 / 3
@@ -237,7 +259,7 @@ class StudentT(Family):
             least, most = (node("log", self._factor(side * node("abs", shift))) for side in (-1, 1))
             central = Piece(-math.inf, math.inf, density, noncentral)
             return [central.times(self._factor(self._tilt), noncentral, least, most)]
-        return _halves(ZERO, density, twice)
+        return _halves(ZERO, lambda _: density, twice)
 
     def quantile(self, q: Number) -> Number:
         is_mirrored = self.noncentrality == 0 and q < HALF
@@ -289,3 +311,7 @@ class Uniform(Family):
     def affine(self, scale: Number, shift: Number) -> Law:
         ends = [scale * end + shift for end in (self.low, self.high)]
         return Uniform(*(ends if scale > 0 else ends[::-1]))
+
+    def exponential_form(self) -> ExponentialForm[Law]:
+        place = standardised(X, self.low, tidied(self.high - self.low))
+        return Beta(1, 1).exponential_form().after(place)

@@ -42,6 +42,7 @@ SENTENCES = [
     ('minimax(problem(Uniform(0, 1), Uniform(0, 2)), rules="deterministic")', "divide the", "lots"),
     (f"minimax(problem([0.9, 0.1], [0.2, 0.8], {SWAPPED}))", "whatever the losses", "too coarse"),
     ("minimax(problem(Uniform(0, 2), Exponential(1)))", "S = {c <= x <= 2}", "c1"),
+    ("sprt(problem(Gamma(2, 1), Gamma(2, 2)), eps=0.1, horizon=2)", "u*n + v*t", "Left out"),
     ("bayes(problem(Geometric(0.3), Geometric(1)), 0.5)", "{x >= 1}", "Left out"),
     ("bayes(problem(Cauchy(0, 1), Cauchy(0, 1), n=2), 0.5)", "always decide F1", "the first x"),
     ("bayes(problem(Normal(0, 1), Normal(0, 2), n=2), 0.5)", "That is to decide F1 when", "cut"),

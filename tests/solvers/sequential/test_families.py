@@ -1,5 +1,6 @@
 """Sequential rules under the laws that have no recursion of their own."""
 
+import math
 from collections import defaultdict
 from fractions import Fraction as F
 
@@ -120,3 +121,26 @@ def test_a_law_must_keep_to_the_support_of_the_test():
         er.operating(test, er.Normal(1, 1))
     with pytest.raises(er.InputError, match="neither F1 nor F2"):
         er.decide(test, [-1])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (stats.weibull_min(2), stats.weibull_min(2, scale=2)),
+        (stats.pareto(3, scale=2), stats.pareto(1, scale=2)),
+        (stats.lognorm(1), stats.lognorm(1, scale=3)),
+        (stats.laplace(1, 1), stats.laplace(1, 3)),
+        (stats.uniform(), stats.beta(1, 3)),
+    ],
+)
+def test_a_ratio_test_may_watch_the_sum_of_a_function_of_x(first, second):
+    rule = er.sprt(er.problem(first, second), lower=F(1, 4), upper=3, horizon=3)
+    paths = second.rvs((40_000, 3), random_state=1)
+    logs = (first.logpdf(paths) - second.logpdf(paths)).cumsum(axis=1)
+    stops = (logs <= -math.log(4)) | (logs >= math.log(3)) | [False, False, True]
+    accepts = logs[range(len(logs)), stops.argmax(axis=1)] >= 0
+    assert float(rule.error2) == pytest.approx(accepts.mean(), abs=0.008)
+    decisions = [er.decide(rule, list(path)).decision for path in paths[:8]]
+    assert decisions == ["F1" if is_accepted else "F2" for is_accepted in accepts[:8]]
+    with pytest.raises(er.Undecided, match="is not known"):
+        er.operating(rule, er.Uniform(F(5, 2), 3) if first.mean() > 1 else er.Uniform(0.5, 0.75))

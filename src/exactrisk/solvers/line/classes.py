@@ -40,8 +40,9 @@ def is_ratio_set(ratio: Ratio, cut: LevelCut) -> bool:
         return is_empty or all(part.levels[1] < math.inf for part in sloping)
     if cut.share == 1 or not ratio.has_ties(cut.chart):
         return True
-    if ratio.experiment.is_discrete and cut.level > -math.inf:
-        return True
+    if ratio.experiment.is_discrete:  # only an endless falling sequence comes ever closer
+        endless = (part for part in sloping if part.high == math.inf and part.direction < 0)
+        return not any(part.levels[0] == cut.level for part in endless)
     return not any(part.levels[0] <= cut.level < part.levels[1] for part in sloping)
 
 

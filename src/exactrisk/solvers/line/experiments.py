@@ -149,13 +149,11 @@ def _are_limits(laws: Sequence[Law], alone: Experiment) -> bool:
 
 def _of_sum(problem: Problem, forms: Sequence[ExponentialForm[Law]]) -> Experiment | None:
     """In an exponential family, the log ratios may all be linear in the sum of one statistic."""
-    gaps = [list(map(from_term, form.gaps(forms[0]))) for form in forms[1:]]
-    for index, summand in enumerate(forms[0].statistics):
+    if (index := forms[0].sufficient_index(forms[1:])) is not None:
         laws = [law for form in forms if (law := form.laws[index])]
-        others = (gap for row in gaps for place, gap in enumerate(row) if place != index)
-        if len(laws) == len(forms) and all(gap == 0 for gap in others):
-            logs = [(form.natural[index], -form.normaliser) for form in forms]
-            return _of_summand(problem, summand, laws, logs)
+        logs = [(form.natural[index], -form.normaliser) for form in forms]
+        return _of_summand(problem, forms[0].statistics[index], laws, logs)
+    gaps = [list(map(from_term, form.gaps(forms[0]))) for form in forms[1:]]
     # A parabola a*y^2 + b*y is linear in the squared distance from its vertex.
     y, laws = forms[0].statistics[0], [law for form in forms if (law := form.laws[0])]
     if not (

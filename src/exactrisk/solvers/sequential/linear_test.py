@@ -13,17 +13,29 @@ from flint import arb
 from exactrisk.algebra.digits import enclose_within
 from exactrisk.decisions.sequential import Action, Boundary, Cut, Zones
 from exactrisk.exact.balls import rational_ball
-from exactrisk.exact.errors import InputError, Undecided
+from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.memory import remembered_property
 from exactrisk.kernel.balls import ball
-from exactrisk.laws.law import FiniteLaw, Law, linear_log_ratio
-from exactrisk.numbers.number import End, Number, apply, brief_number, integer, term_of, tidied
+from exactrisk.laws.law import FiniteLaw, Law, like_forms, linear_log_ratio
+from exactrisk.laws.outcomes import OBSERVATION
+from exactrisk.numbers.assumptions import substitute
+from exactrisk.numbers.number import (
+    End,
+    Number,
+    apply,
+    brief_number,
+    from_term,
+    integer,
+    term_of,
+    tidied,
+)
 from exactrisk.solvers.problems import aligned
 from exactrisk.solvers.sequential.boundaries import count_spans
 from exactrisk.solvers.sequential.laws import check_numeric
 from exactrisk.solvers.sequential.ratio_test import RatioTest
 from exactrisk.solvers.sequential.rules import TotalRule
+from exactrisk.terms.term import Expr
 
 POINT_MASS = FiniteLaw([0], [1], 1)
 
@@ -31,9 +43,6 @@ POINT_MASS = FiniteLaw([0], [1], 1)
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearTest(RatioTest, TotalRule):
     """log(L1/L2) = n*constant + total*gain."""
-
-    def __post_init__(self) -> None:
-        _ = self._line  # laws of any other kind are refused now, and not at first use
 
     @remembered_property
     def slope(self) -> Number:
@@ -68,7 +77,7 @@ class LinearTest(RatioTest, TotalRule):
                 f"{law} can give values that neither F1 nor F2 can, which have no ratio"
             )
         is_blind = not (self._inner.cuts or self._last.cuts)
-        return POINT_MASS if is_blind else law
+        return POINT_MASS if is_blind else self._law_of_summand(law)
 
     def observation(self, value: Any, name: str) -> Number:
         read = super().observation(value, name)
@@ -101,7 +110,7 @@ class LinearTest(RatioTest, TotalRule):
                     n, "total", count_spans(walk.runs(n, None, 0), math.inf, n * walk.least)
                 )
             else:
-                yield Boundary(n, "total", self.total_zones(n).spans())
+                yield Boundary(n, self.watched, self.total_zones(n).spans())
 
     @property
     def _is_discrete(self) -> bool:
@@ -113,13 +122,12 @@ class LinearTest(RatioTest, TotalRule):
 
     @remembered_property
     def _line(self) -> tuple[Number, Number]:
-        first, second = self.problem.laws
-        if line := linear_log_ratio(first, second):
-            return line
-        raise Undecided(
-            f"sprt cannot test {first} against {second}; it takes finite or Markov laws, or two "
-            "laws on one support whose log ratio is linear in x"
-        )
+        line = linear_log_ratio(*map(self._law_of_summand, self.problem.laws))
+        assert line is not None
+        return line
+
+    def _law_of_summand(self, law: Law) -> Law:
+        return law
 
     @remembered_property
     def _inner(self) -> Zones:
@@ -152,6 +160,46 @@ class LinearTest(RatioTest, TotalRule):
         cuts = tuple(cut._replace(at=placed(cut.at)) for cut in zones.cuts)
         rising = Zones(zones.actions, cuts).finite()
         return rising if gain > 0 else rising.reflected()
+
+
+class SummandTest(LinearTest):
+    """The total is that of a function of each observation, such as x^2 or log(x)."""
+
+    @remembered_property
+    def _statistic(self) -> tuple[int, Expr]:
+        """Its place among the statistics of the exponential family, and its term."""
+        first, second = like_forms(self.problem.laws)
+        index = first.sufficient_index([second])
+        assert index is not None
+        return index, first.statistics[index]
+
+    @property
+    def watched(self) -> str:
+        return f"sum({self._statistic[1]})"
+
+    def observation(self, value: Any, name: str) -> Number:
+        read = term_of(super().observation(value, name))
+        try:
+            return from_term(substitute(self._statistic[1], {OBSERVATION.data: read}))
+        except Undefined:
+            raise InputError(f"{name} is {read}, where {self._statistic[1]} is undefined") from None
+
+    def _law_of_summand(self, law: Law) -> Law:
+        forms = like_forms([law, self.problem.laws[0]])
+        if not (forms and (known := forms[0].laws[self._statistic[0]])):
+            raise Undecided(f"the law of {self._statistic[1]} under {law} is not known")
+        return known
+
+
+def linear_test_for(first: Law, second: Law) -> type[LinearTest]:
+    if linear_log_ratio(first, second):
+        return LinearTest
+    if (forms := like_forms([first, second])) and forms[0].sufficient_index(forms[1:]) is not None:
+        return SummandTest
+    raise Undecided(
+        f"sprt cannot test {first} against {second}; it takes finite or Markov laws, or two laws "
+        "on one support whose log ratio is linear in x, or in a function of x whose law is known"
+    )
 
 
 def _range(law: Law) -> tuple[End, End]:

@@ -14,7 +14,7 @@ from exactrisk.solvers.sequential.laws import (
     check_definite,
     check_no_parameter,
 )
-from exactrisk.solvers.sequential.linear_test import LinearTest
+from exactrisk.solvers.sequential.linear_test import linear_test_for
 from exactrisk.solvers.sequential.ratio_test import RatioTest, TabulatedTest
 
 
@@ -33,7 +33,7 @@ def ratio_test(
     check_definite([lower, upper], "a threshold")
     _check_order(lower, upper)
     is_tabulated = all(isinstance(law, Tabulated) for law in problem.laws)
-    return (TabulatedTest if is_tabulated else LinearTest)(
+    return (TabulatedTest if is_tabulated else linear_test_for(*problem.laws))(
         problem,
         lower,
         upper,

@@ -181,7 +181,7 @@ def log_ratio_steps(problem: Problem) -> Iterator[Step]:
     logarithm = applied("log", applied("div", *_cancelled(*(law.density for law in laws))))
     reason, verb = "The logarithm of `f1/f2` at one observation `x`", "is"
     for span, function in spans if len(spans) <= SHOWN_SPANS else ():
-        bounds = _range(span.low, span.high, ratio.experiment.is_discrete)
+        bounds = range_of(span.low, span.high, ratio.experiment.is_discrete)
         if is_writable([logarithm, function, span.low, span.high]):
             is_everywhere = bounds is X or (ratio.experiment.is_discrete and len(spans) == 1)
             words = f"{reason} is" if is_everywhere else f"{reason} with `$1` {verb}"
@@ -200,7 +200,7 @@ def _cancelled(first: Expr, second: Expr) -> list[Expr]:
     return [first, second]
 
 
-def _range(low: End, high: End, is_discrete: bool) -> Expr:
+def range_of(low: End, high: End, is_discrete: bool) -> Expr:
     if isinstance(low, float):
         return X if isinstance(high, float) else formula("x < $1", high)
     if isinstance(high, float):

@@ -46,7 +46,7 @@ from exactrisk.readers.rules import read_prior
 from exactrisk.solvers.laws import read_any_law
 from exactrisk.solvers.sequential.operation import behaviour
 from exactrisk.solvers.sequential.ratio_test import RatioTest
-from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.solvers.sequential.rules import SequentialRule, TotalRule
 from exactrisk.terms.term import Expr
 
 _STATISTICS = {"total": "sum($1)", "z": "sum($1)/sqrt($2)", "abs(z)": "abs(sum($1)/sqrt($2))"}
@@ -183,8 +183,10 @@ def _observation(value: Any) -> Any:
 
 
 def _statistic(rule: SequentialRule, seen: Sequence[Any]) -> Expr | None:
-    if rule.watched != "ratio":
+    if rule.watched in _STATISTICS:
         return formula(_STATISTICS[rule.watched], seen, len(seen))
+    if isinstance(rule, TotalRule):
+        return formula("sum($1)", [rule.observation(x, "a value") for x in seen])
     if not (rule.problem and all(isinstance(law, FiniteLaw) for law in rule.problem.laws)):
         return None
     return product(*(power(ratio_on(outcome_set([x])), k) for x, k in Counter(seen).items()))

@@ -10,7 +10,7 @@ from typing import Any
 
 from exactrisk.decisions.sequential import Action, Boundary
 from exactrisk.exact.printing import exact_text
-from exactrisk.explain.derivations.writers.intervals import log_ratio_steps
+from exactrisk.explain.derivations.writers.intervals import log_ratio_steps, range_of
 from exactrisk.explain.derivations.writers.points import ratio_on
 from exactrisk.explain.derivations.writers.setting import LISTED_OUTCOMES, is_exactly
 from exactrisk.explain.steps import Calculation, Definition, Digits, Entry, Listing, Remark, Step
@@ -95,7 +95,8 @@ def _as_a_line(rule: RatioTest, *coefficients: Expr) -> Iterator[Step]:
         backing, over = [formula("u = log($1)", first), formula("u + v = log($1)", second)], []
     else:
         yield from log_ratio_steps(rule.problem)
-        backing, over = [formula("lambda(x) = u + v*x")], ["x"]
+        support = range_of(law.pieces()[0].low, law.pieces()[-1].high, law.is_discrete)
+        backing, over = [formula("lambda(x) = u + v*x")], [support]
     yield Remark(f"With `t` for {statistic_words(law)}, `log(L) = u*n + v*t`.", backing, over)
     for name, term in zip("uv", coefficients, strict=True):
         working = [written(term, in_decimals=True), _briefly(_simplest(term))]

@@ -32,7 +32,6 @@ MOST_STEPS = 14
 LONGEST_FORMULA = 420
 PLAIN_LENGTH = 5  # of a term whose rewriting needs no step of its own
 
-_BY_THE_REST = "by the signs of its other factors and the values at any points that are left"
 _POINTWISE = ("read", "cases", "instance", "equal", "compare")
 _TELLING = ("monotone", "concave", "descartes", "boxes", "polynomial")
 
@@ -56,6 +55,7 @@ class _Outline:
         self.steps: dict[Judgement, str] = {}
         self._found: dict[tuple[Judgement, bool], list[Judgement]] = {}
         self._last = self._behind(goals, is_main=True)
+        self._goals = goals
 
     def _behind(self, judgements: Iterable[Judgement], is_main: bool = False) -> list[Judgement]:
         """The nearest steps at or below these. Identities are steps only on the main line."""
@@ -95,7 +95,22 @@ class _Outline:
             yield Paragraph(["This is read off from the signs and bounds of its parts."])
         elif is_numbered or self._last[0].rule != "equal":
             source = self._cited(self._last, "from") if is_numbered else "from this"
-            yield Paragraph([f"The statement follows {source}, {_BY_THE_REST}."])
+            yield Paragraph([f"The statement follows {source}{self._unsaid()}."])
+
+    def _unsaid(self) -> str:
+        """What else the certificate uses on its way from the last steps to the statement."""
+        reasons: set[str] = set()
+        waiting = [goal for goal in self._goals if goal not in self.steps]
+        for each in waiting:
+            below = [p for p in each.premises if p not in self.steps and p not in waiting]
+            if each.rule == "cases":
+                branches = [b for b in each.args[2] if not self._found.get((b, True), [b])]
+                if not all(branch.is_absurd for branch in branches):
+                    reasons.add("reading off the cases that are left")
+            elif each.rule == "equal" and _has_factors(each.args[1]):
+                reasons.add("the signs of the other factors")
+            waiting += (p for p in below if self._found.get((p, True)))
+        return f", by {listed(sorted(reasons))}" if reasons else ""
 
     def _argued(self, step: Judgement) -> Iterator[Block]:
         cited = self._cited(self._below(step, step.rule in _POINTWISE))
@@ -148,6 +163,13 @@ class _Outline:
         others = self._cited(self._behind(p for p in step.premises if p is not rate), "; see")
         closing = " A concave function is least at an end." if is_concave else ""
         yield Paragraph([*parts, *joined(ends), f"{others}.{closing}"])
+
+
+def _has_factors(expr: Expr) -> bool:
+    if not isinstance(expr, Term) or expr.op not in ("mul", "div", "neg"):
+        return False
+    parts = [part for part in expr.args if variables_of(part)]
+    return len(parts) > 1 or any(map(_has_factors, parts))
 
 
 def _carries_sign(premise: Judgement, conclusion: Judgement) -> bool:

@@ -1,9 +1,12 @@
 """The shape of the source: no import cycle, and one meaning for each public type's name."""
 
 import ast
+import re
 from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 import exactrisk
 
@@ -42,3 +45,15 @@ def test_no_two_types_have_one_name():
             if (is_alias or isinstance(node, ast.ClassDef)) and not name.startswith("_"):
                 homes[name].append(module.removeprefix("exactrisk."))
     assert {name: modules for name, modules in homes.items() if modules[1:]} == {}
+
+
+def test_the_manual_counts_the_lines_that_are_trusted():
+    manual = (Path(__file__).parents[1] / "docs" / "trust.md").read_text(encoding="utf-8")
+    rows = re.findall(r"\| (`[^|]*`) \| ([\d,]+) \|", manual)
+    assert len(rows) > 10
+    for names, stated in rows:
+        patterns = [re.sub("/$", "/**/*.py", name) for name in re.findall("`(.*?)`", names)]
+        assert all(list(ROOT.glob(pattern)) for pattern in patterns)
+        files = (path for pattern in patterns for path in ROOT.glob(pattern))
+        lines = sum(path.read_text(encoding="utf-8").count("\n") for path in files)
+        assert int(stated.replace(",", "")) == pytest.approx(lines, rel=0.1, abs=50), names

@@ -13,7 +13,7 @@ from exactrisk.evaluation.comparisons import condition_of
 from exactrisk.evaluation.values import Condition, Evaluating, Scope
 from exactrisk.exact.budget import deadline, setting
 from exactrisk.exact.errors import EmptyRange, InputError, LimitError, OutOfTime, Undecided
-from exactrisk.exact.evidence import Basis, Evidence, notes
+from exactrisk.exact.evidence import Evidence, notes
 from exactrisk.exact.truth import Truth
 from exactrisk.functions.catalogue import side_condition
 from exactrisk.inequalities.decision import Argument, decide, example, examples
@@ -100,7 +100,7 @@ class _Quantified:
             return argued
         # The statement has a solver's formulas, which rest on all that was noted on the way.
         evaluation.pass_on()
-        return argued if evaluation.basis is Basis.ALGEBRA else argued.replayed()
+        return argued.replayed()
 
     def _by_saved_proof(self) -> Truth:
         if (obligations := self._obligations()) is None:

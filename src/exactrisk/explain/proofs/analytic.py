@@ -37,7 +37,7 @@ _TELLING = ("monotone", "concave", "descartes", "boxes", "polynomial")
 
 
 def analytic_blocks(argument: RangeArgument) -> list[Block]:
-    if (goals := argument.goals()) is None:
+    if not (goals := [proof.judgements[-1] for proof in argument.proofs]):
         return [Paragraph([f"It is proved {argument}, with no certificate to write out."])]
     outline = _Outline(goals)
     steps = list(outline.steps)

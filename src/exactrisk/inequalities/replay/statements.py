@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -69,14 +68,6 @@ class RangeArgument:
             raise Inconsistent(f"the checker refused its proof, since {gap}") from None
         rests_on(Basis.CERTIFICATE)
         return replace(self, proofs=proofs)
-
-    def goals(self) -> list[Judgement] | None:
-        """The last judgement of each proof, which is made now if it was not needed before."""
-        found = self
-        if not (self.proofs or self.obstacle):
-            with suppress(Undecided), Evidence(private=True):
-                found = self.replayed()
-        return [proof.judgements[-1] for proof in found.proofs] or None
 
 
 def confirmed(goal: Term, facts: Sequence[Term]) -> Truth:

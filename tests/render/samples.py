@@ -49,7 +49,6 @@ def every_block():
             ],
         ),
         doc.Items(["one", ["two: ", Math(LONG_SUM)]], numbered=True),
-        doc.PageBreak(),
         doc.Heading(["Tables of ", Math("h(p, n)")], level=2),
         doc.Passage(
             [doc.Styled("Table 1", "strong"), " ", doc.Marked("refuted", "bad")],
@@ -73,10 +72,10 @@ def with_text(text):
     outcome = Math(Term("among", [variable("x", Kind.OBSERVATION)], frozenset([text, 1])))
     return [
         doc.Heading(text),
-        doc.Paragraph([text, doc.Styled(text, "code"), Prose(text), outcome, Math(text)]),
+        doc.Paragraph([text, doc.Styled(text, "faint"), Prose(text), outcome, Math(text)]),
         doc.Items([text]),
         doc.Display(outcome),
-        doc.Chain(Math(variable(text)), [Link("<=>", outcome, text)]),
+        doc.Chain(Math(variable(text)), [Link("<=", outcome, text)]),
         doc.Passage(doc.Marked(text, "open"), [doc.Paragraph([doc.Styled(text, "strong")])]),
         doc.Table([text, text], [Row([text, outcome], text), Row([text])], text),
     ]

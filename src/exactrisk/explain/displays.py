@@ -23,8 +23,10 @@ from exactrisk.explain.document import (
     Prose,
     Row,
     Table,
+    joined,
 )
-from exactrisk.explain.report import report_document, verdict_document
+from exactrisk.explain.report import report_document
+from exactrisk.explain.report_items import claim_passage
 from exactrisk.explain.values import fields_of, whole_text
 from exactrisk.laws.law import Law
 from exactrisk.numbers.number import Parametric, Real, closed_form_text, tidied
@@ -39,7 +41,7 @@ def document_of(value: Any) -> Document:
         case Report():
             return report_document(value)
         case Verdict():
-            return verdict_document(value)
+            return [claim_passage(value)]
         case Optimum() | Operating() | CostComparison():
             return [_fields(value)]
         case Parametric():
@@ -72,7 +74,7 @@ def _phrase(value: Any, digits: int = SHOWN_DIGITS) -> list[Inline]:
         case list():
             shown = [_phrase(entry, digits) for entry in value[:LONGEST_LIST]]
             shown += [[f"and {len(value) - len(shown):,} more"]] * (len(value) > len(shown))
-            return [part for entry in shown for part in (", ", *entry)][1:]
+            return joined(shown, ", ")
     return [Prose(shortened(whole_text(value, digits, in_full=False), LONGEST_TEXT))]
 
 

@@ -34,7 +34,7 @@ class Prose:
 @dataclass(frozen=True)
 class Styled:
     text: str
-    style: Literal["strong", "emphasis", "code", "faint"]
+    style: Literal["strong", "emphasis", "faint"]
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ def parts_of(phrase: Phrase) -> Sequence[Inline]:
     return [phrase] if isinstance(phrase, Inline) else phrase
 
 
-def joined(phrases: Sequence[Phrase]) -> list[Inline]:
+def joined(phrases: Sequence[Phrase], last: str = " and ", joint: str = ", ") -> list[Inline]:
     """The phrases as a sentence lists them: a, b and c."""
-    joints = [", "] * (len(phrases) - 2) + [" and "] * bool(phrases[1:]) + [""]
+    joints = [joint] * (len(phrases) - 2) + [last] * bool(phrases[1:]) + [""]
     pairs = zip(phrases, joints, strict=False)
-    return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)]
+    return [part for phrase, joint in pairs for part in (*parts_of(phrase), joint)][:-1]
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Display:
 
 @dataclass(frozen=True)
 class Link:
-    relation: str  # one of = != < <= > >= ~ <=> =>
+    relation: str  # one of = != < <= > >= ~
     math: Math
     reason: Phrase = ""
 
@@ -138,12 +138,13 @@ class Passage:
     tone: Tone | None = None
 
 
-@dataclass(frozen=True)
-class PageBreak:
-    pass
-
-
-Block: TypeAlias = (
-    Title | Heading | Paragraph | Items | Display | Chain | Table | Passage | PageBreak
-)
+Block: TypeAlias = Title | Heading | Paragraph | Items | Display | Chain | Table | Passage
 Document: TypeAlias = Sequence[Block]
+
+
+def led(lead: list[Inline], blocks: list[Block]) -> list[Block]:
+    """The blocks after an opening sentence, which runs into their first if that is a paragraph."""
+    match blocks:
+        case [Paragraph(parts), *rest] if lead:
+            return [Paragraph([*lead, " ", *parts]), *rest]
+    return [Paragraph(lead), *blocks] if lead else blocks

@@ -9,7 +9,6 @@ from exactrisk.claims.builtins import parse
 from exactrisk.claims.checking import TYPED
 from exactrisk.claims.feedback import CheckedFile, Report
 from exactrisk.claims.tasks import Task
-from exactrisk.claims.verdict import Verdict
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.printing import counted, shortened
@@ -31,6 +30,7 @@ from exactrisk.explain.document import (
 from exactrisk.explain.feedback import file_table
 from exactrisk.explain.notation.formulas import portable
 from exactrisk.explain.report_items import FileReport, claim_passage, outcome
+from exactrisk.explain.verdicts import is_routine
 from exactrisk.syntax.tree import Program
 
 MOST_FINDINGS = 100
@@ -73,7 +73,7 @@ def _summary(report: Report) -> Iterator[Block]:
 
 def _findings(report: Report) -> Iterator[Block]:
     """All but the claims that were proved as expected; first those that were not expected."""
-    found = [claim for claim in report if not (claim.verdict == claim.expected == "proved")]
+    found = [claim for claim in report if not is_routine(claim)]
     found.sort(key=lambda claim: (not claim.failed, claim.as_expected))
     has_files = len({claim.file for claim in report}) > 1
     rows = []
@@ -93,10 +93,6 @@ def _claims(source: CheckedFile) -> Sequence[Block]:
     except InputError:  # a table's file has gone since the check
         return [claim_passage(claim) for claim in source.claims]
     return list(FileReport(program, source.claims).passages())
-
-
-def verdict_document(claim: Verdict) -> Document:
-    return [claim_passage(claim)]
 
 
 def explanation(program: Program, task: Task, truth: Truth) -> list[Block]:

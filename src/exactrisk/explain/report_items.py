@@ -31,7 +31,7 @@ from exactrisk.explain.document import (
 from exactrisk.explain.feedback import remarks
 from exactrisk.explain.notation.formulas import as_read
 from exactrisk.explain.notation.trees import Notation
-from exactrisk.explain.verdicts import verdict_word
+from exactrisk.explain.verdicts import is_routine, verdict_word
 from exactrisk.syntax import tree
 from exactrisk.syntax.tree import Node, Program
 
@@ -131,12 +131,12 @@ class FileReport:
 
     def _lets(self, item: tree.Item, claims: Sequence[Verdict]) -> _Definitions:
         """A definition is spelt out where it is first used, and again where a claim goes wrong."""
-        lets, is_routine = self._program.lets, all(claim.as_expected for claim in claims)
+        lets, as_expected = self._program.lets, all(claim.as_expected for claim in claims)
         fresh: set[int] = set()
         waiting = sorted(item.uses)
         while waiting and len(fresh) < MOST_DEFINITIONS:
             slot = waiting.pop(0)
-            if slot not in fresh and not (is_routine and slot in self._defined):
+            if slot not in fresh and not (as_expected and slot in self._defined):
                 fresh.add(slot)
                 waiting += sorted(lets[slot].uses)
         self._defined |= fresh
@@ -172,7 +172,7 @@ class FileReport:
         if cell is None:
             return ""
         printed, claim = self._math(cell.value), self._verdicts.get(cell.start)
-        if isinstance(heading, tree.Name) or (claim and _is_routine(claim)):
+        if isinstance(heading, tree.Name) or (claim and is_routine(claim)):
             return printed
         if claim and claim.correction:
             return Corrected(printed, Math(claim.correction))
@@ -187,7 +187,7 @@ class FileReport:
             if cell and isinstance(heading, tree.Name)
         ]
         for claim in self._found(filter(None, row)):
-            if not _is_routine(claim):
+            if not is_routine(claim):
                 where = ["At ", *joined(inputs), ", "] if inputs else [f"Line {claim.line}, "]
                 yield [*where, outcome(claim), Prose(f": {claim.detail}." if claim.detail else ".")]
 
@@ -222,31 +222,21 @@ class FileReport:
             "Put ": [self._math(line) for line in lines if isinstance(line, tree.Let)],
             "Assume ": list(map(self._math, assumed)),
         }
-        givens = [self._given(line) for line in lines if isinstance(line, tree.Given)]
+        givens = [_given(line) for line in lines if isinstance(line, tree.Given)]
         for position, given in enumerate(givens, 1):
             yield from ("Let " if position == 1 else "let ", *given)
             yield ". " if position == len(givens) else "; "
         for opening, phrases in sentences.items():
             yield from [opening, *joined(phrases), ". "] if phrases else []
 
-    def _given(self, given: tree.Given) -> list[Inline]:
-        noun, is_one = _NOUNS[given.kind], len(given.names) == 1
-        kind = f"{'an' if noun == 'integer' else 'a'} {noun}" if is_one else f"{noun}s"
-        parts: list[Inline] = [*self._names(given.names), f" be {kind}"]
-        if given.densities:
-            parts += [
-                f" with {'density' if is_one else 'densities'} ",
-                *self._names(given.densities),
-            ]
-        return parts
 
-    def _names(self, names: Sequence[tree.Name]) -> Sequence[Inline]:
-        return [part for name in names for part in (", ", Math(name.name))][1:]
+def _given(given: tree.Given) -> list[Inline]:
+    noun, is_one = _NOUNS[given.kind], len(given.names) == 1
+    kind = f"{'an' if noun == 'integer' else 'a'} {noun}" if is_one else f"{noun}s"
+    names, densities = ([Math(x.name) for x in each] for each in (given.names, given.densities))
+    having = f" with {'density' if is_one else 'densities'} " if densities else ""
+    return [*joined(names, ", "), f" be {kind}{having}", *joined(densities, ", ")]
 
 
 def _cells(table: tree.ClaimTable) -> Iterator[tree.TableCell]:
     return (cell for row in table.rows for cell in row if cell)
-
-
-def _is_routine(claim: Verdict) -> bool:
-    return claim.verdict == claim.expected == "proved"

@@ -28,8 +28,20 @@ from exactrisk.syntax.names import plain_name
 from exactrisk.syntax.parser import parse_expression
 from exactrisk.syntax.tree import Node, Source
 from exactrisk.terms.building import ONE, product_of, raised, sum_of
-from exactrisk.terms.term import Expr, Term, Variable, fold, node, replaced, subterms
+from exactrisk.terms.term import (
+    MIRRORED,
+    Expr,
+    Term,
+    Variable,
+    fold,
+    node,
+    replaced,
+    subterms,
+    term_for,
+)
+from exactrisk.terms.text import in_order
 
+_BELOW = ("<", "<=")
 _DECIMALS = 10
 _LONG_DENOMINATOR = 20
 _LOGIC: dict[str, Callable[[list[bool]], bool]] = {"and": all, "or": any, "not": lambda x: not x[0]}
@@ -59,7 +71,7 @@ def _parsed(template: str) -> Expr:
 
 def with_parameters(read: Node, parameters: Iterable[Variable]) -> Expr:
     """The term of a user's expression, in which some names are free parameters."""
-    named = {symbol(plain_name(x.name)): Term("variable", data=x) for x in parameters}
+    named = {symbol(plain_name(x.name)): term_for(x) for x in parameters}
     return replaced(Notation().term(read), named)
 
 
@@ -72,6 +84,25 @@ def compared(*parts: Any) -> Term:
     """A chain of comparisons, given as a side, a relation, a side, and so on."""
     sides = (formula(side) if isinstance(side, str) else written(side) for side in parts[::2])
     return Term("chain", list(sides), parts[1::2])
+
+
+def rising(comparison: Term) -> Term:
+    """The comparison with its smaller side on the left."""
+    is_falling = comparison.op in (">", ">=")
+    return node(MIRRORED[comparison.op], *comparison.args[::-1]) if is_falling else comparison
+
+
+def in_chains(conditions: Iterable[Term]) -> list[Term]:
+    """The conditions, with a lower bound x > 0 and a later upper bound x < 1 as 0 < x < 1."""
+    waiting, chains = list(conditions), []
+    while waiting:
+        lower = rising(first := waiting.pop(0))
+        onward = (each for each in waiting if each.op in _BELOW and each.args[0] is lower.args[1])
+        if lower.op in _BELOW and (upper := next(onward, None)):
+            waiting.remove(upper)
+            first = compared(lower.args[0], lower.op, upper.args[0], upper.op, upper.args[1])
+        chains.append(first)
+    return chains
 
 
 def applied(op: str, *operands: Any) -> Term:
@@ -174,7 +205,7 @@ def written(value: Any, in_decimals: bool | None = None) -> Expr:
         case list() | tuple() | range():
             return Term("list", [written(entry, in_decimals) for entry in value])
         case frozenset():
-            return outcome_set(sorted(value, key=lambda x: (isinstance(x, str), x)))
+            return outcome_set(in_order(value))
         case SampleSet(condition) if all(each.op in _LOGIC for each in subterms(condition)):
             is_everything = fold(condition, bool, lambda term, args: _LOGIC[term.op](args))
             return formula("(not {})" if is_everything else "{}")

@@ -80,8 +80,11 @@ def verdict_word(claim: Verdict) -> Marked:
     return Marked("REFUTED" if claim.verdict == "refuted" else "PROVED, expected false", "bad")
 
 
+def is_routine(claim: Verdict) -> bool:
+    return claim.verdict == claim.expected == "proved"
+
+
 def _row(claim: Verdict, all_details: bool) -> Row:
-    is_routine = claim.as_expected and claim.verdict == "proved"
     name = claim.label or shortened(claim.statement, 100)
     cells: list[Inline] = [str(claim.line), verdict_word(claim), claim.basis or "", name]
-    return Row(cells, claim.detail if all_details or not is_routine else "")
+    return Row(cells, claim.detail if all_details or not is_routine(claim) else "")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ from exactrisk.explain.document import Paragraph
 from exactrisk.render.files import ending_of, write_file
 from exactrisk.render.formats import writer
 from exactrisk.render.published import Published
-from exactrisk.render.text import WIDTH, plain_text, text_lines
+from exactrisk.render.text import plain_text, text_lines, wrapped
 
 ENDINGS = (".tex", ".pdf", ".html", ".md", ".claims")
 
@@ -46,11 +45,7 @@ class Derivation(Published):
         """The derivation as text, with its sentences wrapped but not its formulas and tables."""
         prose = {plain_text(block.parts) for block in self.document if isinstance(block, Paragraph)}
         lines = text_lines(self.document)
-        return "\n".join(_wrapped(line) if line in prose else line for line in lines)
-
-
-def _wrapped(line: str) -> str:
-    return textwrap.fill(line, WIDTH, break_long_words=False, break_on_hyphens=False)
+        return "\n".join("\n".join(wrapped(line)) if line in prose else line for line in lines)
 
 
 def saver(out: str | os.PathLike[str], fragment: bool = False) -> Callable[[Derivation], None]:

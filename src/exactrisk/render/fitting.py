@@ -80,8 +80,6 @@ def _atom_width(atom: Glyph) -> float:
             return {".": 0.28, "/": 0.5, "⋯": 1.5, "…": 1.5}.get(atom.text, 1.0)
         case Role.CONNECTIVE:
             return text_width(atom.text) + 0.7
-        case Role.RELATION if atom.text in "⟺⟹":
-            return 2.5
     return _ROOM_AROUND.get(atom.role) or text_width(atom.text) + 0.4 * ("…" in atom.text)
 
 

@@ -17,7 +17,6 @@ from exactrisk.explain.document import (
     Items,
     Marked,
     Math,
-    PageBreak,
     Paragraph,
     Passage,
     Phrase,
@@ -41,7 +40,7 @@ _HEAD = """<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
-_TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
+_TAGS = {"strong": "strong", "emphasis": "em"}
 
 
 def html_page(document: Document) -> str:
@@ -105,8 +104,6 @@ def _block(block: Block) -> str:
         case Passage(lead, blocks, tone):
             opening = f'<section class="{tone}">' if tone else "<section>"
             return f"{opening}\n<p>{_phrase(lead)}</p>\n{html_fragment(blocks)}</section>"
-        case PageBreak():
-            return "<hr>"
 
 
 def _aligned(lines: list[fitting.DisplayLine]) -> str:

@@ -16,7 +16,6 @@ from exactrisk.explain.document import (
     Items,
     Marked,
     Math,
-    PageBreak,
     Paragraph,
     Passage,
     Phrase,
@@ -51,8 +50,7 @@ _SETTINGS = r"""\providecommand{\unicodetext}[2]{{\footnotesize[U+#1]}}% #2 is t
 \providecolor{good}{RGB}{0,105,60}\providecolor{bad}{RGB}{180,25,25}\providecolor{open}{RGB}{160,95,0}
 \setlength{\emergencystretch}{0.6\linewidth}\setlength{\tabcolsep}{0.6em}\allowdisplaybreaks
 \csname @beginparpenalty\endcsname=10000 % a list stays with the line that leads to it"""
-_STYLES = {"strong": r"\textbf", "emphasis": r"\emph", "code": r"\textsf"}
-_STYLES["faint"] = r"\textcolor{black!60}"
+_STYLES = {"strong": r"\textbf", "emphasis": r"\emph", "faint": r"\textcolor{black!60}"}
 
 _MATH = TexMath(lambda text: f"\\text{{{escaped(text)}}}", {"{": r"\{", "}": r"\}", "thin": r"\,"})
 
@@ -138,8 +136,6 @@ class _Page:
                 gap = "\n" if runs_on else "\\par\\nopagebreak\n"
                 start = "\\par\\addvspace{\\medskipamount}\\pagebreak[1]\\noindent"
                 return f"{start} {_phrase(lead)}{gap}{self.blocks(blocks)}"
-            case PageBreak():
-                return r"\clearpage"
 
     def _tables(self, table: Table) -> Iterator[str]:
         numeric = columns.numeric_columns(table)

@@ -15,7 +15,6 @@ from exactrisk.explain.document import (
     Items,
     Marked,
     Math,
-    PageBreak,
     Paragraph,
     Passage,
     Phrase,
@@ -105,8 +104,6 @@ def _block(block: Block) -> str:
             return _table(columns.bounded(block))
         case Passage(lead, blocks):
             return f"{_phrase(lead)}\n\n{markdown(blocks)}".strip()
-        case PageBreak():
-            return "---"
 
 
 def _aligned(lines: list[fitting.DisplayLine]) -> str:

@@ -48,8 +48,6 @@ _COMMANDS = {letter: f"\\{name}" for name, letter in GREEK.items()} | {
     "≥": r"\ge",
     "≈": r"\approx",
     ":": r"\colon",
-    "⟺": r"\Longleftrightarrow",
-    "⟹": r"\Longrightarrow",
     "wide": r"\quad",
     "⌊": r"\lfloor",
     "⌋": r"\rfloor",

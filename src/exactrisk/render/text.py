@@ -21,7 +21,6 @@ from exactrisk.explain.document import (
     Items,
     Marked,
     Math,
-    PageBreak,
     Paragraph,
     Passage,
     Phrase,
@@ -70,8 +69,6 @@ def _block_lines(block: Block, colour: bool) -> Iterator[str]:
         case Passage():
             yield _painted(block.lead, colour)
             yield from (line and f"  {line}" for line in text_lines(block.blocks, colour))
-        case PageBreak():
-            yield "-" * WIDTH
 
 
 def _is_attached(block: Block, previous: Block) -> bool:
@@ -90,6 +87,11 @@ def _chain_lines(chain: Chain) -> Iterator[str]:
         reason = plain_text(link.reason)
         yield f"    {left} {link.relation} {plain_text(link.math)}{reason and f'    ({reason})'}"
         left = " " * _width(left)
+
+
+def wrapped(text: str, indent: int = 0) -> list[str]:
+    lines = textwrap.wrap(text, WIDTH - indent, break_long_words=False, break_on_hyphens=False)
+    return [" " * indent + line for line in lines]
 
 
 def harmless(text: str) -> str:
@@ -143,15 +145,7 @@ def _table_lines(table: Table, colour: bool) -> Iterator[str]:
         widths = [max(column) for column in zip_longest(widths, *used, fillvalue=0)]
         for row, sizes in zip(piece, used, strict=True):
             yield _row_line(row.cells, sizes, widths, colour)
-            indent = " " * 8
-            yield from textwrap.wrap(
-                plain_text(row.note),
-                WIDTH,
-                initial_indent=indent,
-                subsequent_indent=indent,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
+            yield from wrapped(plain_text(row.note), indent=8)
         piece = list(islice(rows, ROWS_AT_ONCE))
     if table.footer:
         yield plain_text(table.footer)

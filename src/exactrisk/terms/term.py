@@ -162,6 +162,14 @@ def negation(condition: Term) -> Term:
     return node("not", condition)
 
 
+def conjuncts(condition: Expr) -> list[Term]:
+    """The conditions that an `and` is made of, however it is nested."""
+    assert isinstance(condition, Term)
+    if condition.op != "and":
+        return [condition]
+    return [each for part in condition.args for each in conjuncts(part)]
+
+
 def variables_of(expr: Expr) -> frozenset[Variable]:
     return expr.variables if isinstance(expr, Term) else _NO_VARIABLES
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactrisk.exact.printing import exact_text, shortened
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Term, fold
@@ -62,9 +62,13 @@ def outcome_text(outcome: object) -> str:
     return exact_text(outcome) if isinstance(outcome, int | Fraction) else f'"{outcome}"'
 
 
+def in_order(outcomes: Iterable[Any]) -> list[Any]:
+    """The numbers, and then the words."""
+    return sorted(outcomes, key=lambda outcome: (isinstance(outcome, str), outcome))
+
+
 def set_text(outcomes: Iterable[object]) -> str:
-    ordered = sorted(outcomes, key=lambda outcome: (isinstance(outcome, str), outcome))
-    return "{" + ", ".join(map(outcome_text, ordered)) + "}"
+    return "{" + ", ".join(map(outcome_text, in_order(outcomes))) + "}"
 
 
 def _constant(value: Fraction) -> _Piece:

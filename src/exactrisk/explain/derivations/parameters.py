@@ -11,7 +11,15 @@ from typing import Any
 from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.notation.trees import SYMBOL, symbol
-from exactrisk.explain.templates import Sentence, compared, in_turn, sentence, shown, written
+from exactrisk.explain.templates import (
+    Sentence,
+    in_chains,
+    in_turn,
+    rising,
+    sentence,
+    shown,
+    written,
+)
 from exactrisk.numbers.assumptions import facts_in_force
 from exactrisk.numbers.number import Quantity
 from exactrisk.solvers.vocabulary import MODULES
@@ -24,13 +32,14 @@ from exactrisk.terms.term import (
     Kind,
     Term,
     Variable,
+    conjuncts,
     node,
     replaced,
     subterms,
+    term_for,
     variables_of,
 )
 
-_BELOW = ("<", "<=")
 _ORDERS = {op: set(op) for op in ("<", "<=", "=", ">=", ">")} | {"!=": set("<>")}
 
 
@@ -66,7 +75,7 @@ class Parameters:
 
     @property
     def terms(self) -> list[Term]:
-        return [Term("variable", data=x) for x in self.variables]
+        return list(map(term_for, self.variables))
 
     def shown(self, expr: Expr) -> Expr:
         """The formula with the reader's names. A name of the steps makes way for a parameter."""
@@ -121,22 +130,9 @@ def _merged(conditions: Sequence[Term]) -> list[Term]:
 
 def _chained(facts: Sequence[Term]) -> list[Expr]:
     """The facts as they are written, with 0 < p and p < 1 as one chain."""
-    rising = [_rising(fact) for fact in facts] if facts[1:] else list(facts)
-    rising.sort(key=lambda fact: isinstance(fact.args[0], Term))  # lower bounds first
-    chains: list[Expr] = []
-    while rising:
-        fact = rising.pop(0)
-        onward = (each for each in rising if each.op in _BELOW and each.args[0] is fact.args[1])
-        if fact.op in _BELOW and (link := next(onward, None)):
-            rising.remove(link)
-            chains.append(compared(fact.args[0], fact.op, link.args[0], link.op, link.args[1]))
-        else:
-            chains.append(written(fact))
-    return chains
-
-
-def _rising(fact: Term) -> Term:
-    return node(MIRRORED[fact.op], *fact.args[::-1]) if fact.op in (">", ">=") else fact
+    turned = list(map(rising, facts)) if facts[1:] else list(facts)
+    turned.sort(key=lambda fact: isinstance(fact.args[0], Term))  # lower bounds first
+    return [each if each.op == "chain" else written(each) for each in in_chains(turned)]
 
 
 def _is_plain_bound(condition: Term) -> bool:
@@ -150,18 +146,12 @@ def _as_range(condition: Term) -> Term:
         return condition
     if isinstance(right, Term) and right.op == "variable":
         return node(MIRRORED[condition.op], right, left)
-    x = Term("variable", data=min(condition.variables, key=str))
+    x = term_for(min(condition.variables, key=str))
     return node(condition.op, x, x + node("sub", right, left))
 
 
-def _conjuncts(condition: Term) -> Iterator[Term]:
-    if condition.op != "and":
-        yield condition
-        return
-    for part in condition.args:
-        if variables_of(part):
-            assert isinstance(part, Term)
-            yield from _conjuncts(part)
+def _conjuncts(condition: Term) -> list[Term]:
+    return [part for part in conjuncts(condition) if part is condition or part.variables]
 
 
 def _terms_in(value: Any) -> Iterator[Term]:

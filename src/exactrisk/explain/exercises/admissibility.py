@@ -41,14 +41,10 @@ class RiskSet:
     def __init__(self, setting: Problem) -> None:
         self.setting, self._ratios = setting, ratios_in(setting)
         self.rules = sorted(candidates(setting), key=lambda each: (len(each.inside), each.inside))
-        self.by_ratio = [each for each in self.rules if self._is_by_ratio(each)]
+        self.by_ratio = [each for each in self.rules if each.is_ratio]
         self.beaten = [each for each in self.rules if self.better(each)]
         others = (each for each in self.rules if each not in (*self.by_ratio, *self.beaten))
         self.beaten_by_lots = [each for each in others if self._is_beaten_tidily(each)]
-
-    def _is_by_ratio(self, rule: Candidate) -> bool:
-        highest = sorted(self._ratios, reverse=True)[: len(rule.inside)]
-        return {self._ratios[t] for t in rule.inside} == set(highest)
 
     def _is_beaten_tidily(self, rule: Candidate) -> bool:
         mixture = self.mixture(rule)

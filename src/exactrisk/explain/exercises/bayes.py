@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from exactrisk.decisions.results import Bayes
@@ -22,7 +23,9 @@ from exactrisk.explain.exercises.exercise import (
 )
 from exactrisk.explain.steps import Calculation, Definition, Inference, Remark, Step
 from exactrisk.explain.templates import applied, formula, in_turn, product, sentence, shown, total
+from exactrisk.numbers.number import Number
 from exactrisk.readers.rules import rule
+from exactrisk.solvers.finite.arithmetic import dot
 from exactrisk.solvers.fixed import bayes, risks
 from exactrisk.solvers.problems import problem
 
@@ -124,15 +127,13 @@ def _least(rows: Sequence[Sequence[Any]]) -> list[int]:
 
 def _actions(result: Bayes) -> list[int]:
     losses = list(zip(*result.problem.loss, strict=True))
-    return _least(
-        [
-            [
-                sum(p * f * w for p, f, w in zip(result.prior, at, loss, strict=True))
-                for loss in losses
-            ]
-            for at in zip(*masses_in(result.problem), strict=True)
-        ]
-    )
+    return _least([[dot(joint, loss) for loss in losses] for joint in _joint_masses(result)])
+
+
+def _joint_masses(result: Bayes) -> list[list[Number]]:
+    """For each outcome, the chance of it and of each law together."""
+    columns = zip(*masses_in(result.problem), strict=True)
+    return [list(map(mul, result.prior, column)) for column in columns]
 
 
 def _uses_every_action(result: Bayes) -> bool:
@@ -156,7 +157,7 @@ def _excess(result: Bayes, other: Any, decides: str) -> Iterator[Step]:
     yield Definition("d", other)
     yield Remark(sentence(f"Their rule `d` decides {decides}.", other))
     yield Inference("Its risks are", [formula(f"R{i}(d) = $1", its_risks[i - 1]) for i in laws])
-    average = sum(p * risk for p, risk in zip(result.prior, its_risks, strict=True))
+    average = dot(result.prior, its_risks)
     yield Calculation(
         "It ignores the prior and the loss, and so its average risk exceeds the Bayes risk by",
         applied("sub", total(f"pi{i}*R{i}(d)" for i in laws), "r"),
@@ -194,10 +195,7 @@ def _range_of_priors(
 
 def _worth_of_abstaining(result: Bayes, forced: Bayes) -> Iterator[Step]:
     yield Definition("r0", "bayes(problem(law1, law2), pi1).risk")
-    columns = zip(*masses_in(result.problem), strict=True)
-    terms = [
-        applied("min", *(p * f for p, f in zip(result.prior, at, strict=True))) for at in columns
-    ]
+    terms = [applied("min", *joint) for joint in _joint_masses(result)]
     reason = "Without it, each outcome adds the smaller of the first two entries in its row above."
     yield Calculation(reason, "r0", [total(terms), forced.risk])
     saving = [applied("sub", forced.risk, result.risk), forced.risk - result.risk]

@@ -35,19 +35,21 @@ def _lemma(a: Fraction, lines: list[Assertion], why: Words, mended: Any) -> Flaw
     return FlawedProof(lines, why, mended, ["S"], put=put, assumed=["F2(S) <= F2(S0)"])
 
 
-def _inside(a: Fraction) -> Assertion:
-    return Assertion("By the inequality that holds on `S0`,", "F1(S0 - S) >= $1*F2(S0 - S)", a)
+def _usual_lines(dice: Dice, a: Fraction, outside: str, relation: str) -> list[Assertion]:
+    """The usual proof of the lemma, with a slip in what it says of the points off S0."""
+    inside = Assertion("By the inequality that holds on `S0`,", "F1(S0 - S) >= $1*F2(S0 - S)", a)
+    slip = Slip("By the inequality that holds off `S0`,", outside, a)
+    return [
+        *dice.shuffled([_BY_THE_ASSUMPTION, inside, slip]),
+        Assertion("By the last three lines,", f"F1(S - S0) {relation} F1(S0 - S)"),
+        Assertion(_PUTTING_IT_BACK, f"F1(S) {relation} F1(S0)"),
+    ]
 
 
 def threshold_for_its_reciprocal(dice: Dice) -> FlawedProof:
     """The slip in the proof of Matusita's Theorem III, unless it is the scan's."""
     a = _threshold(dice)
-    slip = Slip("By the inequality that holds off `S0`,", "F2(S - S0) >= $1*F1(S - S0)", a)
-    lines = [
-        *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
-        Assertion("By the last three lines,", "F1(S - S0) <= F1(S0 - S)"),
-        Assertion(_PUTTING_IT_BACK, "F1(S) <= F1(S0)"),
-    ]
+    lines = _usual_lines(dice, a, "F2(S - S0) >= $1*F1(S - S0)", "<=")
     why = sentence(
         "Off `S0` we have `f1 < $1*f2`, so the factor beside `F1` is `$2`, not `$1`.", a, 1 / a
     )
@@ -56,12 +58,7 @@ def threshold_for_its_reciprocal(dice: Dice) -> FlawedProof:
 
 def strict_on_a_null_set(dice: Dice) -> FlawedProof:
     a = _threshold(dice) ** dice.choice([1, -1])
-    slip = Slip("By the inequality that holds off `S0`,", "F1(S - S0) < $1*F2(S - S0)", a)
-    lines = [
-        *dice.shuffled([_BY_THE_ASSUMPTION, _inside(a), slip]),
-        Assertion("By the last three lines,", "F1(S - S0) < F1(S0 - S)"),
-        Assertion(_PUTTING_IT_BACK, "F1(S) < F1(S0)"),
-    ]
+    lines = _usual_lines(dice, a, "F1(S - S0) < $1*F2(S - S0)", "<")
     why = "A strict inequality between densities gives none on a set that is empty or has no mass."
     return _lemma(a, lines, why, in_fractions("F1(S - S0) <= $1*F2(S - S0)", a))
 

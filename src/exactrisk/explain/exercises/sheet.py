@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from string import ascii_lowercase
 from typing import Any
@@ -16,11 +16,11 @@ from exactrisk.explain.document import (
     Block,
     Document,
     Heading,
-    Inline,
     Items,
     Paragraph,
     Styled,
     Title,
+    led,
 )
 from exactrisk.explain.exercises.dice import Dice
 from exactrisk.explain.exercises.exercise import Exercise, Part
@@ -64,7 +64,7 @@ def exercise_blocks(exercise: Exercise, solutions: bool) -> list[Block]:
             Paragraph([Styled(f"({letter})", "strong"), " ", *writer.phrase(part.question)])
         )
         answer = list(_written(writer, part))
-        blocks += _led_by(Styled("Solution.", "emphasis"), answer) if solutions else ()
+        blocks += led([Styled("Solution.", "emphasis")], answer) if solutions else ()
     if worksheet.unproved:
         raise Undecided(f"an exercise was withheld for an unproved step, {worksheet.unproved[0]}")
     return blocks
@@ -73,11 +73,3 @@ def exercise_blocks(exercise: Exercise, solutions: bool) -> list[Block]:
 def _written(writer: StepWriter, part: Part) -> Iterator[Block]:
     for step in part.solution:
         yield from [step] if isinstance(step, Block) else writer.blocks([step], 2)
-
-
-def _led_by(lead: Inline, blocks: Sequence[Block]) -> Iterator[Block]:
-    first, *rest = blocks
-    if isinstance(first, Paragraph):
-        yield from [Paragraph([lead, " ", *first.parts]), *rest]
-    else:
-        yield from [Paragraph([lead]), *blocks]

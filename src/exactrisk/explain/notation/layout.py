@@ -31,7 +31,7 @@ DEEPEST = 40
 LONGEST_LIST = 60
 LONGEST_SCRIPT = 24
 
-RELATION_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "~": "≈", "<=>": "⟺", "=>": "⟹", "in": "∈"}
+RELATION_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "~": "≈", "in": "∈"}
 _FENCES = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _BETWEEN_TERMS = (Role.OPERATOR, Role.RELATION, Role.CONNECTIVE, Role.PUNCTUATION)
 

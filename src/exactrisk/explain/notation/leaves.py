@@ -81,5 +81,9 @@ def quoted(text: str) -> Subformula:
     return atom(Role.TEXT, f"“{unicodedata.normalize('NFC', text)}”")
 
 
+def outcome(value: int | Fraction | str) -> Subformula:
+    return quoted(value) if isinstance(value, str) else rational(value)
+
+
 def outcome_set(outcomes: list[Subformula]) -> Subformula:
     return layout.listing("{", outcomes, "}") if outcomes else atom(Role.SYMBOL, "∅")

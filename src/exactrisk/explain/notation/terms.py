@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 from typing import NamedTuple
 
 from exactrisk.exact.printing import shortened
@@ -14,7 +13,7 @@ from exactrisk.explain.notation.trees import Notation, parsed
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.syntax.tree import Name
 from exactrisk.terms.term import FALSE, RELATIONS, TRUE, Expr, Kind, Term, fold
-from exactrisk.terms.text import Binding, term_text
+from exactrisk.terms.text import Binding, in_order, term_text
 
 LONGEST_IMPLICIT = 300
 LONGEST_TEXT = 2_000
@@ -156,12 +155,7 @@ def _built_in(call: Term, args: list[Subformula]) -> Subformula:
 
 
 def _outcomes(among: Term) -> Subformula:
-    ordered = sorted(among.data, key=lambda outcome: (isinstance(outcome, str), outcome))
-    return leaves.outcome_set([outcome_piece(outcome) for outcome in ordered])
-
-
-def outcome_piece(outcome: int | Fraction | str) -> Subformula:
-    return leaves.quoted(outcome) if isinstance(outcome, str) else leaves.rational(outcome)
+    return leaves.outcome_set(list(map(leaves.outcome, in_order(among.data))))
 
 
 def _integral(term: Term, integrand: _Laid, region: _Laid) -> Subformula:

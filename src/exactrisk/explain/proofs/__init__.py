@@ -20,9 +20,8 @@ from exactrisk.claims.theorem_examples import Values
 from exactrisk.claims.theorem_statement import Question
 from exactrisk.claims.theorems import Proved
 from exactrisk.exact.truth import Truth
-from exactrisk.explain.document import Block, Styled
+from exactrisk.explain.document import Block, Styled, led
 from exactrisk.explain.proofs.analytic import analytic_blocks
-from exactrisk.explain.proofs.cases import led
 from exactrisk.explain.proofs.certificates import certificate_blocks
 from exactrisk.explain.proofs.examples import point_blocks, theorem_example
 from exactrisk.explain.proofs.names import Names

@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from itertools import count, permutations
 
 from exactrisk.certificates.branching import cited
-from exactrisk.explain.document import Block, Inline, Paragraph, Styled
+from exactrisk.explain.document import Block, Inline, Paragraph, Styled, led
 from exactrisk.explain.proofs.grounds import Grounds, Wording, equation_denied_by
 from exactrisk.explain.proofs.sums import SumIdentity, is_direct
 from exactrisk.kernel.certificate import CaseAnalysis, Certificate, Chord, Split, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import Clause, Clauses, Constraint
+from exactrisk.terms.building import connected
 from exactrisk.terms.term import Term, node
 
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
@@ -138,14 +139,6 @@ class Narrator:
             yield from led(lead, list(self._argued(branch, denial, inside, label)))
 
 
-def led(lead: list[Inline], blocks: list[Block]) -> list[Block]:
-    """The blocks after an opening sentence, which runs into their first if that is a paragraph."""
-    match blocks:
-        case [Paragraph(parts), *rest] if lead:
-            return [Paragraph([*lead, " ", *parts]), *rest]
-    return [Paragraph(lead), *blocks] if lead else blocks
-
-
 def _is_zero_divisor(split: Split, grounds: Grounds) -> bool:
     """Whether it only rules out x = 0, by the definition of 1/x."""
     others = cited(split.holds) - {split.constraint}
@@ -200,12 +193,8 @@ def _negation(formula: Clauses, grounds: Grounds) -> Term:
     def negated(clause: Clause) -> Term:
         if isinstance(clause, Constraint):
             return grounds.condition((clause.negated(),))
-        equation = equation_denied_by(clause)
-        return (
-            grounds.condition((equation,))
-            if equation
-            else node("not", grounds.condition((clause,)))
-        )
+        if equation := equation_denied_by(clause):
+            return grounds.condition((equation,))
+        return node("not", grounds.condition((clause,)))
 
-    parts = [negated(clause) for clause in formula]
-    return parts[0] if len(parts) == 1 else Term("or", parts)
+    return connected("or", list(map(negated, formula)))

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 
 from exactrisk.certificates.branching import length, sums_in
 from exactrisk.exact.printing import counted, listed
-from exactrisk.explain.document import Block, Inline, Items, Paragraph, Styled, joined
-from exactrisk.explain.proofs.cases import Narrator, led
+from exactrisk.explain.document import Block, Inline, Items, Paragraph, Styled, joined, led
+from exactrisk.explain.proofs.cases import Narrator
 from exactrisk.explain.proofs.grounds import Grounds
 from exactrisk.explain.proofs.names import Names
 from exactrisk.kernel.check import CheckedStep, Proof

@@ -11,13 +11,13 @@ from typing import Self
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Inline
 from exactrisk.explain.proofs.ledger import Ledger
-from exactrisk.explain.proofs.merging import Merger, minus, signed_sum
+from exactrisk.explain.proofs.merging import Merger, signed_sum
 from exactrisk.explain.proofs.names import Names
 from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.check import CheckedStep
 from exactrisk.kernel.facts import Fact, Reason
 from exactrisk.kernel.polynomial import Clause, Clauses, Constraint, Either, Polynomial, constant
-from exactrisk.terms.building import product_of
+from exactrisk.terms.building import connected, minus, product_of
 from exactrisk.terms.term import NEGATED, RELATIONS, Expr, Term, node, subterms
 
 Wording = Sequence[Inline]
@@ -78,8 +78,7 @@ class Grounds:
         return high, low
 
     def condition(self, formula: Clauses) -> Term:
-        parts = [self._condition(clause) for clause in formula]
-        return parts[0] if len(parts) == 1 else Term("and", parts)
+        return connected("and", [self._condition(clause) for clause in formula])
 
     def _condition(self, clause: Clause) -> Term:
         if isinstance(clause, Constraint):

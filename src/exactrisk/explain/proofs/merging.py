@@ -7,14 +7,14 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactrisk.exact.errors import Undecided
 from exactrisk.explain.proofs.ledger import Ledger
 from exactrisk.kernel.cells import CutSide
 from exactrisk.kernel.language import is_variable
 from exactrisk.kernel.polynomial import ZERO, Degrees, Polynomial, constant
-from exactrisk.terms.building import product_of, raised, sum_of
+from exactrisk.terms.building import connected, minus, product_of, raised, sum_of
 from exactrisk.terms.term import RELATIONS, Expr, Kind, Term, node, subterms
 from exactrisk.terms.text import term_text
 
@@ -44,9 +44,9 @@ class Intersection(NamedTuple):
         inside, outside = (
             [s.term for s in sets if s.is_positive == side] for side in (True, False)
         )
-        parts = [_joined("and", inside)] * bool(inside)
-        parts += [node("not", _joined("or", outside))] * bool(outside)
-        return parts[0] if len(parts) == 1 else Term("and", parts)
+        parts = [connected("and", inside)] * bool(inside)
+        parts += [node("not", connected("or", outside))] * bool(outside)
+        return connected("and", parts)
 
     def integral(self, integrand: Expr) -> Term:
         tests = [each for each in self.literals if is_variable(each.term, Kind.TEST)]
@@ -82,9 +82,7 @@ class Merger:
     def sides(self, polynomial: Polynomial) -> tuple[Expr, Expr]:
         """Its positive terms and its negative ones, of which it is the difference."""
         terms = list(self._terms(polynomial))
-        return sum_of([t for sign, t in terms if sign > 0]), sum_of(
-            [t for sign, t in terms if sign < 0]
-        )
+        return sum_of(t for s, t in terms if s > 0), sum_of(t for s, t in terms if s < 0)
 
     def written(self, polynomial: Polynomial) -> Expr:
         return signed_sum(sorted(self._terms(polynomial), key=lambda term: -term[0]))
@@ -201,16 +199,8 @@ class Merger:
             yield test, passed, passed
 
 
-def minus(x: Expr, y: Expr) -> Expr:
-    return x if y == 0 else node("neg", y) if x == 0 else node("sub", x, y)
-
-
 def signed_sum(terms: Iterable[tuple[int, Expr]]) -> Expr:
     result: Expr = Fraction(0)
     for sign, term in terms:
         result = minus(result, term) if sign < 0 else sum_of([result, term])
     return result
-
-
-def _joined(op: str, parts: Sequence[Any]) -> Any:
-    return parts[0] if len(parts) == 1 else Term(op, parts)

@@ -16,11 +16,10 @@ from math import prod
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.explain.document import Block, Chain, Items, Link, Paragraph, joined
 from exactrisk.explain.proofs.grounds import Factor, Grounds, Wording
-from exactrisk.explain.proofs.merging import minus
 from exactrisk.kernel.certificate import FactProduct, Sum
 from exactrisk.kernel.facts import Reason
 from exactrisk.kernel.polynomial import ONE, Clause, Constraint, Polynomial, constant, total
-from exactrisk.terms.building import product_of, raised, sum_of
+from exactrisk.terms.building import minus, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, node
 
 MOST_REPEATED_TERMS = 4
@@ -66,7 +65,7 @@ class Summand:
         phrases = [[*joined(said), *([" ", *reason] if reason else [])] for reason, said in groups]
         if self.relation != "=" and self.free != 1:
             phrases.append(["a square is not negative"])
-        return [part for phrase in phrases for part in (", and ", *phrase)][1:]
+        return joined(phrases, ", and ", ", and ")
 
     @property
     def is_a_fact(self) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb
 from matplotlib.axes import Axes
 
+from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Optimum
 from exactrisk.exact.balls import precision
@@ -28,7 +29,7 @@ QUANTILES = Fraction(1, 2000), Fraction(1, 4), Fraction(3, 4), Fraction(1999, 20
 FARTHEST = 4  # a tail is drawn to so many interquartile ranges at most
 HEIGHT_BITS = 128
 
-Zone = tuple[float, float, Sequence[Any]]  # two ends, and the probability of each action
+Zone = Stretch[Sequence[Any]]  # with the probability of each action
 
 
 def densities(axes: Axes, problem: Problem, result: Optimum | None) -> None:
@@ -99,7 +100,7 @@ def _finite(axes: Axes, problem: Problem, laws: list[Any], rule: Any) -> list[Zo
     if rule is None:
         return []
     return [
-        (place - 0.5, place + 0.5, _chances(rule, problem, outcome))
+        Stretch(place - 0.5, place + 0.5, _chances(rule, problem, outcome))
         for place, outcome in zip(places, outcomes, strict=True)
     ]
 
@@ -163,7 +164,7 @@ def _on_the_line(axes: Axes, laws: list[Law], rule: Any) -> list[Zone]:
         axes.set(ylabel="density", xlim=(low, high))
     shift = 0.5 * is_counted  # an interval of integers has its low end and not its high one
     intervals = rule.intervals if rule else ()
-    return [(position(a) - shift, position(b) - shift, chances) for a, b, chances in intervals]
+    return [Stretch(position(a) - shift, position(b) - shift, each) for a, b, each in intervals]
 
 
 def _curve(axes: Axes, number: int, law: Law, ends: tuple[float, float]) -> None:
@@ -181,17 +182,9 @@ def _shade(axes: Axes, problem: Problem, zones: list[Zone]) -> None:
         is_law = problem.actions == len(problem.laws)
         name = f"decide $F_{{{action + 1}}}$" if is_law else f"action {action + 1}"
         style: dict[str, Any] = {"color": COLOURS[action % len(COLOURS)], "alpha": 0.13}
-        for low, high, chances in _merged(zones):
+        for low, high, chances in merged(zones):
             if chances[action] != 0 and low < right and high > left:
                 bottom, top = (position(sum(chances[:at])) for at in (action, action + 1))
                 ends = max(low, left), min(high, right)
                 axes.axvspan(*ends, bottom, top, linewidth=0, zorder=0, label=name, **style)
                 name = ""
-
-
-def _merged(zones: list[Zone]) -> list[Zone]:
-    merged: list[Zone] = []
-    for low, high, chances in zones:
-        goes_on = merged and list(merged[-1][2]) == list(chances)
-        merged.append((merged.pop()[0] if goes_on else low, high, chances))
-    return merged

@@ -23,6 +23,7 @@ from exactrisk.explain.templates import (
     applied,
     compared,
     formula,
+    in_chains,
     is_writable,
     plain,
     sentence,
@@ -35,8 +36,8 @@ from exactrisk.numbers.number import End, Number, term_of
 from exactrisk.solvers.line.experiments import OBSERVED, SUM, one_observation
 from exactrisk.solvers.line.ratio import Ratio
 from exactrisk.solvers.line.rules import IntervalRule
-from exactrisk.terms.building import ONE, ZERO
-from exactrisk.terms.term import MIRRORED, Expr, Term, fold, replaced, subterms
+from exactrisk.terms.building import ONE, ZERO, connected
+from exactrisk.terms.term import Expr, Term, conjuncts, fold, replaced, subterms
 
 SHOWN_SPANS = 4
 X = symbol("x")
@@ -95,7 +96,7 @@ class IntervalRegions(Regions):
             return None
         condition = replaced(rule.condition(_FIRST), self._names if named else {})
         assert isinstance(condition, Term)
-        return written(SampleSet(_in_chains(condition))) if is_writable(condition) else None
+        return written(SampleSet(_chained(condition))) if is_writable(condition) else None
 
     def risk_formulas(self, law: int) -> list[Any]:
         risk = replaced(self.rule.risk_formulas()[law], self._names)
@@ -117,7 +118,7 @@ class IntervalRegions(Regions):
         if self.has_closed_risks or not (is_a_set and is_writable(condition)):
             return super().describing(lead, backing)
         words = f"{lead} {action_words(self.problem, 0)} when `$1`."
-        return Remark(sentence(words, _in_chains(condition)), backing)
+        return Remark(sentence(words, _chained(condition)), backing)
 
     def log_sets(self, ratio: Expr) -> list[Expr]:
         experiment = self.rule.experiment
@@ -158,14 +159,12 @@ class IntervalRegions(Regions):
                 yield Remark(sentence(words, *map(law_call, totals)))
 
 
-def _in_chains(condition: Expr) -> Any:
+def _chained(condition: Expr) -> Any:
     """The condition with `x >= a and x <= b` as `a <= x <= b`."""
 
     def chained(term: Term, args: list[Expr]) -> Expr:
-        match term.op, args:
-            case "and", [Term(op=">" | ">=", args=[x, low]) as above, Term(op="<" | "<=") as below]:
-                if below.args[0] is x:
-                    return compared(low, MIRRORED[above.op], x, below.op, below.args[1])
+        if term.op == "and" and args:
+            return connected("and", in_chains(conjuncts(Term("and", args))))
         return Term(term.op, args, term.data)
 
     return fold(condition, lambda constant: constant, chained)

@@ -23,12 +23,10 @@ LISTED_RULES = 32
 
 class Candidate(NamedTuple):
     actions: Sequence[int]
+    inside: list[int]  # the outcomes, by place, on which it takes the first action
     term: Expr
     risks: Sequence[Number]
-
-    @property
-    def inside(self) -> list[int]:
-        return [t for t, action in enumerate(self.actions) if action == 0]
+    is_ratio: bool  # whether its set is empty or {f1 >= k*f2}
 
     @property
     def worst(self) -> Number:
@@ -43,11 +41,14 @@ def candidates(problem: Problem, most: int = LISTED_RULES) -> list[Candidate]:
     space = spaces.by_type(problem)
     if space.size > most or problem.actions**space.size > most or not spaces.is_rational(problem):
         return []
-    found = []
+    classes = ratio_classes(*space.weights) if problem.is_two_by_two else []
+    ratio_sets, found = [[], *map(sorted, accumulate(classes))], []
     for actions in product(range(problem.actions), repeat=space.size):
-        inside = outcome_set(x for x, a in zip(space.outcomes, actions, strict=True) if a == 0)
-        term = inside if problem.actions == 2 else call("rule", [a + 1 for a in actions])
-        found.append(Candidate(actions, term, FiniteRule.of_actions(problem, space, actions).risks))
+        inside = [t for t, action in enumerate(actions) if action == 0]
+        points = outcome_set(space.outcomes[t] for t in inside)
+        term = points if problem.actions == 2 else call("rule", [a + 1 for a in actions])
+        risks = FiniteRule.of_actions(problem, space, actions).risks
+        found.append(Candidate(actions, inside, term, risks, inside in ratio_sets))
     return sorted(found, key=lambda each: len(each.inside)) if problem.actions == 2 else found
 
 
@@ -74,9 +75,8 @@ def listing(problem: Problem, rules: Sequence[Candidate]) -> Listing:
         reason += " The ratio rules are the empty set and the sets `{f1 >= k*f2}`."
         header.append("ratio rule")
         for row, each in zip(rows, rules, strict=True):
-            inversion = _inversion(problem, each)
-            row.append("no" if inversion else "yes")
-            backing += [inversion] if inversion else _ratio_identity(problem, each)
+            row.append("yes" if each.is_ratio else "no")
+            backing += _identity(problem, each) if each.is_ratio else [_inversion(problem, each)]
     return Listing(reason, header, rows, backing)
 
 
@@ -91,7 +91,7 @@ def comparison(problem: Problem, rules: Sequence[Candidate]) -> Iterator[Step]:
     yield _least("The least of their largest risks is", "r_det", rules, "deterministic")
     if not _has_ratio_rules(problem):
         return
-    by_ratio = [each for each in rules if not _inversion(problem, each)]
+    by_ratio = [each for each in rules if each.is_ratio]
     yield _least("Among the ratio rules alone, the least maximum is", "r_ratio", by_ratio, "ratio")
     best = min(rules, key=lambda each: each.worst)
     if best.worst == min(each.worst for each in by_ratio):
@@ -114,12 +114,10 @@ def _has_ratio_rules(problem: Problem) -> bool:
     return problem.is_two_by_two and all(map(any, zip(*space.weights, strict=True)))
 
 
-def _inversion(problem: Problem, rule: Candidate) -> Term | None:
-    """A statement that a point outside the set has a ratio no lower than one inside, if any has."""
+def _inversion(problem: Problem, rule: Candidate) -> Term:
+    """A statement that a point outside the set has a ratio no lower than one inside."""
     space = spaces.by_type(problem)
     classes = ratio_classes(*space.weights)
-    if not rule.inside or rule.inside in map(sorted, accumulate(classes)):
-        return None
     order = [t for tied in classes for t in tied]
     left_out = next(t for t in order if t not in rule.inside)
     taken = next(t for t in reversed(order) if t in rule.inside)
@@ -131,7 +129,7 @@ def _inversion(problem: Problem, rule: Candidate) -> Term | None:
     return compared(formula(crossed, out, inside), relation, formula(crossed, inside, out))
 
 
-def _ratio_identity(problem: Problem, rule: Candidate) -> list[Expr]:
+def _identity(problem: Problem, rule: Candidate) -> list[Expr]:
     space = spaces.by_type(problem)
     order = [t for tied in ratio_classes(*space.weights) for t in tied if t in rule.inside]
     if not order:

@@ -64,7 +64,7 @@ def test_a_long_rational_is_cut_and_its_equation_is_approximate():
     assert tex(node("=", variable("x"), 1 - THIRD_POWER)) == r"x \approx 0.99999999\ldots"
     assert tex(node("=", variable("x"), Fraction(1, 10**60))) == "x = 10^{-60}"
     links = [Link("=", Math(THIRD_POWER)), Link("=", Math("y")), Link("=", Math("z"))]
-    relations = [line.right[0].text for line in fitting.chain_lines(Chain(Math("x"), links), 40)]
+    relations = [line.right[0].text for line in fitting.display_lines(Chain(Math("x"), links), 40)]
     assert relations == ["≈", "≈", "="]
 
 
@@ -119,7 +119,7 @@ def test_lines_fit_and_lose_nothing(width):
 
 def test_a_chain_with_a_long_start_has_no_empty_line():
     chain = Chain(Math("F1(S) + F2(S) + F3(S)"), [Link("=", Math(LONG_SUM), "why")])
-    lines = fitting.chain_lines(chain, 30)
+    lines = fitting.display_lines(chain, 30)
     assert all(fitting.width_of(line.right + line.remark) > 1.5 for line in lines)
     assert max(fitting.width_of(line.left + line.right) for line in lines) <= 30
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from exactrisk.explain.document import Chain, Corrected, Math, Phrase
+from exactrisk.explain.document import Chain, Corrected, Display, Math, Phrase
 from exactrisk.explain.notation.boxes import (
     WIDE_SPACE,
     WORD_SPACE,
@@ -208,15 +208,18 @@ class DisplayLine(NamedTuple):
 _INDENT: Boxes = (WIDE_SPACE, WORD_SPACE)
 
 
-def display_lines(math: Math, width: float) -> list[DisplayLine]:
-    return [DisplayLine(right=line) for line in _indented(lines(formula_of(math).boxes, width))]
+def display_lines(block: Display | Chain, width: float) -> list[DisplayLine]:
+    if isinstance(block, Chain):
+        return _chain_lines(block, width)
+    broken = lines(formula_of(block.math).boxes, width)
+    return [DisplayLine(right=line) for line in _indented(broken)]
 
 
 def _indented(broken: list[Boxes]) -> list[Boxes]:
     return [broken[0], *((*_INDENT, *line) for line in broken[1:])]
 
 
-def chain_lines(chain: Chain, width: float) -> list[DisplayLine]:
+def _chain_lines(chain: Chain, width: float) -> list[DisplayLine]:
     """The steps aligned at their relations, with the reasons beside them if there is room."""
     formulas = [formula_of(math) for math in (chain.start, *(link.math for link in chain.links))]
     steps = [
@@ -228,7 +231,7 @@ def chain_lines(chain: Chain, width: float) -> list[DisplayLine]:
     has_reasons = any(link.reason for link in chain.links)
     is_crowded = width_of(left) + widest + NARROWEST_REASON * has_reasons > width
     if width_of(left) > width / 5 and is_crowded:
-        left, found = (), display_lines(chain.start, width)
+        left, found = (), display_lines(Display(chain.start), width)
     margin: Boxes = (WIDE_SPACE,) if found else ()
     room = width - width_of(left + margin) - 1
     broken = [[margin + line for line in _indented(lines(step, room))] for step in steps]

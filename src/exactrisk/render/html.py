@@ -95,10 +95,8 @@ def _block(block: Block) -> str:
         case Items(items, numbered):
             tag = "ol" if numbered else "ul"
             return f"<{tag}>{''.join(f'<li>{_phrase(item)}</li>' for item in items)}</{tag}>"
-        case Display(math):
-            return _aligned(fitting.display_lines(math, WIDTH))
-        case Chain():
-            return _aligned(fitting.chain_lines(block, WIDTH))
+        case Display() | Chain():
+            return _aligned(fitting.display_lines(block, WIDTH))
         case Table():
             return _table(columns.bounded(block))
         case Passage(lead, blocks, tone):

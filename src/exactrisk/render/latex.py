@@ -125,10 +125,8 @@ class _Page:
                 kind = "enumerate" if numbered else "itemize"
                 rows = "".join(f"\\item {_phrase(item)}\n" for item in items)
                 return rows and f"\\begin{{{kind}}}\n{rows}\\end{{{kind}}}"
-            case Display(math):
-                return _aligned(fitting.display_lines(math, self.width))
-            case Chain():
-                return _aligned(fitting.chain_lines(block, self.width))
+            case Display() | Chain():
+                return _aligned(fitting.display_lines(block, self.width))
             case Table():
                 return "\n".join(self._tables(columns.bounded(block)))
             case Passage(lead, blocks):

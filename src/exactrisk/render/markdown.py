@@ -96,10 +96,8 @@ def _block(block: Block) -> str:
         case Items(items, numbered):
             marks = (f"{number}." if numbered else "-" for number in range(1, len(items) + 1))
             return "\n".join(f"{mark} {_phrase(at)}" for mark, at in zip(marks, items, strict=True))
-        case Display(math):
-            return _aligned(fitting.display_lines(math, WIDTH))
-        case Chain():
-            return _aligned(fitting.chain_lines(block, WIDTH))
+        case Display() | Chain():
+            return _aligned(fitting.display_lines(block, WIDTH))
         case Table():
             return _table(columns.bounded(block))
         case Passage(lead, blocks):

@@ -139,10 +139,10 @@ def _slashed(piece: Subformula, chosen: Callable[[Stack], bool] = lambda _: True
 _PLUS, _MINUS, _TIMES = (Glyph(Role.OPERATOR, sign) for sign in "+−·")
 
 
-def sum_of(first: Subformula, rest: Iterable[tuple[str, Subformula]]) -> Subformula:
-    """A sum, in which each term after the first comes with "add" or "sub"."""
+def sum_of(op: str, first: Subformula, *rest: Subformula) -> Subformula:
+    """A sum or a difference, for the operation "add" or "sub"."""
     parts: list[Subformula | Typeset] = [first.within(Binding.SUM)]
-    for op, piece in rest:
+    for piece in rest:
         if op == "sub":
             parts += [_MINUS, piece.after_operator(Binding.PRODUCT)]
         elif piece.is_negative and piece.binding >= Binding.SUM:

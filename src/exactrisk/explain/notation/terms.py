@@ -72,7 +72,7 @@ def _piece(term: Term, args: list[Subformula]) -> Subformula:
         return layout.comparison(args, [term.op])
     match term.op:
         case "add" | "sub":
-            return layout.sum_of(args[0], [(term.op, arg) for arg in args[1:]])
+            return layout.sum_of(term.op, *args)
         case "mul":
             return layout.product(args)
         case "div":

@@ -13,7 +13,7 @@ from exactrisk.exact.printing import counted, listed
 from exactrisk.explain.document import Block, Display, Inline, Math, Paragraph, Styled, joined
 from exactrisk.explain.proofs.certificates import SUMMARISED, certificate_blocks
 from exactrisk.explain.proofs.names import Names
-from exactrisk.explain.templates import compared
+from exactrisk.explain.templates import compared, in_chains
 from exactrisk.inequalities.replay.statements import RangeArgument
 from exactrisk.kernel.ranges.judgements import (
     HOLDS,
@@ -25,7 +25,16 @@ from exactrisk.kernel.ranges.judgements import (
 from exactrisk.kernel.signs import ALLOWED, RELATION_OF
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.terms.building import ZERO
-from exactrisk.terms.term import MIRRORED, Expr, Term, negation, node, replaced, variables_of
+from exactrisk.terms.term import (
+    MIRRORED,
+    Expr,
+    Term,
+    conjuncts,
+    negation,
+    node,
+    replaced,
+    variables_of,
+)
 from exactrisk.terms.text import term_text
 
 MOST_STEPS = 14
@@ -88,7 +97,8 @@ class _Outline:
         is_numbered = len(self.steps) > 1
         for step, label in self.steps.items():
             lead: list[Inline] = [Styled(label, "strong"), " "] if is_numbered else []
-            where = _range(_where(step))
+            lower_first = sorted(_where(step), key=lambda bound: ">" not in bound.op)
+            where = joined(list(map(Math, in_chains(lower_first))))
             yield Paragraph([*lead, *(["For ", *where, ", we have"] if where else ["We have"])])
             yield from self._argued(step)
         if not self.steps:
@@ -150,15 +160,13 @@ class _Outline:
         ends: list[list[Inline]] = []
         for side in (1, -1) if is_concave else (step.args[2],):
             motion = track.motion(side)
-            end = Math(str(motion.end) if isinstance(motion.end, float) else motion.end)
+            end = _extended(motion.end)
             if track.is_closed(side):
                 value = simplified(replaced(function, {track.x: motion.end}))
                 ends.append(["at ", Math(node("=", track.x, motion.end)), " it is ", Math(value)])
             for claim in (p.claim for p in step.premises):
                 if isinstance(claim, Tendency) and claim.motion == motion:
-                    limit = Math(
-                        str(claim.value) if isinstance(claim.value, float) else claim.value
-                    )
+                    limit = _extended(claim.value)
                     ends.append(["it tends to ", limit, " as ", Math(track.x), " tends to ", end])
         others = self._cited(self._behind(p for p in step.premises if p is not rate), "; see")
         closing = " A concave function is least at an end." if is_concave else ""
@@ -215,33 +223,17 @@ def _condition(fact: SignFact) -> Term:
 
 def _where(step: Judgement) -> list[Term]:
     """The hypotheses as comparisons, each with its variable on the left if it has a bare one."""
-
-    def links(condition: Term) -> Iterator[Term]:
-        match condition:
-            case Term(op="and", args=parts):
-                yield from (
-                    link for part in parts if isinstance(part, Term) for link in links(part)
-                )
-            case Term(op=op, args=(left, Term(op="variable") as right)) if (
-                op in MIRRORED and not variables_of(left)
-            ):
-                yield node(MIRRORED[op], right, left)
-            case _:
-                yield condition
-
     facts = (fact for fact in step.given if fact.signs in RELATION_OF)
-    return sorted({str(c): c for fact in facts for c in links(_condition(fact))}.values(), key=str)
+    bounds = (_variable_first(part) for fact in facts for part in conjuncts(_condition(fact)))
+    return sorted({str(bound): bound for bound in bounds}.values(), key=str)
 
 
-def _range(bounds: Sequence[Term]) -> list[Inline]:
-    """A lower and an upper bound on one variable make a chain."""
-    chains: dict[Term, Term] = {}
-    for bound in sorted(bounds, key=lambda bound: ">" not in bound.op):
-        free = (b for b in chains if ">" in b.op and b.args[0] is bound.args[0] and chains[b] is b)
-        if "<" in bound.op and (lower := next(free, None)):
-            chains[lower] = compared(
-                lower.args[1], MIRRORED[lower.op], bound.args[0], bound.op, bound.args[1]
-            )
-        else:
-            chains[bound] = bound
-    return joined([Math(chain) for chain in chains.values()])
+def _variable_first(condition: Term) -> Term:
+    match condition.args:
+        case left, Term(op="variable") as x if condition.op in MIRRORED and not variables_of(left):
+            return node(MIRRORED[condition.op], x, left)
+    return condition
+
+
+def _extended(value: Expr | float) -> Math:
+    return Math(str(value) if isinstance(value, float) else value)

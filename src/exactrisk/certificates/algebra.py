@@ -6,6 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 
+from flint import fmpq, fmpq_mpoly_ctx
+
+from exactrisk.exact.rationals import from_flint, to_flint
 from exactrisk.kernel.polynomial import ZERO, Constraint, Degrees, Polynomial, constant
 
 
@@ -48,17 +51,15 @@ def monic(polynomial: Polynomial) -> Polynomial:
 
 def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
     """The irreducible factors over the rationals, with their multiplicities."""
-    from flint import fmpq, fmpq_mpoly_ctx
-
     xs = sorted(unknowns_of(polynomial))
     if not xs:
         return []
     ring = fmpq_mpoly_ctx.get(("x", len(xs)))
-    terms = {tuple(map(m.count, xs)): fmpq(*c.as_integer_ratio()) for m, c in polynomial.terms}
+    terms = {tuple(map(m.count, xs)): to_flint(c) for m, c in polynomial.terms}
 
     def read(exponents: tuple[int, ...], c: fmpq) -> tuple[Degrees, Fraction]:
         monomial = tuple(x for x, power in zip(xs, exponents, strict=True) for _ in range(power))
-        return monomial, Fraction(int(c.p), int(c.q))
+        return monomial, from_flint(c)
 
     return [
         (Polynomial.of(read(*term) for term in factor.terms()), power)

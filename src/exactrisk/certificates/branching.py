@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -52,28 +52,34 @@ def contradiction(system: System, effort: Effort) -> Certificate | None:
     return None
 
 
+def parts_of(certificate: Certificate) -> Iterator[Certificate]:
+    """A certificate and all those inside it, in the order in which they are read."""
+    waiting = [certificate]
+    while waiting:
+        yield (part := waiting.pop())
+        match part:
+            case CaseAnalysis(_, branches):
+                waiting += reversed(branches)
+            case Split(_, fails, holds):
+                waiting += (holds, fails)
+            case Chord(then=then):
+                waiting.append(then)
+
+
 def cited(certificate: Certificate) -> set[Clause]:
     """The clauses that a certificate uses, those of its own branches among them."""
-    match certificate:
-        case Sum(products, multiples):
-            return {*(c for each in products for c in each.factors), *(c for _, c in multiples)}
-        case CaseAnalysis(either, branches):
-            return {either}.union(*map(cited, branches))
-        case Split(_, fails, holds):
-            return cited(fails) | cited(holds)
-    return cited(certificate.then)
+    used: set[Clause] = set()
+    for part in parts_of(certificate):
+        if isinstance(part, CaseAnalysis):
+            used.add(part.either)
+        elif isinstance(part, Sum):
+            used.update(*(each.factors for each in part.products), (c for _, c in part.multiples))
+    return used
 
 
 def sums_in(certificate: Certificate) -> list[Sum]:
     """The leaves of a certificate."""
-    match certificate:
-        case Sum():
-            return [certificate]
-        case CaseAnalysis(_, branches):
-            return [leaf for branch in branches for leaf in sums_in(branch)]
-        case Split(_, fails, holds):
-            return sums_in(fails) + sums_in(holds)
-    return sums_in(certificate.then)
+    return [part for part in parts_of(certificate) if isinstance(part, Sum)]
 
 
 def length(certificate: Certificate) -> int:

@@ -30,7 +30,7 @@ class Knowledge:
 
     @staticmethod
     def of(system: System, facts: Iterable[Fact]) -> Knowledge:
-        masses = frozenset(x for x, term in enumerate(system.unknowns) if _depends_on_laws(term))
+        masses = frozenset(x for x, term in enumerate(system.unknowns) if depends_on_laws(term))
         # Integrals go first, so that every later equation is solved in terms of cells.
         facts = sorted(facts, key=lambda fact: fact.reason is not Reason.ADDITIVITY)
         integrals = {fact.source for fact in facts if fact.reason is Reason.ADDITIVITY}
@@ -91,5 +91,5 @@ class Knowledge:
         return replace(self, substitutions=substitutions, constraints=constraints, eithers=eithers)
 
 
-def _depends_on_laws(term: Term) -> bool:
+def depends_on_laws(term: Term) -> bool:
     return any(each.op in ("integral", "implicit") for each in subterms(term))

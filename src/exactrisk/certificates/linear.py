@@ -8,14 +8,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from enum import Enum
 from fractions import Fraction
 from itertools import accumulate
 from math import gcd, lcm
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias
+
+from flint import fmpq_mat
 
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.printing import exact_text
+from exactrisk.exact.rationals import from_flint, to_flint
 from exactrisk.exact.reading import read_rational
 from exactrisk.kernel.polynomial import Degrees, Polynomial, constant, total
 
@@ -23,14 +25,8 @@ _NEGLIGIBLE = 1e-9
 _EXACT_STEPS = 300_000
 
 
-class KnownSign(Enum):
-    """What is known of a polynomial. Only one that is 0 may have a negative weight."""
-
-    POSITIVE = ">"
-    NONNEGATIVE = ">="
-    ZERO = "="
-
-
+# A column is a polynomial and its relation to 0. Only an equation may have a negative weight.
+KnownSign: TypeAlias = Literal[">", ">=", "="]
 Floats: TypeAlias = dict[Degrees, float]
 Columns: TypeAlias = Sequence[tuple[Polynomial, KnownSign]]
 
@@ -45,7 +41,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, KnownSign]]) -> tuple[list[int]
     rows: dict[Degrees | None, int] = {None: 0, (): 1}  # the first weighs the positive columns
     entries = [
         [(rows.setdefault(m, len(rows)), c) for m, c in floats.items() if c]
-        + [(0, 1.0)] * (role is KnownSign.POSITIVE)
+        + [(0, 1.0)] * (role == ">")
         for floats, role in columns
     ]
     entries.append([(1, -1.0)])
@@ -53,13 +49,23 @@ def cheapest_sum(columns: Sequence[tuple[Floats, KnownSign]]) -> tuple[list[int]
     lp = highspy.HighsLp()
     lp.num_col_, lp.num_row_ = count, len(rows)
     lp.col_cost_ = [0.0] * len(columns) + [1.0]
-    lp.col_lower_ = [-infinity if role is KnownSign.ZERO else 0.0 for _, role in columns] + [0.0]
+    lp.col_lower_ = [-infinity if role == "=" else 0.0 for _, role in columns] + [0.0]
     lp.col_upper_ = [infinity] * count
     lp.row_lower_ = lp.row_upper_ = [1.0] + [0.0] * (len(rows) - 1)
     lp.a_matrix_.start_ = [0, *accumulate(map(len, entries))]
     lp.a_matrix_.index_ = [row for column in entries for row, _ in column]
     lp.a_matrix_.value_ = [value for column in entries for _, value in column]
-    solver = _solver(lp, iterations=1000 + 10 * len(rows))
+    solver = highspy.Highs()
+    options = {
+        "output_flag": False,
+        "presolve": "off",
+        "solver": "simplex",
+        "simplex_iteration_limit": 1000 + 10 * len(rows),
+        "time_limit": deadline().remaining(),
+    }
+    for option, value in options.items():
+        solver.setOptionValue(option, value)
+    solver.passModel(lp)
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return [], {}
@@ -67,7 +73,7 @@ def cheapest_sum(columns: Sequence[tuple[Floats, KnownSign]]) -> tuple[list[int]
     values = {monomial: -duals[row] for monomial, row in rows.items() if monomial is not None}
     if solver.getObjectiveValue() > _NEGLIGIBLE:
         return [], values
-    lengths = [0.0 if role is KnownSign.ZERO else 1.0 + _degree(floats) for floats, role in columns]
+    lengths = [0.0 if role == "=" else 1.0 + _degree(floats) for floats, role in columns]
     solver.changeColsCost(count, range(count), [*lengths, 0.0])
     solver.changeColBounds(count - 1, 0.0, 0.0)
     solver.run()
@@ -79,23 +85,6 @@ def _degree(floats: Floats) -> int:
     return max(map(len, floats), default=0)
 
 
-def _solver(lp: Any, iterations: int) -> Any:
-    import highspy
-
-    solver = highspy.Highs()
-    options = {
-        "output_flag": False,
-        "presolve": "off",
-        "solver": "simplex",
-        "simplex_iteration_limit": iterations,
-        "time_limit": deadline().remaining(),
-    }
-    for option, value in options.items():
-        solver.setOptionValue(option, value)
-    solver.passModel(lp)
-    return solver
-
-
 def solved_weights(columns: Columns) -> list[Fraction]:
     """Weights of any sign that solve the equations; empty if there are none.
 
@@ -105,7 +94,7 @@ def solved_weights(columns: Columns) -> list[Fraction]:
     slack = {
         polynomial.terms[0][0]: j
         for j, (polynomial, role) in enumerate(columns)
-        if len(polynomial.terms) == 1 and role is not KnownSign.POSITIVE
+        if len(polynomial.terms) == 1 and role != ">"
     }
     others = sorted(set(range(len(columns))) - set(slack.values()))
     solution = _eliminated([columns[j] for j in others], slack.keys())
@@ -119,17 +108,15 @@ def solved_weights(columns: Columns) -> list[Fraction]:
 
 
 def _eliminated(columns: Columns, ignored: Collection[Degrees]) -> list[Fraction]:
-    from flint import fmpq, fmpq_mat
-
     monomials = dict.fromkeys(m for p, _ in columns for m, _ in p.terms if m not in ignored)
     rows, last = {m: i for i, m in enumerate(monomials, 1)}, len(columns)
     matrix = fmpq_mat(len(rows) + 1, last + 1)
     matrix[0, last] = 1
     for j, (polynomial, role) in enumerate(columns):
-        matrix[0, j] = int(role is KnownSign.POSITIVE)
+        matrix[0, j] = int(role == ">")
         for monomial, coefficient in polynomial.terms:
             if monomial in rows:
-                matrix[rows[monomial], j] = fmpq(*coefficient.as_integer_ratio())
+                matrix[rows[monomial], j] = to_flint(coefficient)
     echelon, rank = matrix.rref()
     weights, pivot = [Fraction(0)] * last, 0
     for i in range(rank):
@@ -137,7 +124,7 @@ def _eliminated(columns: Columns, ignored: Collection[Degrees]) -> list[Fraction
             pivot += 1
         if pivot == last:
             return []
-        weights[pivot] = Fraction(int(echelon[i, last].p), int(echelon[i, last].q))
+        weights[pivot] = from_flint(echelon[i, last])
     return weights
 
 
@@ -153,9 +140,9 @@ def searched_weights(columns: Columns) -> list[Fraction]:
     for weight, (polynomial, role) in zip(weights, columns, strict=True):
         for monomial, coefficient in polynomial.terms:
             rows[monomial].append(z3.RealVal(exact_text(coefficient), context) * weight)
-        if role is not KnownSign.ZERO:
+        if role != "=":
             solver.add(weight >= 0)
-        if role is KnownSign.POSITIVE:
+        if role == ">":
             positive.append(weight)
     solver.add(z3.Sum(positive) == 1, *(z3.Sum(row) == 0 for row in rows.values()))
     if solver.check() != z3.sat:

@@ -10,17 +10,18 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import arb
 
 from exactrisk.certificates.example import Example
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.lemmas import is_chance
-from exactrisk.terms.function import Declaration
+from exactrisk.terms.function import Declaration, Function
 from exactrisk.terms.term import RELATIONS, Kind, Term, Variable, fold, subterms
 
 PROPOSALS_A_ROUND = 4
@@ -116,13 +117,11 @@ class _Sample(NamedTuple):
         return _OPERATIONS[term.op](*args)
 
     def _implicit(self, term: Term, row: int, args: list[float]) -> float:
-        from flint import arb
-
         if not all(map(math.isfinite, args)):
             return math.nan
         try:
             if not is_chance(term):
-                return float(term.data.ball([arb(float(arg)) for arg in args]).mid())
+                return _by_ball(term.data, *args)
             exact = [Fraction(arg).limit_denominator(10**6) for arg in args]
             functions = self.example(row).functions.items()
             masses = {Term("variable", data=x): list(values) for x, values in functions}
@@ -141,16 +140,14 @@ def _folded(operation: Callable[[Any, Any], Any], *start: Any) -> Callable[..., 
     return lambda *args: reduce(operation, args, *start)
 
 
-def _on_arrays(function: Declaration) -> Callable[..., Any]:
-    def by_ball(*args: float) -> float:
-        from flint import arb
+def _by_ball(function: Function, *args: float) -> float:
+    is_finite = all(map(math.isfinite, args))
+    return float(function.ball([arb(float(x)) for x in args]).mid()) if is_finite else math.nan
 
-        is_finite = all(map(math.isfinite, args))
-        return float(function.ball([arb(float(x)) for x in args]).mid()) if is_finite else math.nan
 
+def _on_arrays(function: Declaration) -> Any:
     name = function.spelling.numpy
-    found: Callable[..., Any] = getattr(np, name) if name else np.vectorize(by_ball, otypes=[float])
-    return found
+    return getattr(np, name) if name else np.vectorize(partial(_by_ball, function), otypes=[float])
 
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -14,7 +14,8 @@ from exactrisk.certificates.branching import (
     length,
     sums_in,
 )
-from exactrisk.exact.errors import Inconsistent, OutOfTime, Undecided
+from exactrisk.certificates.knowledge import depends_on_laws
+from exactrisk.exact.errors import Inconsistent, Undecided, if_decided
 from exactrisk.kernel.certificate import Certificate, ProofStep, Sequent, StatedLine
 from exactrisk.kernel.check import (
     Proof,
@@ -43,12 +44,7 @@ def certify(facts: Iterable[Term], goal: Term) -> Proof | None:
     the goal and of the other facts.
     """
     usable = tuple(StatedLine(fact) for fact in facts if is_translatable(fact))
-    try:
-        return prove(Sequent(usable, StatedLine(goal)), BRIEF)
-    except OutOfTime:
-        raise
-    except Undecided:
-        return None
+    return if_decided(lambda: prove(Sequent(usable, StatedLine(goal)), BRIEF))
 
 
 def prove(statement: Sequent, effort: Effort = STEADY) -> Proof | None:
@@ -178,14 +174,10 @@ def _step(premises: Mapping[Term, Reason], claim: Term, effort: Effort) -> Proof
     Integrals in a premise cut the space further, so a claim about reals first does without.
     """
     offered = tuple(premises.items())
-    plain = tuple(each for each in offered if not _has_laws(each[0]))
-    if not _has_laws(claim) and plain != offered and (step := _search(plain, claim, BRIEF)):
+    plain = tuple(each for each in offered if not depends_on_laws(each[0]))
+    if not depends_on_laws(claim) and plain != offered and (step := _search(plain, claim, BRIEF)):
         return step
     return _search(offered, claim, effort)
-
-
-def _has_laws(condition: Term) -> bool:
-    return any(term.op in ("integral", "implicit") for term in subterms(condition))
 
 
 @lru_cache(maxsize=512)

@@ -59,12 +59,8 @@ class _Column(NamedTuple):
     @property
     def role(self) -> KnownSign:
         if self.equation:
-            return KnownSign.ZERO
-        return (
-            KnownSign.POSITIVE
-            if all(each.is_strict for each in self.factors)
-            else KnownSign.NONNEGATIVE
-        )
+            return "="
+        return ">" if all(each.is_strict for each in self.factors) else ">="
 
 
 class Programme:
@@ -133,9 +129,9 @@ class Programme:
                 yield square, Size(masses - square.degree, parameters - (not square.degree))
 
     def _products(self, size: Size) -> Iterator[_Column]:
-        levels = [[(_Column({(): 1.0}), 0)]]
+        levels, count = [[(_Column({(): 1.0}), 0)]], len(self.on_parameters)
         for _ in range(size.parameters + (size == self.size or not self.on_masses)):
-            rest = ((column, i) for column, first in levels[-1] for i in self._from(first))
+            rest = ((column, i) for column, first in levels[-1] for i in range(first, count))
             levels.append([(_times(column, self.on_parameters[i]), i) for column, i in rest])
         yield from (column for level in levels for column, _ in level)
         multipliers = [column for level in levels[: size.parameters + 1] for column, _ in level]
@@ -144,9 +140,6 @@ class Programme:
                 for factor in factors:
                     column = _times(column, factor)
                 yield column
-
-    def _from(self, first: int) -> range:
-        return range(first, len(self.on_parameters))
 
     def _mass_parts(self, most: int) -> Iterator[tuple[_Factor, ...]]:
         if most:

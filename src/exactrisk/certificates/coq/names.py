@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from exactrisk.syntax.names import plain_name
 from exactrisk.terms.term import Variable
 
 # A name of this form is no keyword, and none that the library or the proof needs. Any other gets
@@ -40,15 +41,7 @@ def comment(text: str) -> str:
 
 
 def _in_ascii(name: str) -> str:
-    spelled = "".join(map(_spelled, unicodedata.normalize("NFKD", name)))
+    """Greek letters are spelled out, and other characters beyond ASCII are dropped."""
+    parts = (plain_name(c) if c.isalpha() else c for c in unicodedata.normalize("NFKD", name))
+    spelled = re.sub(r"\W", "_", "".join(filter(str.isascii, parts)))
     return spelled if spelled[:1].isalpha() else f"v{spelled}"
-
-
-def _spelled(character: str) -> str:
-    if character.isascii():
-        return character if character.isalnum() else "_"
-    greek = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, ""))
-    if greek is None:
-        return ""
-    letter = greek[2].lower().replace("lamda", "lambda")
-    return letter if greek[1] == "SMALL" else letter.capitalize()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 
+from exactrisk.certificates.branching import parts_of
 from exactrisk.certificates.coq.cells import CellProofs
 from exactrisk.certificates.coq.printing import Printer
 from exactrisk.certificates.coq.script import Script, braced, by_arithmetic
@@ -30,7 +31,7 @@ def step_tactics(
     writer = _StepWriter(script, lemmas)
     script.write("apply NNPP; intro denial.")
     facts = {clause: writer.fact(clause, fact) for clause, fact in checked.cited.items()}
-    for chord in _chords(checked.step.certificate):
+    for chord in (part for part in parts_of(checked.step.certificate) if isinstance(part, Chord)):
         clause = checked.system.chord(chord.cell, chord.weights)
         if clause not in facts:
             proof = by_arithmetic(writer.cells.chord(chord.cell, chord.weights))
@@ -168,17 +169,6 @@ class _StepWriter:
             if is_square:
                 proofs.append(f"(square {self.script.polynomial(product.root).argument})")
         return reduce(lambda left, right: f"({lemma} {left} {right})", proofs or ["Rlt_0_1"])
-
-
-def _chords(certificate: Certificate) -> Iterator[Chord]:
-    match certificate:
-        case Chord(then=then):
-            yield certificate
-            yield from _chords(then)
-        case Split(_, fails, holds):
-            yield from (*_chords(fails), *_chords(holds))
-        case CaseAnalysis(_, branches):
-            yield from (chord for branch in branches for chord in _chords(branch))
 
 
 def _all_pattern(names: list[str]) -> str:

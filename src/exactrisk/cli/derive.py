@@ -9,12 +9,7 @@ from exactrisk.cli import output
 
 @click.command(cls=output.ExpressionCommand)
 @click.argument("expression")
-@click.option(
-    "--assume",
-    multiple=True,
-    metavar="CONDITION",
-    help='Declare free parameters, as in "0 < p < 1" or "integer n >= 1".',
-)
+@output.assume_option()
 @click.option("-o", "--out", metavar="OUT", help="A .tex, .pdf, .html, .md or .claims file.")
 @click.option("--fragment", is_flag=True, help="Write a part to put into a larger document.")
 @output.time_limit_option("the whole derivation")
@@ -36,4 +31,4 @@ def derive(
         save(derived)
     else:
         print(derived)
-    return 0 if derived.truth is None else {True: 0, False: 1, None: 3}[derived.truth.holds]
+    return 0 if derived.truth is None else output.CODE_OF_TRUTH[derived.truth.holds]

@@ -10,30 +10,24 @@ from exactrisk.claims.expressions import evaluated, settled
 from exactrisk.cli import output
 from exactrisk.evaluation.comparisons import is_number
 from exactrisk.exact.errors import Undecided
+from exactrisk.exact.limits import DIGITS
 from exactrisk.exact.truth import Truth
 from exactrisk.explain.data import number_data, undecided_data, value_data
 from exactrisk.explain.values import value_document
 
-MOST_DIGITS = 10_000_000
-
 
 @click.command(context_settings={"ignore_unknown_options": True})  # so that -1/2 is no option
 @click.argument("expression")
-@click.option(
-    "--assume",
-    multiple=True,
-    metavar="CONDITION",
-    help='Declare free parameters, as in "0 < p < 1" or "integer n >= 1".',
-)
+@output.assume_option()
 @click.option(
     "--digits",
-    type=click.IntRange(1, MOST_DIGITS),
+    type=click.IntRange(1, DIGITS),
     default=15,
     show_default=True,
     metavar="D",
     help="Significant digits of a decimal.",
 )
-@click.option("--full", is_flag=True, help="Print long fractions and rules in full.")
+@output.full_option
 @output.json_option
 @output.time_limit_option("the whole evaluation")
 def eval(
@@ -67,7 +61,7 @@ def eval(
         output.show_json(data)
     else:
         output.show(document)
-    return {True: 0, False: 1, None: 3}[value.holds] if isinstance(value, Truth) else 0
+    return output.CODE_OF_TRUTH[value.holds] if isinstance(value, Truth) else 0
 
 
 def _json(value: Any, digits: int) -> dict[str, Any]:

@@ -24,10 +24,12 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 JSON_FORMAT = 1
 INTERRUPTED = 130
+CODE_OF_TRUTH = {True: 0, False: 1, None: 3}
 QUIET_SECONDS = 2.0  # work that ends sooner shows no progress
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+full_option = click.option("--full", is_flag=True, help="Print long fractions and rules in full.")
 
 
 class ExpressionCommand(click.Command):
@@ -44,6 +46,12 @@ class ExpressionCommand(click.Command):
                     ctx, [*args[:position], *args[position + 1 :], "--", word]
                 )
         return super().parse_args(ctx, args)
+
+
+def assume_option(
+    help: str = 'Declare free parameters, as in "0 < p < 1" or "integer n >= 1".',
+) -> Callable[[Command], Command]:
+    return click.option("--assume", multiple=True, metavar="CONDITION", help=help)
 
 
 def time_limit_option(what: str) -> Callable[[Command], Command]:

@@ -23,12 +23,7 @@ _KINDS = (
 @click.argument("expression")
 @click.option("-o", "--out", required=True, metavar="OUT", help="A .svg, .pdf or .png file.")
 @click.option("--kind", type=click.Choice(_KINDS), help="Another plot than the natural one.")
-@click.option(
-    "--assume",
-    multiple=True,
-    metavar="CONDITION",
-    help='Declare the parameter of a graph, with its range, as in "0 < p < 1".',
-)
+@output.assume_option('Declare the parameter of a graph, with its range, as in "0 < p < 1".')
 @output.time_limit_option("the whole plot")
 def plot(
     expression: str, out: str, kind: str | None, assume: tuple[str, ...], seconds: float

@@ -30,7 +30,7 @@ MOST_LISTED_RULES = 2**20
 @click.option("--header", metavar="N", help="The row of FILE that is its header, or false.")
 @click.option("--rows", metavar="A-B", help="The rows of FILE to read, such as 3-9, or 3-.")
 @click.option("--all-subsets", is_flag=True, help="List every deterministic rule with its errors.")
-@click.option("--full", is_flag=True, help="Print long fractions and rules in full.")
+@output.full_option
 @output.json_option
 @output.time_limit_option("each class of rules")
 def solve(

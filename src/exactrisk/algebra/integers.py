@@ -12,6 +12,8 @@ from itertools import count
 
 from flint import fmpz
 
+from exactrisk.exact.rationals import SMALL_PRIMES
+
 FACTORED_BITS = 48
 SHELF_SIZE = 96
 
@@ -81,7 +83,7 @@ class CoprimeBase:
 def _evident_factors(number: fmpz) -> list[tuple[int, int]]:
     if number.bit_length() <= FACTORED_BITS:
         return [(int(prime), times) for prime, times in number.factor()]
-    small = number.gcd(_SMALL_PRIMES)
+    small = number.gcd(SMALL_PRIMES)
     if small > 1:
         pieces = []
         for prime, _ in small.factor():
@@ -100,6 +102,3 @@ def _without(number: fmpz, divisor: fmpz) -> tuple[fmpz, int]:
         return number, 0
     rest, pairs = _without(number // divisor, divisor * divisor)
     return (rest, 2 * pairs + 1) if rest % divisor else (rest // divisor, 2 * pairs + 2)
-
-
-_SMALL_PRIMES = fmpz.primorial_ui(1000)  # type: ignore[arg-type]  # its stub is wrong

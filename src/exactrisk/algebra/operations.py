@@ -6,13 +6,13 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from exactrisk.algebra.digits import floor
 from exactrisk.algebra.facts import Facts
 from exactrisk.algebra.sign import evident_sign, sign
-from exactrisk.exact.errors import OutOfTime, Undecided
+from exactrisk.exact.errors import if_decided
 from exactrisk.exact.rationals import combined, exact_root, power, quotient
 from exactrisk.functions.catalogue import FUNCTIONS, side_condition
 from exactrisk.terms.term import (
@@ -120,22 +120,14 @@ def _substitute_in_cases(cases: Term, values: Mapping[Variable, Expr], facts: Fa
     for condition, value in branches(cases):
         now = substitute(condition, values, facts)
         assert isinstance(now, Term)
-        if (holds := _truth_if_known(now, facts)) is None:
+        holds = if_decided(partial(facts.holds, now)) if now.variables else facts.holds(now)
+        if holds is None:
             kept += [now, substitute(value, values, facts.assuming(now))]
             facts = facts.assuming(negation(now))
         elif holds:
             chosen = substitute(value, values, facts)
             return Term("cases", [*kept, TRUE, chosen]) if kept else chosen
     return Term("cases", kept)
-
-
-def _truth_if_known(condition: Term, facts: Facts) -> bool | None:
-    try:
-        return facts.holds(condition)
-    except Undecided as failure:
-        if isinstance(failure, OutOfTime) or not condition.variables:
-            raise
-        return None
 
 
 def at_infinity(op: str, args: Sequence[Expr | float], facts: Facts) -> Expr | float | None:

@@ -58,10 +58,10 @@ from exactrisk.kernel.signs import (
     Signs,
     verdict,
 )
+from exactrisk.terms.building import HALF
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.term import TRUE, Expr, Term, branches, node, subterms, variables_of
 
-HALF = Fraction(1, 2)
 EXPANDED_POWER = 12
 SHORT_SUM = 2
 _SUMS = ("add", "sub")

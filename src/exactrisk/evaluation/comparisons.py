@@ -164,22 +164,17 @@ def _numbers_compared(relation: str, left: Side, right: Side) -> Statement:
         return Truth(holds, lambda: _values_stated(left, right), value=left.value)
     if relation == "~" and type(left.value) is Fraction:
         holds = 2 * abs(left.value - right.value) <= power(10, right.last_place or 0)
-        return Truth(holds, lambda: _numbers_stated(relation, holds, left, right), value=left.value)
-    if relation == "~":
-        condition = _rounds_to(left.value, right)
-    elif isinstance(left.value, Fraction) and isinstance(right.value, Fraction):
+    elif relation != "~" and isinstance(left.value, Fraction) and isinstance(right.value, Fraction):
         holds = RELATIONS[relation](left.value, right.value)
-        return Truth(holds, lambda: _numbers_stated(relation, holds, left, right), value=left.value)
     else:
-        condition = node(relation, term_of(left.value), term_of(right.value))
-    if condition.variables:
-        return Condition(condition)
-    truth = truth_of(condition)
-    if truth.holds is None:
-        return truth
-    return Truth(
-        truth.holds, lambda: _numbers_stated(relation, bool(truth), left, right), value=left.value
-    )
+        sides = term_of(left.value), term_of(right.value)
+        condition = _rounds_to(left.value, right) if relation == "~" else node(relation, *sides)
+        if condition.variables:
+            return Condition(condition)
+        if (truth := truth_of(condition)).holds is None:
+            return truth
+        holds = truth.holds
+    return Truth(holds, lambda: _numbers_stated(relation, holds, left, right), value=left.value)
 
 
 def _rounds_to(value: Any, printed: Side) -> Term:

@@ -194,7 +194,10 @@ class Evaluator:
         if not isinstance(name, tree.Name) or name.slot == BUILT_IN:
             raise InputError("diff takes the name of a variable second, as in diff(h(p), p)")
         for used in tree.names_in(expression):
-            if used.slot != name.slot and self._depends_on(used.slot, name.slot):
+            behind = (
+                each for let in self.program.lets_behind([used]) for each in tree.names_in(let)
+            )
+            if used.slot != name.slot and any(each.slot == name.slot for each in behind):
                 raise Undecided(
                     f"{used.name} is defined from {name.name} by a let, which diff does not look "
                     f"into; make it a function, as in let {used.name}({name.name}) = ..."
@@ -208,16 +211,6 @@ class Evaluator:
 
         keywords = {keyword.name: self.value(keyword.value, scope) for keyword in node.keywords}
         return call(diff, "diff", [self.value(arg, scope) for arg in rest], keywords)
-
-    def _depends_on(self, slot: int, other: int) -> bool:
-        """Whether a let defines one name from another, directly or through further lets."""
-        seen, waiting = {slot}, [slot]
-        while waiting:
-            if let := self.program.all_lets.get(waiting.pop()):
-                fresh = {name.slot for name in tree.names_in(let)} - seen
-                seen |= fresh
-                waiting += fresh
-        return other in seen
 
     def _field(self, node: tree.FieldAccess, scope: Scope) -> Any:
         owner = self.value(node.owner, scope)

@@ -14,7 +14,7 @@ from exactrisk.exact.truth import Truth
 from exactrisk.laws.outcomes import Outcome, read_outcome
 from exactrisk.numbers.cases import each_case
 from exactrisk.numbers.number import Quantity
-from exactrisk.terms.term import Kind, Term, Variable, negation, node, replaced
+from exactrisk.terms.term import Kind, Term, Variable, node, replaced
 from exactrisk.terms.variables import Parameter, new_serial, refuse_sample_points, sample_point
 
 AnySet = SampleSet | frozenset[Outcome]
@@ -52,14 +52,10 @@ def _parameter(standard: Term) -> Term:
 def condition_by_cases(holds: Callable[[], bool]) -> Term:
     """The condition under which a computation that compares parameters gives True."""
     try:
-        cases = [case.outcomes for case in each_case(holds) if case.value]
+        return Term("or", [Term("and", case.conditions) for case in each_case(holds) if case.value])
     except Undefined as failure:  # perhaps at a number that is no outcome
         hint = "a condition before it can rule that out, as in {x > 0 and ...}"
         raise Undecided(f"in this set, {failure.cause}; {hint}") from None
-    return Term(
-        "or",
-        [Term("and", [c if is_so else negation(c) for c, is_so in outcomes]) for outcomes in cases],
-    )
 
 
 def is_set(value: Any) -> bool:

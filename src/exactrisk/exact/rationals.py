@@ -20,7 +20,7 @@ Exact: TypeAlias = Fraction | int
 # Python's gcd, division and str are quadratic, and str refuses 4,300 digits; flint's are not.
 LONG_BITS = 4_000
 _WORD_BITS = 128  # up to here, Fraction alone is quickest
-_SMALL_PRIMES = fmpz.primorial_ui(fmpz(1000))
+SMALL_PRIMES = fmpz.primorial_ui(fmpz(1000))
 
 
 class _LowestTerms(NamedTuple):
@@ -70,7 +70,7 @@ def _check_before_cancelling(bits: int, *pairs: tuple[fmpz, fmpz]) -> None:
 
 
 def _seem_coprime(a: fmpz, b: fmpz) -> bool:
-    return a == 1 or b == 1 or (abs(a) != abs(b) and _SMALL_PRIMES.gcd(a).gcd(b) == 1)
+    return a == 1 or b == 1 or (abs(a) != abs(b) and SMALL_PRIMES.gcd(a).gcd(b) == 1)
 
 
 def _product_bits(a: fmpz, b: fmpz) -> int:

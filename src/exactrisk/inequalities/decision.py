@@ -49,7 +49,16 @@ class Argument:
     @property
     def steps(self) -> list[Finding]:
         """Every finding, each after those that it uses."""
-        return list({step: None for finding in self.findings for step in finding.steps()})
+        seen: dict[Finding, None] = {}
+
+        def visit(findings: Sequence[Finding]) -> None:
+            for finding in findings:
+                if finding not in seen:
+                    visit(finding.supports)
+                    seen[finding] = None
+
+        visit(self.findings)
+        return list(seen)
 
     @property
     def bases(self) -> set[Basis]:
@@ -163,18 +172,8 @@ class _Question:
         return None
 
     def _proof(self, depth: int) -> Argument | None:
-        findings = self._in_each(self._regions, self._goal, True, depth)
+        findings = _gathered(self._shown(self._goal, True, each, depth) for each in self._regions)
         return None if findings is None else Argument(findings)
-
-    def _in_each(
-        self, regions: Iterable[Region], goal: Expr, holds: bool, depth: int
-    ) -> list[Finding] | None:
-        findings = []
-        for region in regions:
-            if (found := self._shown(goal, holds, region, depth)) is None:
-                return None
-            findings += found
-        return findings
 
     def _shown(self, goal: Expr, holds: bool, region: Region, depth: int) -> list[Finding] | None:
         """Findings that give the goal this truth value throughout the region."""
@@ -182,18 +181,14 @@ class _Question:
             case Term(op="not", args=(inner,)):
                 return self._shown(inner, not holds, region, depth)
             case Term(op="and" | "or" as op, args=parts) if (op == "and") == holds:
-                findings = []
-                for part in parts:
-                    if (found := self._shown(part, holds, region, depth)) is None:
-                        return None
-                    findings += found
-                return findings
+                return _gathered(self._shown(part, holds, region, depth) for part in parts)
             case Term(op="and" | "or", args=()):  # only an empty region can meet this goal
                 return self._signs_shown(Fraction(0), frozenset(), region, depth)
             case Term(op="and" | "or" as op, args=parts):
                 for i in reversed(range(len(parts))):
                     others_fail = split(region, Term(op, parts[:i] + parts[i + 1 :]), not holds)
-                    if (found := self._in_each(others_fail, parts[i], holds, depth)) is not None:
+                    shown = (self._shown(parts[i], holds, each, depth) for each in others_fail)
+                    if (found := _gathered(shown)) is not None:
                         return found
             case Term(op=relation, args=(left, right)) if relation in RELATIONS:
                 wanted = ALLOWED[relation] if holds else ANY - ALLOWED[relation]
@@ -208,6 +203,16 @@ class _Question:
             return [finding]
         found = _by_last_resorts(expr, region, wanted) if self._last_resorts else None
         return [found] if found else None
+
+
+def _gathered(attempts: Iterable[list[Finding] | None]) -> list[Finding] | None:
+    """The findings of all the attempts; None as soon as one fails."""
+    findings = []
+    for found in attempts:
+        if found is None:
+            return None
+        findings += found
+    return findings
 
 
 def found_by_any_method(expr: Expr, region: Region, wanted: Signs) -> Finding | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -59,19 +59,6 @@ class Finding:
         if self.signs in RELATION_OF:
             return node(RELATION_OF[self.signs], self.expr, 0)
         return TRUE if self.signs else FALSE
-
-    def steps(self) -> Iterator[Finding]:
-        """Each finding of the argument once, after its supports."""
-        seen: set[Finding] = set()
-
-        def visit(finding: Finding) -> Iterator[Finding]:
-            if finding not in seen:
-                seen.add(finding)
-                for support in finding.supports:
-                    yield from visit(support)
-                yield finding
-
-        return visit(self)
 
     def __repr__(self) -> str:
         where = self.region.conditions

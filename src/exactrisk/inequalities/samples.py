@@ -108,8 +108,8 @@ def candidates(region: Region, variables: Iterable[Variable], count: int) -> Ite
             yield sample
 
 
-def ball_at(expr: Expr, sample: Sample, bits: int = BITS) -> arb:
-    with precision(bits):
+def ball_at(expr: Expr, sample: Sample) -> arb:
+    with precision(BITS):
         return ball(expr, {variable: rational_ball(value) for variable, value in sample.items()})
 
 

@@ -23,7 +23,7 @@ from exactrisk.inequalities.region import Region, in_order
 from exactrisk.inequalities.samples import Sample, candidates, may_lie_in
 from exactrisk.kernel.differentiation import derivative
 from exactrisk.kernel.signs import ZERO
-from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for
+from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, term_for, variables_of
 
 Witness: TypeAlias = dict[Variable, Expr]
 
@@ -49,9 +49,9 @@ class Hunt:
 
     def __init__(self, conditions: Sequence[Term]) -> None:
         self._conditions = conditions
-        self._variables = frozenset[Variable]().union(*(c.variables for c in conditions))
-        terms = (term for condition in conditions for term in subterms(condition))
-        self._can_evaluate = not any(term.op in ("integral", "among") for term in terms)
+        whole = Term("and", conditions)
+        self._variables = whole.variables
+        self._can_evaluate = not any(term.op in ("integral", "among") for term in subterms(whole))
         self._can_evaluate &= all(x.kind is not Kind.SET for x in self._variables)
 
     def glance(self, regions: Iterable[Region], count: int = FIRST_SAMPLES) -> Witness | None:
@@ -71,9 +71,7 @@ class Hunt:
         return found
 
     def _free(self, region: Region) -> frozenset[Variable]:
-        needed = self._variables.union(
-            *(v.variables for v in region.values.values() if isinstance(v, Term))
-        )
+        needed = self._variables.union(*map(variables_of, region.values.values()))
         return frozenset(x for x in needed if term_for(x) not in region.values)
 
     def _lines(self, region: Region) -> Iterator[Region]:

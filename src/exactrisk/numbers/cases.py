@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -44,6 +43,10 @@ class Case(Generic[T]):
     outcomes: Sequence[tuple[Term, bool]]
     facts: tuple[Term, ...]
     value: T
+
+    @property
+    def conditions(self) -> list[Term]:
+        return [condition if holds else negation(condition) for condition, holds in self.outcomes]
 
 
 def each_case(compute: Callable[[], T]) -> Iterator[Case[T]]:
@@ -160,9 +163,7 @@ class ByCase:
         if not all(isinstance(case.value, Fraction | Quantity | float) for case in self.cases):
             return None
         values = (c.value if is_infinite(c.value) else term_of(c.value) for c in self.cases)
-        return piecewise(
-            zip(values, (Term("and", _conditions(c)) for c in self.cases), strict=True)
-        )
+        return piecewise(zip(values, (Term("and", c.conditions) for c in self.cases), strict=True))
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         """Call each function under the facts of its own case, and merge the results."""
@@ -170,9 +171,8 @@ class ByCase:
         for case in self.cases:
             with assuming(*case.facts):
                 result = case.value(*args, **keywords)
-                results.append(
-                    _holding(case, list(result) if isinstance(result, Iterator) else result)
-                )
+                result = list(result) if isinstance(result, Iterator) else result
+            results.append(replace(case, value=result))
         return _merged(results)
 
     def __bool__(self) -> bool:
@@ -229,30 +229,22 @@ def _restated(case: Case[T]) -> Case[T]:
 
     outcomes: list[tuple[Term, bool]] = []
     for i, (condition, holds) in enumerate(case.outcomes):
-        with assuming(*_conditions(case)[:i]):
+        with assuming(*case.conditions[:i]):
             outcomes.append((restated(condition, facts_in_force(condition)), holds))
-    return Case(outcomes, case.facts, case.value)
+    return replace(case, outcomes=outcomes)
 
 
 def _essential_conditions(case: Case[Any]) -> list[Term]:
     """Those that the later ones do not imply."""
     from exactrisk.inequalities.decision import decide
 
-    kept = _conditions(case)
+    kept = case.conditions
     ambient = case.facts[: -len(kept)]
     for condition in kept[:-1]:
         others = [other for other in kept if other is not condition]
         with Evidence(private=True):
             kept = others if decide(condition, [*ambient, *others], briefly=True).holds else kept
     return kept
-
-
-def _conditions(case: Case[Any]) -> list[Term]:
-    return [condition if holds else negation(condition) for condition, holds in case.outcomes]
-
-
-def _holding(case: Case[Any], value: T) -> Case[T]:
-    return Case(case.outcomes, case.facts, value)
 
 
 def _merged(cases: Sequence[Case[Any]]) -> Any:
@@ -268,9 +260,9 @@ def _merged(cases: Sequence[Case[Any]]) -> Any:
         )
     if all(type(value) is kind for value in others):
         if kind in (list, tuple) and all(len(value) == len(first) for value in others):
-            columns = ([_holding(c, c.value[i]) for c in cases] for i in range(len(first)))
+            columns = ([replace(c, value=c.value[i]) for c in cases] for i in range(len(first)))
             return kind(map(_merged, columns))
-        if dataclasses.is_dataclass(kind) and hasattr(kind, "fields"):
+        if is_dataclass(kind) and hasattr(kind, "fields"):
             return _merged_record(cases)
         if kind in (str, float, frozenset) and len(set(values)) == 1:
             return first
@@ -280,8 +272,8 @@ def _merged(cases: Sequence[Case[Any]]) -> Any:
 def _merged_record(cases: Sequence[Case[Any]]) -> Any:
     """Only results are merged field by field: a rule made of the parts of several is no rule."""
     record = object.__new__(type(cases[0].value))
-    for name in (field.name for field in dataclasses.fields(record)):
-        merged = _merged([_holding(case, getattr(case.value, name)) for case in cases])
+    for name in (field.name for field in fields(record)):
+        merged = _merged([replace(case, value=getattr(case.value, name)) for case in cases])
         object.__setattr__(record, name, merged)
     return record
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -22,10 +21,9 @@ from exactrisk.numbers.assumptions import (
 )
 from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import Number, from_term, number, term_of, tidied
+from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, subterms
 from exactrisk.terms.variables import Infinitesimal, new_serial
-
-_ZERO = Fraction(0)
 
 
 def derivative_at(function: Callable[[Number], Any], point: Number, order: int = 1) -> Number:
@@ -43,7 +41,7 @@ def _derivative_at(function: Callable[[Number], Any], point: Number, order: int)
     # A function made of these operations has a derivative at a point just when it is continuous
     # there and its derivative has one finite limit from both sides.
     value: Extended = term_of(number(function(point), "what diff differentiates"))
-    step = Infinitesimal("h", Kind.REAL, new_serial(), ((">", _ZERO),))
+    step = Infinitesimal("h", Kind.REAL, new_serial(), ((">", ZERO),))
     sides: dict[int, Expr] = {}
     for side in (1, -1) if order else ():
         try:
@@ -77,7 +75,7 @@ def _without_corners(near: Expr, step: Variable) -> Expr:
     """Settle which piece of each abs, sign, min and max applies on this side of the point."""
     for term in subterms(near):
         if step in term.variables and term.op in ("abs", "sign", "min", "max"):
-            rivals = term.args if term.op in ("min", "max") else (*term.args, _ZERO)
+            rivals = term.args if term.op in ("min", "max") else (*term.args, ZERO)
             for one, other in combinations(rivals, 2):
                 settled_signs(one - other)
     return simplified(near)
@@ -90,10 +88,10 @@ def _never(point: Number) -> Term:
 
 def _at_zero(near: Expr, step: Variable) -> Extended:
     """The limit as the step shrinks, which is the value if the term is smooth at the point."""
-    at_point: dict[Term, Expr] = {Term("variable", data=step): _ZERO}
+    at_point: dict[Term, Expr] = {Term("variable", data=step): ZERO}
     if all(
         is_true(node(RELATION_OF[signs], replaced(argument, at_point), 0))
         for argument, signs in provisos(near, step)
     ):
         return simplified(replaced(near, at_point))
-    return Approach(step, _ZERO, 1, IN_FORCE.algebra, settled_signs).limit(near)
+    return Approach(step, ZERO, 1, IN_FORCE.algebra, settled_signs).limit(near)

@@ -26,13 +26,11 @@ class Source:
 
     def annex(self, cells: Sequence[tuple[str, Place]]) -> list[tuple[int, int]]:
         """Add texts from another file, and return where each now starts and ends."""
-        starts = accumulate((len(text) + 1 for text, _ in cells), initial=len(self.text) + 1)
-        spans = [
-            (start, start + len(text)) for start, (text, _) in zip(starts, cells, strict=False)
-        ]
-        self._annexed += [
-            (start, place) for (start, _), (_, place) in zip(spans, cells, strict=True)
-        ]
+        spans, start = [], len(self.text) + 1
+        for text, place in cells:
+            spans.append((start, start + len(text)))
+            self._annexed.append((start, place))
+            start += len(text) + 1
         self.text = "\n".join([self.text, *(text for text, _ in cells)])
         return spans
 

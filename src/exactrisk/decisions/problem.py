@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 from exactrisk.exact.errors import LimitError, Undecided
 from exactrisk.exact.records import Record
 from exactrisk.laws.law import Law
-from exactrisk.numbers.number import Number, brief_number
+from exactrisk.laws.markov import MarkovLaw
+from exactrisk.numbers.number import Number, brief_list, brief_number
 
 LossTable = Sequence[Sequence[Number]]
 
@@ -49,6 +50,11 @@ class Problem(Record):
         return isinstance(self.n, int) and self.n == 1
 
     @property
+    def is_dependent(self) -> bool:
+        """Whether an observation may depend on the one before it."""
+        return any(isinstance(law, MarkovLaw) for law in self.laws)
+
+    @property
     def is_two_by_two(self) -> bool:
         return len(self.laws) == self.actions == 2
 
@@ -65,8 +71,7 @@ class Problem(Record):
         if not self.is_single:
             parts.append(f"n={brief_number(self.n)}")
         if not self.has_zero_one_loss:
-            rows = (f"[{', '.join(map(brief_number, row))}]" for row in self.loss)
-            parts.append(f"loss=[{', '.join(rows)}]")
+            parts.append(f"loss=[{', '.join(map(brief_list, self.loss))}]")
         return f"problem({', '.join(parts)})"
 
 

@@ -13,7 +13,7 @@ from exactrisk.exact.errors import InputError
 from exactrisk.exact.evidence import Choice, notes
 from exactrisk.exact.memory import Memory, remembered_property
 from exactrisk.exact.records import Record
-from exactrisk.numbers.number import Number, brief_number
+from exactrisk.numbers.number import Number, brief_list, brief_number
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,7 +51,7 @@ class Optimum(Record):
 
 def _field_text(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(brief_number, value))}]"
+        return brief_list(value)
     return brief_number(value) if isinstance(value, Number) else f"<{value}>"
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.records import Equatable
-from exactrisk.numbers.number import Number, brief_number
+from exactrisk.numbers.number import Number, brief_list
 
 
 class RuleClass(StrEnum):
@@ -47,7 +47,7 @@ class WrittenRule:
 
     def __repr__(self) -> str:
         parts = (
-            str(choice) if isinstance(choice, int) else f"[{', '.join(map(brief_number, choice))}]"
+            str(choice) if isinstance(choice, int) else brief_list(choice)
             for choice in self.choices
         )
         return f"rule([{', '.join(parts)}])"

@@ -15,7 +15,15 @@ from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
 from exactrisk.kernel.balls import ball
-from exactrisk.numbers.number import Number, Real, brief_number, is_infinite, number_text, term_of
+from exactrisk.numbers.number import (
+    Number,
+    Real,
+    brief_list,
+    brief_number,
+    is_infinite,
+    number_text,
+    term_of,
+)
 
 
 class Action(StrEnum):
@@ -245,8 +253,7 @@ class CostComparison(Record):
         return all(cost < self.fixed for cost in self.sequential)
 
     def __repr__(self) -> str:
-        costs = ", ".join(map(brief_number, self.sequential))
         return (
-            f"CostComparison(sequential=[{costs}], fixed_n={self.fixed_n}, "
+            f"CostComparison(sequential={brief_list(self.sequential)}, fixed_n={self.fixed_n}, "
             f"fixed={brief_number(self.fixed)})"
         )

@@ -227,6 +227,11 @@ def choose(n: int, k: int) -> int:
     return int(fmpz(n - k + 1).rising(k) // fmpz.fac_ui(fmpz(k)))
 
 
+def multisets(kinds: int, size: int) -> int:
+    """The number of frequency tables of so many observations."""
+    return choose(size + kinds - 1, size) if size else 1
+
+
 def over_one_denominator(values: Iterable[Exact]) -> tuple[list[int], int]:
     """The numerators of the values over their least common denominator, and that denominator."""
     values = list(values)

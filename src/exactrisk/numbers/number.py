@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, TypeAlias
 
@@ -333,6 +333,10 @@ def brief_number(value: Number | int | float) -> str:
     if isinstance(value, Real):
         return closed_form_text(value) or number_text(value)
     return number_text(value) if isinstance(value, Parametric | float) else brief_text(value)
+
+
+def brief_list(values: Iterable[Number | float]) -> str:
+    return f"[{', '.join(map(brief_number, values))}]"
 
 
 def closed_form_text(value: Real, longest: int = 80) -> str | None:

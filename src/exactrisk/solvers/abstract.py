@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
@@ -16,8 +15,9 @@ from exactrisk.exact.errors import InputError, Undecided
 from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import Law, Space
 from exactrisk.laws.outcomes import density_of
-from exactrisk.numbers.number import Number, apply, from_term, number, term_of
+from exactrisk.numbers.number import Number, from_term, number, term_of
 from exactrisk.readers.rules import AnyRule
+from exactrisk.terms.building import product_of, sum_of
 from exactrisk.terms.term import FALSE, TRUE, Expr, Kind, Term, node, replaced, variables_of
 from exactrisk.terms.text import set_text
 
@@ -138,7 +138,4 @@ def _is_first_least(costs: Sequence[Expr], action: int) -> Term:
 def _combination(weights: Sequence[Number], parts: Sequence[Term]) -> Number:
     """The weighted sum, written without the weights 0 and 1."""
     pairs = zip(map(term_of, weights), parts, strict=True)
-    terms = [part if weight == 1 else weight * part for weight, part in pairs if weight != 0]
-    if len(terms) < 2:
-        return from_term(terms[0] if terms else Fraction(0))
-    return apply("add", *map(from_term, terms))
+    return from_term(sum_of(map(product_of, pairs)))

@@ -64,7 +64,7 @@ def smallest_n(problem: Problem, risk: Number, or_equal: bool = False) -> int | 
     limit = _least_risk(problem)
     # Two laws that one observation can confuse can be confused after any number of them.
     never_attained = (
-        problem.has_zero_one_loss and not _are_dependent(problem) and len(problem.laws) == 2
+        problem.has_zero_one_loss and not problem.is_dependent and len(problem.laws) == 2
     )
     if risk < limit or (risk == limit and (never_attained or not or_equal)):
         return math.inf
@@ -80,7 +80,7 @@ def _by_affinity(problem: Problem, risk: Number) -> int | float | Number:
         return 1
     if risk <= 0 or _first_tells_all(problem):
         return math.inf
-    if _are_dependent(problem):
+    if problem.is_dependent:
         return _first_below(of_sample, _definite(rho, risk), risk, Fraction(0), or_equal=False)
     if rho == 1:
         return math.inf
@@ -103,14 +103,10 @@ def _definite(value: Number, risk: Number) -> Number:
     return value
 
 
-def _are_dependent(problem: Problem) -> bool:
-    return any(isinstance(law, MarkovLaw) for law in problem.laws)
-
-
 def _first_tells_all(problem: Problem) -> bool:
     """Chains with the same transitions differ in their first observation alone."""
     laws: Sequence[Any] = problem.laws
-    if not _are_dependent(problem):
+    if not problem.is_dependent:
         return False
     first, *others = map(MarkovLaw.of, laws)
     return all(map(first.has_transitions_of, others))

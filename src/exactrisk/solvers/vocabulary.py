@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import Any
 
-from exactrisk.exact.errors import Undecided
-
 _NAMES_BY_MODULE = {
     "readers.laws": "finite counts",
     "readers.observations": "read_data",
@@ -20,10 +18,14 @@ _NAMES_BY_MODULE = {
     "admissible_rules",
     "solvers.distances": "affinity total_variation chernoff kl chi_square renyi tradeoff",
     "solvers.sample_size": "sample_size",
-    "solvers.sequential": "sprt staged optimal_sequential operating quantile_n average_risk "
-    "compare_cost decide",
-    "solvers.compound": "compound_risk empirical_bayes_risk split_risk stratified_risk "
-    "compound_decide",
+    "solvers.sequential.calls": "sprt operating",
+    "solvers.sequential.stages": "staged",
+    "solvers.sequential.optimal": "optimal_sequential",
+    "solvers.sequential.operation": "quantile_n",
+    "solvers.sequential.costs": "average_risk compare_cost",
+    "solvers.sequential.data": "decide",
+    "solvers.compound.risks": "compound_risk empirical_bayes_risk split_risk stratified_risk",
+    "solvers.compound.decide": "compound_decide",
     "solvers.abstract": "integral",
     "evaluation.functions": "pi e inf sqrt exp log Phi Phi_inverse erf erfc sinh cosh tanh atanh "
     "sin cos tan asin atan gamma factorial choose digamma polygamma gamma_lower gamma_upper "
@@ -41,7 +43,4 @@ MODULES = {
 
 def look_up(name: str) -> Any:
     """The function of this name. Its module is loaded only now, which keeps start-up short."""
-    try:
-        return getattr(import_module(MODULES[name]), name)
-    except (ModuleNotFoundError, AttributeError):
-        raise Undecided(f"{name} is not available in this version of exactrisk") from None
+    return getattr(import_module(MODULES[name]), name)

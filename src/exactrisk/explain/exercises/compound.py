@@ -26,7 +26,8 @@ from exactrisk.explain.templates import (
     total,
 )
 from exactrisk.readers.laws import finite
-from exactrisk.solvers.compound import compound_decide, compound_risk
+from exactrisk.solvers.compound.decide import compound_decide
+from exactrisk.solvers.compound.risks import compound_risk
 from exactrisk.solvers.fixed import minimax
 from exactrisk.solvers.problems import problem
 

@@ -33,7 +33,8 @@ from exactrisk.explain.templates import (
     total,
 )
 from exactrisk.solvers.problems import problem
-from exactrisk.solvers.sequential import decide, operating, sprt
+from exactrisk.solvers.sequential.calls import operating, sprt
+from exactrisk.solvers.sequential.data import decide
 from exactrisk.terms.term import Expr
 
 _NOMINAL_ERRORS = [Fraction(1, k) for k in (3, 4, 5, 6, 8, 10, 12, 20, 25)]

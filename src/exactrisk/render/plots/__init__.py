@@ -16,7 +16,7 @@ from exactrisk.numbers.number import Parametric
 from exactrisk.render.plots import backend, curves, risk_sets, sequential  # noqa: F401
 from exactrisk.render.plots.canvas import drawn
 from exactrisk.render.plots.densities import densities
-from exactrisk.solvers.sequential import operating
+from exactrisk.solvers.sequential.calls import operating
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.rules import SequentialRule
 

@@ -32,8 +32,8 @@ from exactrisk.render.plots.canvas import (
     whole_ticks,
 )
 from exactrisk.render.tex_math import TexMath
-from exactrisk.solvers.compound import compound_risk
 from exactrisk.solvers.compound.arguments import read_size
+from exactrisk.solvers.compound.risks import compound_risk
 from exactrisk.terms.term import MIRRORED, Expr, Kind, Term, Variable, node, variables_of
 
 SHARES = 50

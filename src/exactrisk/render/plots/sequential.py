@@ -19,7 +19,7 @@ from exactrisk.laws.law import FiniteLaw, Law
 from exactrisk.readers.laws import finite
 from exactrisk.render.plots.canvas import BLUE, GREY, RED, label, position, value_label, whole_ticks
 from exactrisk.solvers.finite.families import Bernoulli
-from exactrisk.solvers.sequential import operating
+from exactrisk.solvers.sequential.calls import operating
 from exactrisk.solvers.sequential.operation import Operating
 from exactrisk.solvers.sequential.rules import SequentialRule
 from exactrisk.solvers.vocabulary import look_up

@@ -15,7 +15,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
-from exactrisk.exact.rationals import power
+from exactrisk.exact.rationals import multisets, power
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.number import rational
 from exactrisk.solvers.compound.powers import (
@@ -23,7 +23,6 @@ from exactrisk.solvers.compound.powers import (
     CountPolynomial,
     Terms,
     expansion,
-    multisets,
     too_many,
 )
 

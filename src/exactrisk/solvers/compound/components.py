@@ -10,9 +10,8 @@ from typing import Any, TypeAlias
 from exactrisk.decisions.problem import Problem
 from exactrisk.numbers.number import Number
 
-ComponentErrors: TypeAlias = tuple[
-    Number, Number
-]  # of a component that has F1, and of one that has F2
+# The error of a component that has F1, and of one that has F2.
+ComponentErrors: TypeAlias = tuple[Number, Number]
 
 
 @dataclass(frozen=True)

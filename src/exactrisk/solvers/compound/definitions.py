@@ -20,7 +20,6 @@ from exactrisk.functions.normal import normal_cdf
 from exactrisk.kernel.balls import ball
 from exactrisk.solvers.compound.integral import Miss, lone_miss
 from exactrisk.solvers.compound.others import CountedOthers, DrawnOthers
-from exactrisk.solvers.compound.quadrature import between
 from exactrisk.terms.function import Function
 from exactrisk.terms.term import Expr
 from exactrisk.terms.text import term_text
@@ -48,7 +47,7 @@ class PluginError(Function):
         lost = self.n.bit_length() + 2 * abs(_size_in_bits(a))
         with precision(bits + lost + GUARD_BITS):
             chance = self.chance(a, b, bits - 8)
-        return chance if chance.is_finite() else between(arb(0), arb(1))
+        return chance if chance.is_finite() else arb(0).union(arb(1))
 
     @abstractmethod
     def chance(self, a: arb, b: arb, bits: int) -> arb:
@@ -119,7 +118,7 @@ class DrawnError(PluginError):
             peaks = {min(max(k, first), last) for k in (mode - 1, mode, mode + 1)}
             most = (last - first + 1) * max(mass(k).upper() for k in peaks) * rough_error(first)
             if most < tolerance:
-                return between(arb(0), most)
+                return arb(0).union(most)
             if first < last:
                 return run(first, (first + last) // 2) + run((first + last) // 2 + 1, last)
             progress(f"averaging over the count: at {first:,}")

@@ -14,7 +14,7 @@ from flint import fmpz
 from exactrisk.exact.errors import InputError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.rationals import over_one_denominator, quotient
-from exactrisk.numbers.number import Number, brief_number, number, number_text, tidied
+from exactrisk.numbers.number import Number, brief_list, number, number_text, tidied
 from exactrisk.solvers.compound.cells import ComponentCell, Pair, polynomial
 from exactrisk.solvers.compound.components import ComponentErrors, Components
 from exactrisk.solvers.compound.powers import CountPolynomial, Power, expansion, whole_weight
@@ -151,8 +151,9 @@ class FiniteComponents(Components):
                 math.prod, zip(*map(self._weights_of.__getitem__, sample), strict=True)
             )
             if not (first or second):
-                shown = ", ".join(map(brief_number, sample))
-                raise InputError(f"neither law can give the observations [{shown}] together")
+                raise InputError(
+                    f"neither law can give the observations {brief_list(sample)} together"
+                )
             return 1 if p >= self.pair.threshold(first, second) else 2
 
         return [decision(*sample) for sample in samples]

@@ -13,15 +13,15 @@ just as fast as the integrand steepens, so the cost hardly depends on n.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TypeVar
 
 from flint import acb, arb, ctx
 
+from exactrisk.exact.balls import quadrature
 from exactrisk.functions.normal import normal_cdf
 from exactrisk.solvers.compound.others import EntireCdf, Others
-from exactrisk.solvers.compound.quadrature import between, integrate, turning_point
 
 Ball = TypeVar("Ball", arb, acb)
 STEEP = 8  # a depth into the normal tail from which its slope is worth more care
@@ -50,26 +50,30 @@ class Miss:
         depth = self._depth() if floor is None else self._depth().min(-2 * floor.log()).mid()
         tolerance = (-depth / 2).exp().mid() / arb(2) ** (bits + 2) / (1 + depth.sqrt().mid())
         low, high, beyond = self._window((depth + 1.4 * bits + 4).sqrt())
-        left = normal_cdf(self.own(low)) * between(1 - self.others.tail(-self.lead(low)), arb(1))
+        left = normal_cdf(self.own(low)) * (1 - self.others.tail(-self.lead(low))).union(arb(1))
         right = self._mass(high, beyond) * self.others.tail(self.lead(high))
         right += normal_cdf(-self.own(beyond)) * self.others.tail(self.lead(beyond))
         inside = self._mass(low, high)
         if not inside > tolerance:
-            return left + between(arb(0), inside + right)
+            return left + arb(0).union(inside + right)
         farthest = self.lead(low).abs_upper().max(self.lead(high).abs_upper())
         cdf = self.others.cdf(farthest, tolerance / inside)
         unit = self.a * (2 * arb.pi()).sqrt()
-        value, bound = partial(self._integrand, cdf), partial(self._bound, cdf)
-        middle = integrate(value, bound, low, high, bits, tolerance * unit) / unit
-        return left + middle + arb(0, (cdf.slack * inside).upper()) + between(arb(0), right)
+
+        def integrand(t: acb, is_off_the_line: bool) -> acb:
+            # Off the real line flint needs only a bound, which is cheaper than a value.
+            if is_off_the_line:
+                return acb(arb(0, 1), arb(0, 1)) * self._bound(cdf, t)
+            own = self.own(t.real)
+            return acb((own * own / -2).exp() * cdf.at(-self.lead(t.real)))
+
+        aims = {"rel_tol": arb(2) ** -bits, "abs_tol": tolerance * unit}
+        middle = quadrature(integrand, low, high, **aims) / unit
+        return left + middle + arb(0, (cdf.slack * inside).upper()) + arb(0).union(right)
 
     def _mass(self, low: arb, high: arb) -> arb:
         """A bound on the chance that t lies between two points."""
         return normal_cdf(self.own(high)).min(normal_cdf(-self.own(low))).upper()
-
-    def _integrand(self, cdf: EntireCdf, t: arb) -> arb:
-        own = self.own(t)
-        return (own * own / -2).exp() * cdf.at(-self.lead(t))
 
     def _bound(self, cdf: EntireCdf, t: acb) -> arb:
         """A bound on the integrand's modulus over a complex ball; nan around a pole of tanh."""
@@ -146,3 +150,11 @@ def lone_miss(a: arb, b: arb) -> arb:
     width = (a / arb(2) ** ctx.prec).mid()
     guess = turning_point(lambda y: balance(y).mid() > 0, -a, a, width).mid()
     return normal_cdf(arb(guess, (a * balance(guess)).abs_upper()) - a)
+
+
+def turning_point(has_turned: Callable[[arb], bool], low: arb, high: arb, width: arb) -> arb:
+    """A ball of about this width in which a test turns true, if it does so between the ends."""
+    low, high = low.lower(), high.upper()
+    while high - low > width and low < (middle := ((low + high) / 2).mid()) < high:
+        low, high = (low, middle) if has_turned(middle) else (middle, high)
+    return low.union(high)

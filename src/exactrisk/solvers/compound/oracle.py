@@ -14,7 +14,7 @@ from operator import sub
 
 from flint import fmpz
 
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.rationals import over_one_denominator, quotient
 from exactrisk.solvers.compound.cells import TABLE, Pair, count_digits, polynomial, side_by_side
 from exactrisk.solvers.compound.components import ComponentErrors
@@ -43,9 +43,7 @@ def oracle_errors(pair: Pair, n: int, firsts: int) -> ComponentErrors:
         return bisect(stakes, False, key=lambda stake: if_first * stake[0] < if_second * stake[1])
 
     missed = taken = fmpz(0)
-    end = deadline()
-    for _, if_first, if_second in side_by_side(beside_first, beside_second):
-        end.check()
+    for _, if_first, if_second in in_time(side_by_side(beside_first, beside_second)):
         length = run(if_first, if_second)
         missed += if_first * beyond_run[length]
         taken += if_second * within_run[length]

@@ -12,7 +12,7 @@ from typing import ClassVar
 from flint import acb, acb_poly, arb, arb_poly, ctx
 
 from exactrisk.exact.balls import precision
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import Undecided
 from exactrisk.functions.normal import normal_cdf
 
@@ -113,9 +113,7 @@ class DrawnOthers(Others):
         is_falling = edge / self.spread < arb.pi() / 2
         negligible = self.tail(margin) / max(last, 1)
         coefficients: list[acb] = []
-        end = deadline()
-        for j in range(last):
-            end.check()
+        for j in in_time(range(last)):
             if j == MOST_HARMONICS or (last > MOST_HARMONICS and not is_falling):
                 raise Undecided("the laws are too far apart for this empirical Bayes risk")
             term = self.characteristic((2 * j + 1) * step / 2) * 2 / ((2 * j + 1) * arb.pi())

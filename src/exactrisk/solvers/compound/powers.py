@@ -17,7 +17,7 @@ from exactrisk.exact.budget import deadline, progress
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import check_bits
 from exactrisk.exact.printing import counted
-from exactrisk.exact.rationals import choose, power
+from exactrisk.exact.rationals import multisets, power
 
 CountPolynomial: TypeAlias = Mapping[int, int]
 Power: TypeAlias = tuple[CountPolynomial, int]
@@ -91,11 +91,6 @@ def _most_terms(powers: Sequence[Power]) -> int:
     together = multisets(exponents, sum(times for _, times in powers))
     apart = math.prod(multisets(len(polynomial), times) for polynomial, times in powers)
     return min(_length(powers), together, apart)
-
-
-def multisets(kinds: int, size: int) -> int:
-    """The number of frequency tables of so many observations."""
-    return choose(size + kinds - 1, size) if size else 1
 
 
 def _by_multiplication(powers: Sequence[Power]) -> Terms:

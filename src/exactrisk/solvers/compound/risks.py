@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.numbers.number import Number, integer, probability, tidied
 from exactrisk.readers.rules import read_option
 from exactrisk.solvers.compound import rules
@@ -89,26 +89,18 @@ def split_strata(truth: Any, splits: Any, n: Any) -> list[tuple[Number, Stratum]
     pattern, halvings = read_truth(truth), integer(splits, "splits", least=0)
     size = len(pattern) if n is None else read_size(n)
     if size is None:
-        return _limit_classes(pattern, halvings)
-    # From 2^splits >= n on, each class has one component at most.
-    modulus = min(size, 2 ** min(halvings, size.bit_length()))
-    classes = _classes(pattern, modulus, size)
+        # In the long run a class meets the entries of its residue mod gcd(period, 2^splits) evenly.
+        whole = len(pattern)
+        modulus = math.gcd(whole, 2 ** min(halvings, whole.bit_length()))
+    else:
+        # From 2^splits >= n on, each class has one component at most.
+        whole, modulus = size, min(size, 2 ** min(halvings, size.bit_length()))
     return [
-        (Fraction(times * length, size), Stratum(length, Fraction(firsts, length)))
-        for (length, firsts), times in classes.items()
-    ]
-
-
-def _limit_classes(pattern: list[bool], halvings: int) -> list[tuple[Number, Stratum]]:
-    """The strata of the classes in the limit, each with its share.
-
-    In the long run a class meets the entries of its residue mod gcd(period, 2^splits) evenly.
-    """
-    modulus = math.gcd(len(pattern), 2 ** min(halvings, len(pattern).bit_length()))
-    classes = _classes(pattern, modulus, len(pattern))
-    return [
-        (Fraction(times, modulus), Stratum(None, Fraction(firsts, length)))
-        for (length, firsts), times in classes.items()
+        (
+            Fraction(times * length, whole),
+            Stratum(None if size is None else length, Fraction(firsts, length)),
+        )
+        for (length, firsts), times in _classes(pattern, modulus, whole).items()
     ]
 
 
@@ -119,9 +111,7 @@ def _classes(pattern: list[bool], modulus: int, n: int) -> Counter[tuple[int, in
     # Classes whose residues agree mod the period read the same entries, in a cycle.
     cycle = period // math.gcd(period, modulus)
     found: Counter[tuple[int, int]] = Counter()
-    end = deadline()
-    for start in range(min(period, modulus)):
-        end.check()
+    for start in in_time(range(min(period, modulus))):
         read = [pattern[(start + i * modulus) % period] for i in range(min(cycle, shortest + 1))]
         long = _terms_below(longer, start, period)
         short = _terms_below(modulus, start, period) - long

@@ -11,7 +11,6 @@ from exactrisk.decisions.results import Bayes, Minimax
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.printing import brief_text
-from exactrisk.exact.rationals import choose
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.numbers.cases import by_cases
 from exactrisk.numbers.number import Number, Parametric, brief_number, integer, term_of, tidied
@@ -21,9 +20,9 @@ from exactrisk.solvers.compound.components import Components
 from exactrisk.solvers.compound.oracle import oracle_errors
 from exactrisk.solvers.compound.worked import DecomposedRisk, mixture, weighted_sum
 from exactrisk.solvers.fixed import bayes, minimax
+from exactrisk.terms.building import ZERO
 
 MOST_COUNTS = 200  # in an average over the count of F1 that is written out
-_FREE = Fraction(0)  # the loss of a right decision
 
 
 def simple(problem: Problem, stratum: Stratum) -> DecomposedRisk:
@@ -66,7 +65,7 @@ def limit_loss(problem: Problem, p: Number, law: int) -> Number:
     """
     (_, first_cost), (second_cost, _) = problem.loss
     swapped = replace(
-        problem, laws=problem.laws[::-1], loss=[[_FREE, second_cost], [first_cost, _FREE]]
+        problem, laws=problem.laws[::-1], loss=[[ZERO, second_cost], [first_cost, ZERO]]
     )
     all_tied = [0, second_cost], [first_cost, 0]
 
@@ -112,14 +111,9 @@ def _averaged(components: Components, n: int, p: Number) -> Number:
             f"with p = {brief_number(p)} the risk is written out as a polynomial in p, "
             f"which is supported up to n = {MOST_COUNTS}, not {brief_text(n)}"
         )
-    chances = [choose(n, k) * _power(p, k) * _power(1 - p, n - k) for k in range(n + 1)]
+    chances = FiniteLaw.of_trials(n, p).masses
     given = [_plugin(components, Stratum(n, Fraction(k, n))) for k in range(n + 1)]
     return mixture(list(zip(chances, given, strict=True)))
-
-
-def _power(base: Number, exponent: int) -> Number:
-    """The power, with 0^0 = 1 for a parameter too."""
-    return base**exponent if exponent else Fraction(1)
 
 
 def _count(n: int, p: Number) -> int:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from exactrisk.numbers.number import Number, apply, from_term, term_of, tidied
+from exactrisk.terms.building import product_of, sum_of
 from exactrisk.terms.term import Term
 
 Parts: TypeAlias = Sequence[tuple[Number, Number]]  # a weight and a value in each
@@ -40,9 +41,5 @@ def weighted_sum(parts: Parts) -> Number:
             rational.append(apply("mul", weight, value))
         else:
             weights[value.term] = weights[value.term] + weight if value.term in weights else weight
-    summands = [
-        from_term(term) if term_of(weights[term]) == 1 else weights[term] * from_term(term)
-        for term in sorted(weights, key=repr)
-    ]
-    summands = [each for each in [*summands, apply("add", *rational)] if term_of(each) != 0]
-    return apply("add", *summands) if summands[1:] else next(iter(summands), Fraction(0))
+    summands = [product_of([term_of(weights[term]), term]) for term in sorted(weights, key=repr)]
+    return from_term(sum_of([*summands, term_of(apply("add", *rational))]))

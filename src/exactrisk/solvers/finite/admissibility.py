@@ -17,7 +17,7 @@ from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, rests_on
 from exactrisk.exact.truth import Truth
-from exactrisk.numbers.number import Number, brief_number
+from exactrisk.numbers.number import Number, brief_list
 from exactrisk.solvers.finite import deterministic, spaces
 from exactrisk.solvers.finite.arithmetic import are_rational, cleared, dot, finished, share, working
 from exactrisk.solvers.finite.bayes import bayes_rule
@@ -40,10 +40,10 @@ _FIRST_FLOOR_BITS = 16
 def admissible(problem: Problem, risks: Sequence[Number], rules: RuleClass) -> Truth:
     better = _better(problem, risks, rules)
     if better is None:
-        return Truth(True, lambda: f"no {rules} rule beats the risks {_listed(risks)}")
+        return Truth(True, lambda: f"no {rules} rule beats the risks {brief_list(risks)}")
     return Truth(
         False,
-        lambda: f"the risks {_listed(risks)} are beaten by {_listed(better.risks)}: {better}",
+        lambda: f"the risks {brief_list(risks)} are beaten by {brief_list(better.risks)}: {better}",
         witness=better,
     )
 
@@ -55,10 +55,6 @@ def _better(problem: Problem, risks: Sequence[Number], rules: RuleClass) -> Fini
 
 def _beats(first: Sequence[Number], second: Sequence[Number]) -> bool:
     return all(x <= y for x, y in zip(first, second, strict=True)) and list(first) != list(second)
-
-
-def _listed(risks: Sequence[Number]) -> str:
-    return f"[{', '.join(map(brief_number, risks))}]"
 
 
 def _lowered(problem: Problem, amounts: Sequence[Number]) -> Problem:

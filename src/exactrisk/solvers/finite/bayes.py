@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.results import Bayes
+from exactrisk.decisions.results import Bayes, Minimax
+from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.numbers.number import Number, Parametric
 from exactrisk.solvers.finite import spaces
@@ -47,11 +48,15 @@ def _has_parameters(problem: Problem, space: SampleSpace, prior: Sequence[Number
     return any(isinstance(value, Parametric) for value in chain(prior, *problem.loss, *weights))
 
 
-def confirm_least_favourable(problem: Problem, prior: Sequence[Number], risk: Number) -> None:
-    """Check that the prior's Bayes risk is this maximum risk, which proves both optimal."""
+def confirmed_minimax(
+    rule: FiniteRule, prior: list[Number], is_unique: Callable[[str], bool]
+) -> Minimax:
+    """Check that the prior's Bayes risk is the rule's maximum risk, which proves both optimal."""
+    found = rule.as_minimax(RuleClass.RANDOMISED, is_unique, prior)
     is_prior = all(mass >= 0 for mass in prior) and dot(prior, [1] * len(prior)) == 1
-    if not is_prior or dot(prior, bayes_rule(problem, prior).risks) != risk:
+    if not is_prior or dot(prior, bayes_rule(rule.problem, prior).risks) != found.risk:
         raise Inconsistent("the Bayes risk of the least favourable prior is not the minimax risk")
+    return found
 
 
 def posterior_losses(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
@@ -16,7 +16,6 @@ from exactrisk.numbers.number import Number, Parametric
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished
 from exactrisk.solvers.finite.exhaustive import (
-    BestRule,
     best_of_all,
     check_enumerable,
     has_few_rules,
@@ -43,7 +42,7 @@ def minimax(problem: Problem) -> Minimax:
         few = _FEW_SUBSETS if is_opposed(problem) else _FEW_RULES
         return has_few_rules(problem, few) and minimax_by_enumeration(problem).is_unique(field)
 
-    return _minimax(rule, is_unique)
+    return rule.as_minimax(RuleClass.DETERMINISTIC, is_unique)
 
 
 def least_maximum(problem: Problem) -> tuple[FiniteRule, bool]:
@@ -70,20 +69,11 @@ def minimax_by_enumeration(problem: Problem) -> Minimax:
     check_enumerable(problem)
     if not (spaces.is_rational(problem) and is_opposed(problem)):
         best = best_of_all(problem, max)
-        return _minimax(best.rule, best.is_unique)
+        return best.rule.as_minimax(RuleClass.DETERMINISTIC, best.is_unique)
     rule, is_alone = LeastMaximum(problem).by_enumeration()
     is_unique = _by_visit(problem, max)
-    return _minimax(rule, lambda field: is_alone or (field != "rule" and is_unique(field)))
-
-
-def _minimax(rule: FiniteRule, is_unique: Callable[[str], bool]) -> Minimax:
-    return Minimax(
-        problem=rule.problem,
-        rules=RuleClass.DETERMINISTIC,
-        rule=rule,
-        risks=rule.risks,
-        risk=max(rule.risks),
-        is_unique=is_unique,
+    return rule.as_minimax(
+        RuleClass.DETERMINISTIC, lambda field: is_alone or (field != "rule" and is_unique(field))
     )
 
 
@@ -107,11 +97,7 @@ def neyman_pearson(problem: Problem, level: Number) -> NeymanPearson:
 
 def _by_visit(problem: Problem, score: Callable[[Sequence[Any]], Any]) -> Callable[[str], bool]:
     """Whether a field is unique, where a visit of all rules can tell in a moment."""
-
-    @cache
-    def best() -> BestRule:
-        return best_of_all(problem, score)
-
+    best = cache(partial(best_of_all, problem, score))
     return lambda field: has_few_rules(problem, _FEW_RULES) and best().is_unique(field)
 
 

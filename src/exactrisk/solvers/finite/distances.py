@@ -18,9 +18,8 @@ from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished, share, working
 from exactrisk.solvers.finite.spaces.base import ABOVE
 from exactrisk.solvers.finite.transfer import carried
-from exactrisk.terms.building import HALF
+from exactrisk.terms.building import HALF, ONE, ZERO
 
-_ZERO, _ONE = Fraction(0), Fraction(1)
 _TIDIED_TERMS = 40  # a longer sum gains nothing from a normal form, which needs factors
 
 
@@ -59,15 +58,15 @@ def _powers(first: FiniteLaw, second: FiniteLaw, s: Number) -> list[Number]:
     pairs = in_time(zip(first.masses, second.masses, strict=True))
     if term_of(s) == HALF:
         return [apply("sqrt", _product(x, y)) for x, y in pairs]
-    return [_product(y, apply("pow", x / y, s)) if x != 0 and y != 0 else _ZERO for x, y in pairs]
+    return [_product(y, apply("pow", x / y, s)) if x != 0 and y != 0 else ZERO for x, y in pairs]
 
 
 def kl(problem: Problem) -> Number | float:
     """The chain rule: each observation adds the divergence of its law given the one before."""
     if not (chains := chains_of(problem)):
-        return _weighted_kl([(_ONE, *_laws_of(problem))])
+        return _weighted_kl([(ONE, *_laws_of(problem))])
     first, second = chains
-    parts: list[tuple[Number, FiniteLaw, FiniteLaw]] = [(_ONE, first.start, second.start)]
+    parts: list[tuple[Number, FiniteLaw, FiniteLaw]] = [(ONE, first.start, second.start)]
     if not first.has_transitions_of(second):
         parts += zip(_visits(first, problem.n - 1), first.rows, second.rows, strict=True)
     return _weighted_kl(parts)
@@ -78,7 +77,7 @@ def _visits(chain: MarkovLaw, n: int) -> Sequence[Number]:
     check_bits(min(n, BITS + 1) * math.log2(math.lcm(*(row.total for row in chain.rows))))
     states = len(chain.rows)
     identity = [[Fraction(i == j) for j in range(states)] for i in range(states)]
-    zeros: list[Number] = [_ZERO] * states
+    zeros: list[Number] = [ZERO] * states
     matrix = [[*row, *own] for row, own in zip(chain.transitions, identity, strict=True)]
     matrix += [[*zeros, *own] for own in identity]
     return carried([*chain.initial, *zeros], matrix, n, _dot)[states:]
@@ -101,9 +100,7 @@ def _weighted_kl(parts: Iterable[tuple[Number, FiniteLaw, FiniteLaw]]) -> Number
 def chains_of(problem: Problem) -> tuple[MarkovLaw, MarkovLaw] | None:
     """The two laws as chains, unless both are of independent observations."""
     laws: Sequence[Any] = problem.laws
-    if any(isinstance(law, MarkovLaw) for law in laws):
-        return MarkovLaw.of(laws[0]), MarkovLaw.of(laws[1])
-    return None
+    return (MarkovLaw.of(laws[0]), MarkovLaw.of(laws[1])) if problem.is_dependent else None
 
 
 def _laws_of(problem: Problem) -> tuple[FiniteLaw, FiniteLaw]:
@@ -118,14 +115,14 @@ def short_sum(terms: Sequence[Number]) -> Number:
 
 def _sum(terms: Iterable[Number]) -> Number:
     kept = [term for term in terms if isinstance(term, Quantity) or term]
-    return apply("add", *kept) if kept[1:] else kept[0] if kept else _ZERO
+    return apply("add", *kept) if kept[1:] else kept[0] if kept else ZERO
 
 
 def _product(x: Number, y: Number) -> Number:
     """A factor 0 or 1 leaves no trace, so that what is rational stays a Fraction."""
     for factor, other in ((x, y), (y, x)):
         if isinstance(factor, Fraction) and factor in (0, 1):
-            return other if factor else _ZERO
+            return other if factor else ZERO
     return apply("mul", x, y)
 
 

@@ -10,7 +10,7 @@ from operator import add
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import deadline, in_time
 from exactrisk.exact.errors import Inconsistent, LimitError
 from exactrisk.exact.limits import ENUMERATED_RULES
 from exactrisk.exact.printing import counted
@@ -120,7 +120,5 @@ def _all_splits(problem: Problem) -> Iterator[tuple[tuple[ActionCounts, ...], li
 
 
 def _splits(points: int, actions: int) -> Iterator[ActionCounts]:
-    end = deadline()
-    for bars in combinations(range(points + actions - 1), actions - 1):
-        end.check()
+    for bars in in_time(combinations(range(points + actions - 1), actions - 1)):
         yield tuple(b - a - 1 for a, b in pairwise((-1, *bars, points + actions - 1)))

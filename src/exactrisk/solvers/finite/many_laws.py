@@ -9,13 +9,12 @@ from flint import fmpq, fmpq_mat
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Minimax
-from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import finished, share, working
-from exactrisk.solvers.finite.bayes import confirm_least_favourable, posterior_losses
+from exactrisk.solvers.finite.bayes import confirmed_minimax, posterior_losses
 from exactrisk.solvers.finite.game import Game
 from exactrisk.solvers.finite.rules import FiniteRule
 from exactrisk.solvers.finite.simplex import Saddle, saddle
@@ -25,23 +24,11 @@ from exactrisk.solvers.finite.treatments import Treatment
 
 def randomised_minimax(problem: Problem) -> Minimax:
     if (rule := constant_optimum(problem)) is not None:
-        risk = max(rule.risks)
-        worst = rule.risks.index(risk)
+        worst = rule.risks.index(max(rule.risks))
         prior = [finished(int(law == worst)) for law in range(len(problem.laws))]
     else:
-        rule, prior, risk = _by_simplex(problem)
-    if max(rule.risks) != risk:
-        raise Inconsistent("the rule does not have the maximum risk that the simplex found")
-    confirm_least_favourable(problem, prior, risk)
-    return Minimax(
-        problem=problem,
-        rules=RuleClass.RANDOMISED,
-        rule=rule,
-        risks=rule.risks,
-        risk=risk,
-        prior=prior,
-        is_unique=partial(_is_unique, rule, prior),
-    )
+        rule, prior = _by_simplex(problem)
+    return confirmed_minimax(rule, prior, partial(_is_unique, rule, prior))
 
 
 def constant_optimum(problem: Problem) -> FiniteRule | None:
@@ -54,13 +41,15 @@ def constant_optimum(problem: Problem) -> FiniteRule | None:
     return None
 
 
-def _by_simplex(problem: Problem) -> tuple[FiniteRule, list[Number], Number]:
+def _by_simplex(problem: Problem) -> tuple[FiniteRule, list[Number]]:
     space = spaces.by_ratio(problem)
     game = Game.of(problem, space)
     found = saddle(game, deadline())
     masses = [q * unit for q, unit in zip(found.prior, game.units, strict=True)]
-    prior = [share(mass, sum(masses)) for mass in masses]
-    return rule_of(problem, space, found), prior, finished(found.value)
+    rule = rule_of(problem, space, found)
+    if max(rule.risks) != finished(found.value):
+        raise Inconsistent("the rule does not have the maximum risk that the simplex found")
+    return rule, [share(mass, sum(masses)) for mass in masses]
 
 
 def rule_of(problem: Problem, space: SampleSpace, found: Saddle) -> FiniteRule:

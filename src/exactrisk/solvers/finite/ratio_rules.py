@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
+from exactrisk.exact.errors import Inconsistent
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import cleared, complement, finished, share, working
@@ -69,7 +70,8 @@ class RatioCut:
         f1, f2 = self.densities()
         treatments = [inside, outside, tied, null]
         rule = FiniteRule(self.problem, self.space, sides, treatments, Threshold(f2, f1))
-        rule.confirm(self.risks())
+        if rule.risks != self.risks():
+            raise Inconsistent("the rule does not have the risks that the solver found")
         return rule
 
     def is_only_rule(self, rule: FiniteRule) -> bool:

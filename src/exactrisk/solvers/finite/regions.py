@@ -13,7 +13,7 @@ from itertools import compress
 from typing import Any, TypeAlias
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, Undecided, Undefined
 from exactrisk.exact.printing import counted
 from exactrisk.laws.law import FiniteLaw
@@ -154,10 +154,9 @@ class _Membership:
         names = [
             name for name in (OBSERVATION, TOTAL, *self.laws) if name.data in comparison.variables
         ]
-        inside, end = bytearray(self.space.size), deadline()
+        inside = bytearray(self.space.size)
         known: dict[tuple[Expr, ...], bool] = {}
-        for index in compress(range(self.space.size), wanted):
-            end.check()
+        for index in in_time(compress(range(self.space.size), wanted)):
             values = tuple(self._value(name, index) for name in names)
             if values not in known:
                 point = {name.data: value for name, value in zip(names, values, strict=True)}

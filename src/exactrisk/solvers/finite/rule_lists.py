@@ -14,7 +14,7 @@ from exactrisk.exact.errors import LimitError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.exact.records import Record
-from exactrisk.numbers.number import Number, brief_number, integer
+from exactrisk.numbers.number import Number, brief_list, integer
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import Weight, cleared
 from exactrisk.solvers.finite.ratio_order import ratio_classes
@@ -46,7 +46,7 @@ class RatedRule(Record):
         return self._owner.is_ratio(self.rule.choices)
 
     def __repr__(self) -> str:
-        return f"{self.rule}: risks [{', '.join(map(brief_number, self.risks))}]"
+        return f"{self.rule}: risks {brief_list(self.risks)}"
 
 
 class RuleList(Record):

@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
-from exactrisk.decisions.rule import Rule, WrittenRule
+from exactrisk.decisions.results import Minimax
+from exactrisk.decisions.rule import Rule, RuleClass, WrittenRule
 from exactrisk.evaluation.values import SampleSet
-from exactrisk.exact.budget import deadline
-from exactrisk.exact.errors import Inconsistent, InputError
+from exactrisk.exact.budget import in_time
+from exactrisk.exact.errors import InputError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted
 from exactrisk.laws.outcomes import Outcome, read_outcome
@@ -70,11 +71,19 @@ class FiniteRule(TreatmentTable, Rule):
             )
         return risks
 
-    def confirm(self, claimed: Sequence[Number]) -> list[Number]:
-        """The risks, provided that they are those that a solver worked out on its way."""
-        if self.risks != list(claimed):
-            raise Inconsistent("the rule does not have the risks that the solver found")
-        return self.risks
+    def as_minimax(
+        self, rules: RuleClass, is_unique: Callable[[str], bool], prior: list[Number] | None = None
+    ) -> Minimax:
+        """The result that says that no rule of this class has a smaller maximum risk."""
+        return Minimax(
+            problem=self.problem,
+            rules=rules,
+            rule=self,
+            risks=self.risks,
+            risk=max(self.risks),
+            prior=prior,
+            is_unique=is_unique,
+        )
 
     def treatment(self, index: int) -> Treatment:
         return self.treatments[self.choices[index]]
@@ -103,10 +112,9 @@ class FiniteRule(TreatmentTable, Rule):
         """The same rule on a space at least as fine: that of single points, if it splits a type."""
         if finer.fineness == self.space.fineness:
             return replace(self, space=finer)
-        seen, end = Counter[int](), deadline()
+        seen = Counter[int]()
         actions, exceptions = [0] * finer.size, {}
-        for index in range(finer.size):
-            end.check()
+        for index in in_time(range(finer.size)):
             coarse = self.space.index_of(finer.sample_at(index))
             treatment = self.treatment(coarse).at_rank(seen[coarse])
             seen[coarse] += 1
@@ -135,13 +143,12 @@ class FiniteRule(TreatmentTable, Rule):
         return _act_alike(self, resolved(self.problem, read_rule(other)))
 
     def description(self, in_full: bool = False) -> str:
-        from exactrisk.solvers.finite.wording import described
+        from exactrisk.solvers.finite.wording import Wording
 
-        return described(self, in_full, self._refined_pattern)
+        return Wording(self, in_full).text(self._refined_pattern)
 
     def _refined_pattern(self) -> FiniteRule | None:
-        pattern = self.pattern() if self.pattern else None
-        return pattern and (pattern if pattern.space is self.space else pattern.refined(self.space))
+        return self.pattern().refined(self.space) if self.pattern else None
 
 
 def resolved(problem: Problem, rule: AnyRule) -> FiniteRule:

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import accumulate
 
 from exactrisk.decisions.problem import Problem
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite.arithmetic import share
 from exactrisk.solvers.finite.spaces.base import SampleSpace
-
-_ONE = Fraction(1)
+from exactrisk.terms.building import ONE
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Treatment:
 
     @staticmethod
     def sure(action: int) -> Treatment:
-        return Treatment({action: _ONE})
+        return Treatment({action: ONE})
 
     @staticmethod
     def randomised(probabilities: Sequence[Number]) -> Treatment:

@@ -10,7 +10,7 @@ from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.numbers.number import Number
 from exactrisk.solvers.finite.arithmetic import complement, finished, working
-from exactrisk.solvers.finite.bayes import confirm_least_favourable
+from exactrisk.solvers.finite.bayes import confirmed_minimax
 from exactrisk.solvers.finite.ratio_rules import (
     RatioCut,
     equalising_cut,
@@ -34,23 +34,13 @@ def randomised_minimax(problem: Problem) -> Minimax:
         if are_equal
         else [finished(int(first > second)), finished(int(second > first))]
     )
-    risk = first if are_equal else max(first, second)
-    confirm_least_favourable(problem, prior, risk)
 
     def is_unique(field: str) -> bool:
         if field == "prior":
             return not (are_equal and cut.is_sure)  # a corner of the risk set has many tangents
         return (are_equal or not cut.is_free) and (field == "risks" or cut.is_only_rule(rule))
 
-    return Minimax(
-        problem=problem,
-        rules=RuleClass.RANDOMISED,
-        rule=rule,
-        risks=rule.risks,
-        risk=risk,
-        prior=prior,
-        is_unique=is_unique,
-    )
+    return confirmed_minimax(rule, prior, is_unique)
 
 
 def _prior_at(cut: RatioCut) -> list[Number]:
@@ -71,14 +61,7 @@ def ratio_minimax(problem: Problem) -> Minimax:
         is_strict = favoured_action(problem) == 0 and narrow[0] != wide[0]
         return is_strict and (field == "risks" or NULL not in rule.choices)
 
-    return Minimax(
-        problem=problem,
-        rules=RuleClass.RATIO,
-        rule=rule,
-        risks=rule.risks,
-        risk=max(rule.risks),
-        is_unique=is_unique,
-    )
+    return rule.as_minimax(RuleClass.RATIO, is_unique)
 
 
 def neyman_pearson(problem: Problem, level: Number, rules: RuleClass) -> NeymanPearson:

@@ -20,15 +20,8 @@ _SHOWN_OUTCOMES = 40
 _FEW_RUNS = 5
 _LONG_RUN = 6
 
-LazyPattern = Callable[[], TreatmentTable | None]
 
-
-def described(rule: TreatmentTable, in_full: bool, pattern: LazyPattern) -> str:
-    """The rule in words. `pattern` may give a ratio rule on its space that is nearly the same."""
-    return _Wording(rule, in_full).text(pattern)
-
-
-class _Wording:
+class Wording:
     """The words for a rule. Of two actions only the first is named: the second is the rest."""
 
     def __init__(self, rule: TreatmentTable, in_full: bool) -> None:
@@ -42,7 +35,8 @@ class _Wording:
             or (isinstance(self.space, Types) and has_two_numbers)
         )
 
-    def text(self, pattern: LazyPattern) -> str:
+    def text(self, pattern: Callable[[], TreatmentTable | None]) -> str:
+        """The rule in words. `pattern` may give a ratio rule on its space that is nearly alike."""
         rule = self.rule
         treatments = [rule.treatments[choice] for choice in set(rule.choices)]
         if all(each == treatments[0] for each in treatments) and not treatments[0].counts:

@@ -30,6 +30,7 @@ from exactrisk.solvers.abstract import AbstractLaw, densities
 from exactrisk.solvers.problems import problem as problem_of
 from exactrisk.solvers.sequential import operation, thresholds
 from exactrisk.solvers.sequential.rules import SequentialRule
+from exactrisk.terms.building import sum_of
 from exactrisk.terms.term import Expr, Term
 
 Masses = tuple[Fraction, ...]
@@ -96,7 +97,7 @@ class AbstractOperating(_WithoutLemmas):
     def _chance(self, *events: Event) -> Number:
         possible = [event for event in events if event in self.rule.events]
         terms = [ComputableChance.term(self.rule, self.law, event) for event in possible]
-        return from_term(sum(terms[1:], terms[0]) if terms else Fraction(0))
+        return from_term(sum_of(terms))
 
     def __repr__(self) -> str:
         return f"{AbstractRule(self.rule)}, under {self.law}"

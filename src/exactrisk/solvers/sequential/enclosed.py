@@ -14,6 +14,7 @@ from exactrisk.exact.balls import precision
 from exactrisk.exact.evidence import Evidence
 from exactrisk.exact.memory import remembered_property
 from exactrisk.numbers.number import Number, Real, apply
+from exactrisk.terms.building import ZERO
 from exactrisk.terms.function import Function
 from exactrisk.terms.term import Term
 
@@ -21,7 +22,6 @@ ROUGH_BITS = 8  # enough to see which values are 0, and which is the largest
 GUARD_BITS = 64
 WORDS = {Action.ACCEPT: "accept", Action.REJECT: "reject", Action.CONTINUE: "undecided"}
 OPPOSITE = {Action.ACCEPT: Action.REJECT, Action.REJECT: Action.ACCEPT}
-_ZERO = Fraction(0)
 
 
 class Enclosures:
@@ -49,7 +49,7 @@ class Enclosures:
         with precision(GUARD_BITS):
             largest = max(Action, key=lambda each: self._rough.chance(each).mid())
         if action is largest:
-            return 1 - sum((self.chance(other) for other in Action if other is not action), _ZERO)
+            return 1 - sum((self.chance(other) for other in Action if other is not action), ZERO)
         return self._value(WORDS[action], "chance", action)
 
     def at_look(self, action: Action, index: int) -> Number:
@@ -57,7 +57,7 @@ class Enclosures:
         if action is Action.CONTINUE or index != self._likeliest_looks[action]:
             return self._value_at(action, index)
         others = [self._value_at(action, look) for look in range(len(self.sizes)) if look != index]
-        return self.chance(action) - apply("add", _ZERO, *others)
+        return self.chance(action) - apply("add", ZERO, *others)
 
     def _value_at(self, action: Action, index: int) -> Number:
         return self._value(f"{WORDS[action]} at look {index + 1}", "at_look", action, index)
@@ -66,12 +66,12 @@ class Enclosures:
         return self._value("mean_n", "mean") if self._only_size is None else self._only_size
 
     def variance(self) -> Number:
-        return self._value("var_n", "variance") if self._only_size is None else _ZERO
+        return self._value("var_n", "variance") if self._only_size is None else ZERO
 
     def _value(self, words: str, method: str, *args: Any) -> Number:
         with precision(GUARD_BITS):
             if getattr(self._rough, method)(*args).is_zero():
-                return _ZERO
+                return ZERO
         return Real(Term("implicit", (), Enclosed(self, words, method, args)))
 
     @remembered_property

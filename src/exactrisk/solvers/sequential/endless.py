@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from exactrisk.decisions.sequential import Action
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import Undecided, Undefined
 from exactrisk.exact.rationals import from_flint
 from exactrisk.laws.law import Law
@@ -116,9 +116,8 @@ def _visit_counter(flows: dict[Hashable, Flow]) -> Callable[[Flow], Flow]:
     for state, flow in onward.items():
         for target in flow:
             sources[target].add(state)
-    removed, end = [], deadline()
-    for state in flows:
-        end.check()
+    removed = []
+    for state in in_time(flows):
         out = onward.pop(state)
         stay = 1 / (1 - out.pop(state, fmpq()))
         into = {source: onward[source].pop(state) for source in sources[state] if source in onward}
@@ -130,12 +129,10 @@ def _visit_counter(flows: dict[Hashable, Flow]) -> Callable[[Flow], Flow]:
 
     def visits_from(start: Flow) -> Flow:
         visits = {state: start.get(state, fmpq()) for state in flows}
-        for state, stay, _, out in removed:
-            end.check()
+        for state, stay, _, out in in_time(removed):
             for target, share in out.items():
                 visits[target] += visits[state] * stay * share
-        for state, stay, into, _ in reversed(removed):
-            end.check()
+        for state, stay, into, _ in in_time(reversed(removed)):
             visits[state] = stay * sum(
                 (visits[s] * mass for s, mass in into.items()), visits[state]
             )
@@ -158,13 +155,13 @@ def halving_time(
 
     def time_after(previous: Outcome | None) -> int:
         recursion = start(wide, previous)
-        return next(n for n, _ in _looks(recursion, wide.sizes()) if recursion.alive() < 0.5)
+        for n in wide.sizes():
+            recursion.look(n)
+            if recursion.alive() < 0.5:
+                break
+        return n
 
     return max(map(time_after, _last_outcomes(rule, law)))
-
-
-def _looks(recursion: Recursion, sizes: Iterable[int]) -> Iterator[tuple[int, tuple[Any, Any]]]:
-    return ((n, recursion.look(n)) for n in sizes)
 
 
 def _last_outcomes(rule: ThresholdRule, law: Law) -> list[Outcome | None]:
@@ -181,7 +178,8 @@ def enclosed(rule: ThresholdRule, recursion: Recursion, halving: int, bits: int)
     """Follow the rule until hardly any mass is alive, and allow that mass every fate."""
     accept = reject = first = second = shed = arb(0)
     tolerance = arb(2) ** -bits
-    for look, (n, (accepted, rejected)) in enumerate(_looks(recursion, rule.sizes())):
+    for look, n in enumerate(rule.sizes()):
+        accepted, rejected = recursion.look(n)
         accept, reject = accept + accepted, reject + rejected
         first, second = first + n * (accepted + rejected), second + n * n * (accepted + rejected)
         if look % SHEDDING_LOOKS == 0 or recursion.is_over():

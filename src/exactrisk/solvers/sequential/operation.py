@@ -17,9 +17,7 @@ from exactrisk.exact.search import first_integer
 from exactrisk.laws.law import Law, Space
 from exactrisk.numbers.number import Number, apply, brief_number, probability
 from exactrisk.solvers.laws import read_any_law
-from exactrisk.solvers.sequential.laws import (
-    check_definite,
-)
+from exactrisk.solvers.sequential.laws import check_definite
 from exactrisk.solvers.sequential.methods import totals_of
 from exactrisk.solvers.sequential.rules import SequentialRule, read_sequential_rule
 from exactrisk.solvers.sequential.tally import Tally

@@ -19,7 +19,7 @@ from exactrisk.algebra.digits import enclose_within
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.decisions.sequential import Action, Cut, Zones
 from exactrisk.exact.balls import trial_precision
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.rationals import bit_size
 from exactrisk.kernel.balls import ball
 from exactrisk.laws.outcomes import Outcome
@@ -175,20 +175,19 @@ def _are_parallel(u: Vector, v: Vector) -> bool:
 
 def _factored(ratios: Sequence[Expr]) -> tuple[list[Expr], dict[Expr, Vector]]:
     """Generators, the first of which is a rational above 1, and each ratio's exponents."""
-    base, end = CoprimeBase(), deadline()
+    base = CoprimeBase()
 
     def powers(ratio: Expr) -> Mapping[Any, int]:
-        end.check()
         if not isinstance(ratio, Fraction):
             return {ratio: 1}
         found = base.factors(ratio.numerator)
         found.subtract(base.factors(ratio.denominator))
         return found
 
-    factored = {ratio: powers(ratio) for ratio in ratios}
+    factored = {ratio: powers(ratio) for ratio in in_time(ratios)}
     while base.was_refined:
         base.was_refined = False
-        factored = {ratio: powers(ratio) for ratio in factored}
+        factored = {ratio: powers(ratio) for ratio in in_time(factored)}
     parts = dict.fromkeys(part for found in factored.values() for part in found)
     whole = sorted(part for part in parts if isinstance(part, int)) or [2]
     irrationals = [part for part in parts if not isinstance(part, int)]

@@ -13,8 +13,8 @@ from flint import arb, arb_poly, ctx, fmpq_mpoly_ctx, fmpz, fmpz_poly
 from exactrisk.exact.rationals import from_flint, quotient, to_flint
 from exactrisk.kernel.balls import ball
 from exactrisk.laws.law import FiniteLaw
-from exactrisk.numbers.number import Number, Real, apply, from_term, term_of, tidied
-from exactrisk.terms.building import product_of, raised
+from exactrisk.numbers.number import Number, Real, from_term, term_of, tidied
+from exactrisk.terms.building import product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, subterms
 
 
@@ -112,6 +112,6 @@ def _as_number(polynomial: Any, atoms: Sequence[Term]) -> Number:
         pairs = zip(atoms, map(int, powers), strict=True)
         return product_of([coefficient, *(raised(atom, Fraction(k)) for atom, k in pairs if k)])
 
-    terms = [from_term(monomial(powers, from_flint(c))) for powers, c in polynomial.terms()]
-    total = apply("add", *reversed(terms)) if terms[1:] else next(iter(terms), Fraction(0))
+    terms = [monomial(powers, from_flint(c)) for powers, c in polynomial.terms()]
+    total = from_term(sum_of(reversed(terms)))
     return tidied(total) if isinstance(total, Real) else total

@@ -36,6 +36,7 @@ class SequentialRule(Record, ABC):
 
     problem: Problem | None
     horizon: int | None
+    watched = "ratio"  # the name of the statistic that `follow` reports
 
     @property
     @abstractmethod
@@ -71,11 +72,6 @@ class SequentialRule(Record, ABC):
     def toss(self) -> Number | None:
         """The probability of F1 for what passes the last look. If None, that is undecided."""
         return None
-
-    @property
-    def watched(self) -> str:
-        """The name of the statistic that `follow` reports."""
-        return "ratio"
 
     @property
     @abstractmethod
@@ -146,9 +142,7 @@ class ThresholdRule(SequentialRule):
 class TotalRule(SequentialRule):
     """A rule that sees only the running total."""
 
-    @property
-    def watched(self) -> str:
-        return "total"
+    watched = "total"
 
     @property
     def slope(self) -> Number:

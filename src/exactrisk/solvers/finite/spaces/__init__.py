@@ -10,6 +10,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import OUTCOMES
 from exactrisk.exact.printing import counted
+from exactrisk.exact.rationals import multisets
 from exactrisk.laws.law import as_trials
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.solvers.finite.spaces.base import SampleSpace
@@ -17,7 +18,7 @@ from exactrisk.solvers.finite.spaces.paths import ChainSpace, Points
 from exactrisk.solvers.finite.spaces.rows import RowSpace
 from exactrisk.solvers.finite.spaces.successes import SuccessTotals, SuccessTypes
 from exactrisk.solvers.finite.spaces.totals import TotalSpace
-from exactrisk.solvers.finite.spaces.types import Types, type_count
+from exactrisk.solvers.finite.spaces.types import Types
 
 _LONG_ROW = 24  # the mean length of a row from which its sums beat a list of its types
 
@@ -32,20 +33,12 @@ def by_type(problem: Problem) -> SampleSpace:
 
 def by_ratio(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have equal likelihood ratios."""
-    if problem.n > 1 and _are_many_trials(problem.laws, problem.n):
-        return _space(problem, SuccessTotals)
-    if _has_many_totals(problem) and TotalSpace.is_sufficient(problem.laws):
-        return _space(problem, TotalSpace)
-    return by_type(problem)
+    return _by_total_if(problem, TotalSpace.is_sufficient)
 
 
 def by_total(problem: Problem) -> SampleSpace:
     """A space on which the points of a type have one total."""
-    if problem.n > 1 and _are_many_trials(problem.laws, problem.n):
-        return _space(problem, SuccessTotals)
-    if _has_many_totals(problem) and TotalSpace.can_hold(problem.laws):
-        return _space(problem, TotalSpace)
-    return by_type(problem)
+    return _by_total_if(problem, TotalSpace.can_hold)
 
 
 def by_point(problem: Problem) -> SampleSpace:
@@ -73,12 +66,13 @@ def is_rational(problem: Problem) -> bool:
     return problem.has_rational_loss and all(law.is_rational for law in laws)
 
 
-def _has_many_totals(problem: Problem) -> bool:
-    """Whether the totals make a space of their own.
-
-    With one observation or two outcomes, the types are the totals already.
-    """
-    return problem.n > 1 and len(outcomes_of(problem)) > 2
+def _by_total_if(problem: Problem, serves: Callable[[Sequence[Any]], bool]) -> SampleSpace:
+    if problem.n > 1 and _are_many_trials(problem.laws, problem.n):
+        return _space(problem, SuccessTotals)
+    # With one observation or two outcomes, the types are the totals already.
+    if problem.n > 1 and len(outcomes_of(problem)) > 2 and serves(problem.laws):
+        return _space(problem, TotalSpace)
+    return by_type(problem)
 
 
 def _are_many_trials(laws: Sequence[Any], n: int) -> bool:
@@ -105,7 +99,7 @@ def _types(laws: Sequence[Any], n: int) -> SampleSpace:
     if any(isinstance(law, MarkovLaw) for law in laws):
         return ChainSpace(laws, n)
     outcomes = len(laws[0].outcomes)
-    if (count := type_count(outcomes, n)) > OUTCOMES or n > OUTCOMES:
+    if (count := multisets(outcomes, n)) > OUTCOMES or n > OUTCOMES:
         raise LimitError(
             f"{counted(n, 'observation')} of {counted(outcomes, 'outcome')} fall into "
             f"{counted(count, 'type')}; the limit on types and on observations is 10 million"

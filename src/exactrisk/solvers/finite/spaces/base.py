@@ -9,7 +9,7 @@ from itertools import compress
 from operator import add, mul, sub
 from typing import Any, ClassVar, TypeAlias
 
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.memory import remembered_property
 from exactrisk.exact.printing import counted, shortened
@@ -53,9 +53,10 @@ class SampleSpace(ABC):
 
     size: int
     totals: Sequence[int]
+    subject: str  # what the labels are, such as "the total"
 
-    @abstractmethod
-    def _list_counts(self) -> Sequence[int]: ...
+    def _list_counts(self) -> Sequence[int]:
+        return [1] * self.size
 
     @abstractmethod
     def _list_weights(self, law: int) -> Sequence[Weight]: ...
@@ -71,11 +72,6 @@ class SampleSpace(ABC):
     @abstractmethod
     def label(self, index: int) -> str:
         """A type in a few signs, to follow `subject`."""
-
-    @property
-    @abstractmethod
-    def subject(self) -> str:
-        """What the labels are, such as "the counts of 1, 2, 3"."""
 
     def completions(self, index: int, start: SampleIndices) -> int:
         """How many samples of a type begin in this way."""
@@ -161,9 +157,7 @@ class SampleSpace(ABC):
     def scores(self, columns: Sequence[Sequence[Weight]]) -> Iterator[list[Weight]]:
         """For each type and each column, the sum over the laws of its entry times the weight."""
         is_whole = all(map(are_rational, columns)) and all(law.is_rational for law in self.laws)
-        end = deadline()
-        for weights in zip(*self.weights, strict=True):
-            end.check()
+        for weights in in_time(zip(*self.weights, strict=True)):
             yield [sum(map(mul, c, weights)) if is_whole else dot(c, weights) for c in columns]
 
     def least(self, columns: Sequence[Sequence[Weight]]) -> list[int]:

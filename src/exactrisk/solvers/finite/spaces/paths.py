@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import fmpz_mat
 
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import in_time
 from exactrisk.exact.errors import LimitError
 from exactrisk.exact.limits import OUTCOMES
 from exactrisk.exact.memory import remembered_property
@@ -55,6 +55,7 @@ class Points(_Chains):
     """Every sample is a type of its own, in dictionary order."""
 
     fineness = 3
+    subject = "the sample"
 
     def __init__(self, laws: Sequence[Any], n: int) -> None:
         self.size = point_count(laws, n)
@@ -64,9 +65,6 @@ class Points(_Chains):
                 "more than the limit of 10 million"
             )
         super().__init__(laws, n)
-
-    def _list_counts(self) -> Sequence[int]:
-        return [1] * self.size
 
     def _list_weights(self, law: int) -> Sequence[Weight]:
         weights, moves = self._chains[law].start.weights, self._moves(law)
@@ -83,10 +81,6 @@ class Points(_Chains):
     def label(self, index: int) -> str:
         return f"({', '.join(outcome_text(self.outcomes[x]) for x in self.sample_at(index))})"
 
-    @property
-    def subject(self) -> str:
-        return "the sample"
-
 
 class ChainSpace(_Chains):
     """A type is a first state, and how often each transition occurs.
@@ -96,6 +90,7 @@ class ChainSpace(_Chains):
     """
 
     fineness = 2
+    subject = "the first state with the table of transition counts"
 
     def __init__(self, laws: Sequence[Any], n: int) -> None:
         states = len(laws[0].outcomes)
@@ -116,10 +111,9 @@ class ChainSpace(_Chains):
 
     def _grouped(self) -> list[tuple[int, int, int]]:
         """Each type's key, its number of paths, and the number of its first path."""
-        states, end = len(self.outcomes), deadline()
+        states = len(self.outcomes)
         types = {x: [x, 1, x] for x in range(states)}  # the last state, the paths, the first path
-        for _ in range(self.n - 1):
-            end.check()
+        for _ in in_time(range(self.n - 1)):
             longer: dict[int, list[int]] = {}
             for key, (last, paths, first) in types.items():
                 for y, place in enumerate(self._places[last]):
@@ -184,10 +178,6 @@ class ChainSpace(_Chains):
         counts = self._transitions(key)
         table = [[counts.get((x, y), 0) for y in states] for x in states]
         return f"{self.outcomes[key % len(states)]} with {table}"
-
-    @property
-    def subject(self) -> str:
-        return "the first state with the table of transition counts"
 
 
 def point_count(laws: Sequence[Any], n: int) -> int:

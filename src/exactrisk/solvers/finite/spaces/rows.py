@@ -17,7 +17,7 @@ from typing import Any
 from flint import arb, fmpz
 
 from exactrisk.exact.balls import trial_precision
-from exactrisk.exact.budget import deadline
+from exactrisk.exact.budget import deadline, in_time
 from exactrisk.exact.errors import Inconsistent
 from exactrisk.exact.memory import remembered_property
 from exactrisk.laws.law import FiniteLaw
@@ -115,9 +115,8 @@ class RowSpace(Types):
         is_plain = all(first[-2:]) and all(second[-2:])
         is_positive = a > 0 and b > 0
         doubts = self._doubts(a, b, first, second) if is_positive and is_plain and slope else None
-        found, end = [], deadline()
-        for row, r in enumerate(self._lengths):
-            end.check()
+        found = []
+        for row, r in enumerate(in_time(self._lengths)):
             heads = self._heads[laws[0]][row], self._heads[laws[1]][row]
             side_at = partial(_side_in_row, a, b, first, second, heads, r)
             if doubts is None or not all(heads):

@@ -20,6 +20,7 @@ class TotalSpace(SampleSpace):
     """
 
     fineness = 0
+    subject = "the total"
 
     def __init__(self, laws: Sequence[FiniteLaw], n: int) -> None:
         super().__init__(laws, n)
@@ -48,9 +49,6 @@ class TotalSpace(SampleSpace):
             for x in range(1, len(first) - 1)
         )
 
-    def _list_counts(self) -> Sequence[int]:
-        return [1] * self.size
-
     def _list_weights(self, law: int) -> Sequence[Weight]:
         weights = list(map(int, (fmpz_poly(list(self.laws[law].weights)) ** self.n).coeffs()))
         return weights + [0] * (self.size - len(weights))
@@ -70,7 +68,3 @@ class TotalSpace(SampleSpace):
 
     def label(self, index: int) -> str:
         return str(self.sums[index])
-
-    @property
-    def subject(self) -> str:
-        return "the total"

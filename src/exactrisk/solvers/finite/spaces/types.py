@@ -14,7 +14,7 @@ from flint import fmpz
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.limits import BITS, check_bits
 from exactrisk.exact.printing import shortened
-from exactrisk.exact.rationals import choose
+from exactrisk.exact.rationals import choose, multisets
 from exactrisk.laws.law import FiniteLaw
 from exactrisk.laws.trials import binomial_terms
 from exactrisk.solvers.finite.arithmetic import Weight, powers
@@ -29,8 +29,10 @@ class Types(SampleSpace):
 
     def __init__(self, laws: Sequence[FiniteLaw], n: int) -> None:
         super().__init__(laws, n)
-        self.size = type_count(len(self.outcomes), n)
+        self.size = multisets(len(self.outcomes), n)
         self.totals = [joint_total(law.total, n) for law in laws]
+        names = shortened(", ".join(map(outcome_text, self.outcomes))) if n > 1 else None
+        self.subject = "the outcome" if names is None else f"the tally of ({names})"
 
     def _list_counts(self) -> Sequence[int]:
         if self.n == 1:
@@ -94,16 +96,6 @@ class Types(SampleSpace):
         if self.n == 1:
             return outcome_text(self.outcomes[index])
         return f"({', '.join(map(str, self.tally_at(index)))})"
-
-    @property
-    def subject(self) -> str:
-        if self.n == 1:
-            return "the outcome"
-        return f"the tally of ({shortened(', '.join(map(outcome_text, self.outcomes)))})"
-
-
-def type_count(outcomes: int, n: int) -> int:
-    return choose(n + outcomes - 1, n)
 
 
 def joint_total(total: int, n: int) -> int:

@@ -18,7 +18,6 @@ from exactrisk.exact.limits import BITS
 from exactrisk.exact.rationals import bit_size
 from exactrisk.exact.reading import kind_of
 from exactrisk.laws.law import FiniteLaw, Space, as_trials
-from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.cases import by_cases, resolved
 from exactrisk.numbers.number import (
     End,
@@ -130,7 +129,7 @@ def _swapped(pair: Problem) -> Problem:
 
 def _one_of(pair: Problem) -> tuple[Problem, Any]:
     """A problem, and how many independent copies of it tell as much as the given one."""
-    if any(isinstance(law, MarkovLaw) for law in pair.laws):
+    if pair.is_dependent:
         return pair, 1
     laws, count = as_trials(pair.laws)
     return Problem(tuple(laws), 1, pair.loss), pair.n if count == 1 else pair.n * count

@@ -30,9 +30,9 @@ class Components(ABC):
         return self.problem.loss[0][1], self.problem.loss[1][0]
 
     @property
-    @abstractmethod
     def means(self) -> tuple[Number, Number]:
         """The mean of one observation under each law."""
+        return self.problem.laws[0].mean, self.problem.laws[1].mean
 
     def estimate(self, mean: Number) -> Number:
         """The unbiased estimate of p, not yet cut."""
@@ -46,12 +46,12 @@ class Components(ABC):
         `alike` of the other components have the same law.
         """
 
-    @abstractmethod
     def drawn_errors(self, n: int, p: Number) -> ComponentErrors | None:
         """The same when each other component has F1 with probability p, for 0 < p < 1.
 
         None where the average over the count of F1 is the better way, or the only one.
         """
+        return None
 
     @abstractmethod
     def read_observation(self, value: Any, name: str) -> Number:

@@ -19,7 +19,7 @@ from exactrisk.exact.limits import check_outcomes
 from exactrisk.exact.search import first_integer
 from exactrisk.laws.law import Law
 from exactrisk.numbers.number import Number, apply, from_term, integer
-from exactrisk.solvers.compound.components import ComponentErrors, Components
+from exactrisk.solvers.compound.components import Components
 from exactrisk.solvers.sequential.laws import least_count, mass_balls
 from exactrisk.terms.function import Function
 
@@ -32,10 +32,6 @@ class CountComponents(Components):
 
     constant: Number
     gain: Number
-
-    @property
-    def means(self) -> tuple[Number, Number]:
-        return self.problem.laws[0].mean, self.problem.laws[1].mean
 
     def _decides_first(self, own: Number | int, p: Number) -> bool:
         if not 0 < p < 1:
@@ -68,9 +64,6 @@ class CountComponents(Components):
         identities = tuple(total.identity for total in totals)
         lower = from_term(LowTotals(tuple(room), identities, totals)())
         return lower if (law == 0) == is_first_higher else 1 - lower
-
-    def drawn_errors(self, n: int, p: Number) -> ComponentErrors | None:
-        return None
 
     def read_observation(self, value: Any, name: str) -> Number:
         law = self.problem.laws[0]

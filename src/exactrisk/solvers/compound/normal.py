@@ -39,10 +39,6 @@ def kept_term(definition: PluginError, a: Expr, b: Expr) -> Term:
 class NormalComponents(Components):
     laws: tuple[Normal, Normal]
 
-    @property
-    def means(self) -> tuple[Number, Number]:
-        return self.laws[0].mean, self.laws[1].mean
-
     @remembered_property
     def separation(self) -> Number:
         """Half the distance between the means, in deviations of a component's own mean: a."""

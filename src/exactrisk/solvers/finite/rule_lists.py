@@ -19,7 +19,7 @@ from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.arithmetic import Weight, cleared
 from exactrisk.solvers.finite.ratio_order import ratio_classes
 from exactrisk.solvers.finite.rules import FiniteRule
-from exactrisk.solvers.finite.spaces.paths import point_count
+from exactrisk.solvers.finite.spaces.paths import decoded, point_count
 from exactrisk.solvers.finite.spaces.types import joint_total
 
 _SHOWN_RULES = 16
@@ -100,11 +100,7 @@ def all_rules(problem: Problem) -> RuleList:
     points, actions = point_count(problem.laws, problem.n), problem.actions
 
     def actions_at(index: int) -> list[int]:
-        chosen = []
-        for _ in range(points):
-            index, digit = divmod(index, actions)
-            chosen.append(actions - 1 - digit)
-        return chosen
+        return [actions - 1 - digit for digit in reversed(decoded(index, actions, points))]
 
     return RuleList(problem, joint_total(actions, points), actions_at)
 

@@ -13,24 +13,18 @@ from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import Undecided
 from exactrisk.laws.line import constant
 from exactrisk.numbers.number import Number, number_text, term_of, tidied
-from exactrisk.solvers.line.classes import (
-    choices_of,
-    is_mixed,
-    is_ratio_set,
-    purified,
-    with_share,
-)
+from exactrisk.solvers.line.cuts import LevelCut
 from exactrisk.solvers.line.experiments import one_observation
 from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.solvers.line.rules import IntervalRule, certainly
 from exactrisk.solvers.line.subsets import minimax_bounds
-from exactrisk.solvers.line.thresholds import LevelCut, Target, cut_for
+from exactrisk.solvers.line.thresholds import Target, cut_for
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import node
 
 
 def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
-    if (len(problem.laws), problem.actions) != (2, 2):
+    if not problem.is_two_by_two:
         raise Undecided(
             "for continuous and countable laws, minimax is available for two laws and two actions"
         )
@@ -45,22 +39,22 @@ def minimax_rule(problem: Problem, rules: RuleClass) -> Minimax:
         return _with_actions_swapped(problem, rules)
     ratio = Ratio.of(problem)
     cut = cut_for(ratio, target)
-    risks, mixed = [_risks(loss, cut.errors)[0]] * 2, is_mixed(ratio, cut)
+    risks, mixed = [_risks(loss, cut.errors)[0]] * 2, cut.is_mixed
     is_determined = side > 0 and not isinstance(cut.level, float)
     # Ties can be shared in many ways, unless they are a single point or all go one way.
     is_free = mixed or ratio.experiment.has_gaps
     unique = {"risks": is_determined, "rule": is_determined and not is_free}
     unique["prior"] = cut.is_only_level
     if rules is RuleClass.RATIO:
-        cut = _best_ratio_cut(ratio, cut, loss)
+        cut = _best_ratio_cut(cut, loss)
         if mixed:
             risks, unique = _risks(loss, cut.errors), {}
     elif rules is RuleClass.DETERMINISTIC and mixed:
         if ratio.experiment.is_discrete:
-            raise minimax_bounds(problem, ratio, cut, risks[0])
-        cut = purified(ratio, cut)
+            raise minimax_bounds(problem, cut, risks[0])
+        cut = cut.purified()
     risk = max(risks)
-    rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
+    rule = cut.rule(problem, risks)
     prior = _least_favourable(cut, costs) if rules is RuleClass.RANDOMISED else None
 
     return Minimax(
@@ -89,16 +83,16 @@ def _least_favourable(cut: LevelCut, costs: Sequence[Number]) -> list[Number]:
     return [constant(1 / (1 + odds_against)), constant(odds_against / (1 + odds_against))]
 
 
-def _best_ratio_cut(ratio: Ratio, cut: LevelCut, loss: LossTable) -> LevelCut:
+def _best_ratio_cut(cut: LevelCut, loss: LossTable) -> LevelCut:
     """The risks cross at this level, so the best ratio set takes all of its ties or none."""
     best, least = [cut], _risks(loss, cut.errors)[0]
-    if is_mixed(ratio, cut):
-        cuts = [with_share(ratio, cut, share) for share in (ONE, ZERO)]
+    if cut.is_mixed:
+        cuts = [cut.with_share(share) for share in (ONE, ZERO)]
         worst = [max(_risks(loss, each.errors)) for each in cuts]
         least = min(worst)
         best = [each for each, risk in zip(cuts, worst, strict=True) if risk == least]
     for each in best:
-        if is_ratio_set(ratio, each):
+        if each.is_ratio_set:
             return each
     raise Undecided(
         f"no ratio rule is best: their maximum risks come ever closer to {number_text(least)} "

@@ -22,9 +22,8 @@ from exactrisk.laws.integers import at_integer, first_between
 from exactrisk.laws.pieces import Piece
 from exactrisk.numbers.number import Number, Parametric, apply, from_term, term_of
 from exactrisk.solvers.finite.knapsack import KnapsackItems, balance, pack
-from exactrisk.solvers.line.classes import with_share
+from exactrisk.solvers.line.cuts import LevelCut
 from exactrisk.solvers.line.ratio import Ratio
-from exactrisk.solvers.line.thresholds import LevelCut
 from exactrisk.terms.building import ONE, ZERO
 
 UNIT = Fraction(1, 2**96)  # to which masses are rounded
@@ -32,16 +31,16 @@ MOST_OUTCOMES = 5_000
 SEARCH_SECONDS = 5.0
 
 
-def minimax_bounds(problem: Problem, ratio: Ratio, cut: LevelCut, randomised: Number) -> Undecided:
+def minimax_bounds(problem: Problem, cut: LevelCut, randomised: Number) -> Undecided:
     (base1, wrong1), (wrong2, base2) = problem.loss
     costs = wrong1 - base1, wrong2 - base2
-    without, with_ties = (with_share(ratio, cut, share).errors for share in (ZERO, ONE))
+    without, with_ties = (cut.with_share(share).errors for share in (ZERO, ONE))
     lower = _bounds(randomised)[0]
     upper = min(
         _bounds(base1 + costs[0] * without.first)[1],
         _bounds(base2 + costs[1] * with_ties.second)[1],
     )
-    if masses := _rounded_masses(problem, ratio, costs):
+    if masses := _rounded_masses(problem, cut.ratio, costs):
         items = KnapsackItems(masses[0], masses[1], [1] * len(masses[0]))
         found = balance(items, _units(wrong1), _units(base2), _search_end())
         slack = _slack(masses, costs)
@@ -50,10 +49,10 @@ def minimax_bounds(problem: Problem, ratio: Ratio, cut: LevelCut, randomised: Nu
     return _open("risk", lower, upper)
 
 
-def power_bounds(problem: Problem, ratio: Ratio, cut: LevelCut, level: Number) -> Undecided:
-    lower = _bounds(1 - with_share(ratio, cut, ONE).errors.second)[0]
+def power_bounds(problem: Problem, cut: LevelCut, level: Number) -> Undecided:
+    lower = _bounds(1 - cut.with_share(ONE).errors.second)[0]
     upper = _bounds(1 - cut.errors.second)[1]
-    if masses := _rounded_masses(problem, ratio, (ONE, ONE)):
+    if masses := _rounded_masses(problem, cut.ratio, (ONE, ONE)):
         items, slack = (
             KnapsackItems(masses[1], masses[0], [1] * len(masses[0])),
             _slack(masses, (ONE, ONE)),

@@ -9,15 +9,7 @@ from exactrisk.decisions.results import NeymanPearson
 from exactrisk.decisions.rule import RuleClass
 from exactrisk.exact.errors import Undecided
 from exactrisk.numbers.number import Number, tidied
-from exactrisk.solvers.line.classes import (
-    choices_of,
-    is_mixed,
-    is_ratio_set,
-    purified,
-    with_share,
-)
 from exactrisk.solvers.line.ratio import Ratio
-from exactrisk.solvers.line.rules import IntervalRule
 from exactrisk.solvers.line.subsets import power_bounds
 from exactrisk.solvers.line.thresholds import Target, cut_for
 from exactrisk.terms.building import ONE, ZERO
@@ -27,25 +19,23 @@ def most_powerful(problem: Problem, level: Number, rules: RuleClass) -> NeymanPe
     ratio = Ratio.of(problem)
     cut = cut_for(ratio, Target(ONE, ZERO, level))
     size, is_determined = level, not isinstance(cut.level, float)
-    if cut.level == math.inf and level < 1:
-        # The power is 1 already, and to reject where F2 has no mass would only raise the size.
-        cut = with_share(ratio, cut, ONE)
-        size = cut.errors.first
-    elif rules is RuleClass.RATIO and (is_mixed(ratio, cut) or not is_ratio_set(ratio, cut)):
-        cut = with_share(ratio, cut, ONE)
+    # At power 1, to reject where F2 has no mass would only raise the size.
+    has_full_power = cut.level == math.inf and level < 1
+    if has_full_power or (rules is RuleClass.RATIO and (cut.is_mixed or not cut.is_ratio_set)):
+        cut = cut.with_share(ONE)
         size = cut.errors.first
     elif cut.level == -math.inf and rules is not RuleClass.RATIO:
-        cut = with_share(ratio, cut, ZERO)  # where F1 has no mass, it costs nothing to reject
-    if rules is RuleClass.RATIO and not is_ratio_set(ratio, cut):
+        cut = cut.with_share(ZERO)  # where F1 has no mass, it costs nothing to reject
+    if rules is RuleClass.RATIO and not cut.is_ratio_set:
         raise Undecided("no ratio rule is best: their powers come ever closer to a limit")
-    mixed = is_mixed(ratio, cut)
+    mixed = cut.is_mixed
     if rules is RuleClass.DETERMINISTIC and mixed:
         if ratio.experiment.is_discrete:
-            raise power_bounds(problem, ratio, cut, level)
-        cut = purified(ratio, cut)
+            raise power_bounds(problem, cut, level)
+        cut = cut.purified()
     is_free = mixed or ratio.experiment.has_gaps
     risks, power = [size, cut.errors.second], tidied(1 - cut.errors.second)
-    rule = IntervalRule.of(problem, ratio.experiment, choices_of(cut), risks)
+    rule = cut.rule(problem, risks)
 
     return NeymanPearson(
         problem=problem,

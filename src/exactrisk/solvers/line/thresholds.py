@@ -8,13 +8,12 @@ decisions, or one that it passes through continuously.
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
 from exactrisk.calculus.polynomials import as_polynomial, of_true_degree, quadratic_root
 from exactrisk.calculus.roots import root_term
-from exactrisk.calculus.stretches import Chart, Stretch, merged
+from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.laws.integers import at_integer, first_between
 from exactrisk.laws.line import AXIS, Monotone, X, rising_root, term_at, value_at
 from exactrisk.numbers.number import (
@@ -26,6 +25,7 @@ from exactrisk.numbers.number import (
     term_of,
     tidied,
 )
+from exactrisk.solvers.line.cuts import LevelCut
 from exactrisk.solvers.line.ratio import Errors, Ratio
 from exactrisk.terms.building import HALF, ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr
@@ -40,17 +40,6 @@ class Target(NamedTuple):
 
     def excess(self, error1: Number, error2: Number) -> Number:
         return self.first * error1 - self.second * error2 - self.value
-
-
-@dataclass(frozen=True, eq=False)
-class LevelCut:
-    """Decide F1 where the log ratio is above `level`, and with probability `share` where equal."""
-
-    level: End
-    chart: Chart  # the signs of log ratio - level
-    share: Number
-    errors: Errors
-    is_only_level: bool  # whether no other level gives these errors
 
 
 def cut_for(ratio: Ratio, target: Target) -> LevelCut:
@@ -79,9 +68,8 @@ def _symmetric_cut(ratio: Ratio) -> LevelCut:
     chart = ratio.chart_at_one()
     joints = {term_of(span.low) for span in ratio.experiment.spans[1:]}
     is_crossed = any(term_of(stretch.low) not in joints for stretch in chart[1:])
-    return LevelCut(
-        ZERO, chart, HALF, ratio.errors(chart, HALF), is_crossed or ratio.has_ties(chart)
-    )
+    is_only_level = is_crossed or ratio.has_ties(chart)
+    return LevelCut(ratio, ZERO, chart, HALF, ratio.errors(chart, HALF), is_only_level)
 
 
 def _is_low(ratio: Ratio, target: Target, level: End) -> bool:
@@ -96,7 +84,7 @@ def _shared_cut(ratio: Ratio, target: Target, level: End) -> LevelCut | None:
     if without < 0:
         return None
     share = ONE if with_ties == 0 else tidied(without / (without - with_ties))
-    return LevelCut(level, chart, share, ratio.errors(chart, share), with_ties < 0 < without)
+    return LevelCut(ratio, level, chart, share, ratio.errors(chart, share), with_ties < 0 < without)
 
 
 def _passing(ratio: Ratio, lower: End, upper: End) -> list[Monotone]:
@@ -144,7 +132,7 @@ def _crossing_cut(ratio: Ratio, target: Target, lower: End, upper: End) -> Level
 
     chart = [Stretch(placed(low), placed(high), sign) for low, high, sign in merged(signs)]
     found_errors = Errors.of(term_at(error1, x), term_at(error2, x))
-    return LevelCut(value_at(lead.function, x), chart, ONE, found_errors, is_only_level=True)
+    return LevelCut(ratio, value_at(lead.function, x), chart, ONE, found_errors, is_only_level=True)
 
 
 def _position(part: Monotone, level: End) -> End:

@@ -42,14 +42,6 @@ class _Chains(SampleSpace):
             for row in self._chains[law].rows
         ]
 
-    def _decoded(self, code: int) -> SampleIndices:
-        """The sample with this number in dictionary order."""
-        sample = []
-        for _ in range(self.n):
-            code, x = divmod(code, len(self.outcomes))
-            sample.append(x)
-        return sample[::-1]
-
 
 class Points(_Chains):
     """Every sample is a type of its own, in dictionary order."""
@@ -76,7 +68,7 @@ class Points(_Chains):
         return sum(x * len(self.outcomes) ** place for place, x in enumerate(reversed(sample)))
 
     def sample_at(self, index: int) -> SampleIndices:
-        return self._decoded(index)
+        return decoded(index, len(self.outcomes), self.n)
 
     def label(self, index: int) -> str:
         return f"({', '.join(outcome_text(self.outcomes[x]) for x in self.sample_at(index))})"
@@ -154,7 +146,7 @@ class ChainSpace(_Chains):
         return self._indices[sample[0] + sum(self._places[x][y] for x, y in pairwise(sample))]
 
     def sample_at(self, index: int) -> SampleIndices:
-        return self._decoded(self._types[index][2])
+        return decoded(self._types[index][2], len(self.outcomes), self.n)
 
     def completions(self, index: int, start: SampleIndices) -> int:
         """The paths through the transitions that are left, by the count of their last exits."""
@@ -182,3 +174,12 @@ class ChainSpace(_Chains):
 
 def point_count(laws: Sequence[Any], n: int) -> int:
     return joint_total(len(laws[0].outcomes), n)
+
+
+def decoded(code: int, letters: int, length: int) -> list[int]:
+    """The word with this number in dictionary order."""
+    word = []
+    for _ in range(length):
+        code, letter = divmod(code, letters)
+        word.append(letter)
+    return word[::-1]

@@ -36,7 +36,6 @@ class SequentialRule(Record, ABC):
 
     problem: Problem | None
     horizon: int | None
-    watched = "ratio"  # the name of the statistic that `follow` reports
 
     @property
     @abstractmethod
@@ -72,6 +71,11 @@ class SequentialRule(Record, ABC):
     def toss(self) -> Number | None:
         """The probability of F1 for what passes the last look. If None, that is undecided."""
         return None
+
+    @property
+    def watched(self) -> str:
+        """The name of the statistic that `follow` reports."""
+        return "ratio"
 
     @property
     @abstractmethod
@@ -142,7 +146,9 @@ class ThresholdRule(SequentialRule):
 class TotalRule(SequentialRule):
     """A rule that sees only the running total."""
 
-    watched = "total"
+    @property
+    def watched(self) -> str:
+        return "total"
 
     @property
     def slope(self) -> Number:

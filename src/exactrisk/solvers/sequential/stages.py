@@ -121,7 +121,11 @@ class StagedRule(TotalRule, WithErrors):
     on: str
 
     def __post_init__(self) -> None:
-        vars(self).update(problem=None, horizon=self.stages[-1].n, watched=STATISTICS[self.on])
+        vars(self).update(problem=None, horizon=self.stages[-1].n)
+
+    @property
+    def watched(self) -> str:
+        return STATISTICS[self.on]
 
     def sizes(self) -> Iterable[int]:
         return self._stage_at.keys()

@@ -151,6 +151,12 @@ def test_two_outputs_do_not_share_a_file(run):
         assert command("check", claims, "--report", "r.md", stdout=listing).returncode == 2
 
 
+def test_a_checked_proof_that_is_not_saved_is_named(run):
+    claims = put("a.claims", "claim: (for all x > 0: x > 0) or (for all x > 0, x = 1 - x^3: x > 0)")
+    result = run("check", claims, "--certificates", "out")
+    assert result.code == 0 and "line 1: the proof was checked, but cannot be saved" in result.err
+
+
 def test_no_proof_of_an_older_version_is_left(run):
     labels = ("kept", "renamed", "deleted", "refuted", "faulty")
     claims = put("a.claims", "".join(map(theorem, labels)))

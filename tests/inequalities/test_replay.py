@@ -14,6 +14,8 @@ from exactrisk.calculus import axis, charts
 from exactrisk.claims.builtins import parse
 from exactrisk.claims.certificates import verified
 from exactrisk.claims.judge import Judge
+from exactrisk.exact.budget import time_limit
+from exactrisk.exact.errors import OutOfTime
 from exactrisk.inequalities import decision, elimination, line, region, search, witnesses
 from exactrisk.kernel.check import Rejected
 from exactrisk.kernel.signs import NOT_NEGATIVE, POSITIVE
@@ -43,6 +45,7 @@ CERTIFIED = [
     "x > 0, y > 0: log(x) >= log(y) or x < y",
     "x, y: Phi(x) >= Phi(y) or x < y",
     "0 <= x <= 1, 0 <= y <= 1: exp(x*y) + atan(x - y) > 0.1",
+    "x > 0: x < -1 or x > 2 or exp(x) < 8",
     "integer 1 <= n <= 3, x > 0: x^n >= 1 + n*(x - 1)",
 ]
 
@@ -76,6 +79,44 @@ def test_a_claim_with_a_solver_keeps_the_solvers_basis():
     risk = "bayes(problem([0.2, 0.8], [0.5, 0.5]), p).risk"
     found = verdict(f"for all 0 < p < 1: {risk} < exp(p) - 1")
     assert (found.verdict, found.basis) == ("proved", "exact")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "x > 0: x > 0 and sqrt(2)*sqrt(3) = sqrt(6)",
+        "x > 0: x*sign(sqrt(2)*sqrt(3) - sqrt(6)) = 0",
+        "x > 0: (exp(x) - x)*inf > 0",
+        "x > 0: len({1, 2})*x > 0",
+        "integer 0 <= n <= 2, 0 < x < n: x < 2",
+    ],
+)
+def test_a_step_that_no_certificate_shows_changes_the_basis(claim):
+    found = verdict(f"for all {claim}")
+    assert (found.verdict, found.basis) == ("proved", "exact")
+
+
+@pytest.mark.parametrize("statement", ["1 + 1 = 2", "(for all x > 0: x > 0) and pi > 3"])
+def test_a_certificate_holds_no_claim_that_its_proofs_do_not_show(statement):
+    data = json.loads(saved("claim: for all x > 0: x > 0"))
+    with pytest.raises(Rejected, match="more than its proofs"):
+        verified(json.dumps({**data, "statement": f"claim: {statement}"}))
+
+
+@pytest.mark.parametrize("value", [["sub"], ["sqrt", "-1"], ["cases", "1", "1"], ["rot", "1"]])
+def test_the_saved_example_must_be_a_number(value):
+    data = json.loads(saved("claim: for all x >= 0: x + 1 > 0"))
+    [proof] = data["proofs"]
+    proof["example"]["x"] = len(proof["terms"])
+    proof["terms"].append(value)
+    with pytest.raises(Rejected):
+        verified(json.dumps(data))
+
+
+def test_a_proof_is_not_rejected_for_lack_of_time():
+    proof = saved("claim: for all x > 0: log(x) <= x - 1")
+    with pytest.raises(OutOfTime), time_limit(0):
+        verified(proof)
 
 
 def test_a_method_without_a_rule_stays_algebra_and_is_named():

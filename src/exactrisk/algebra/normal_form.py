@@ -58,6 +58,8 @@ def normal_form(expr: Expr, signs_of: Callable[[Term], Signs] = closed_signs) ->
         return expr
     if _transcendental_parts(reduced) != _transcendental_parts(expr):
         rests_on(Basis.ALGEBRA)
+    elif reduced != expr:  # no certificate shows this step
+        rests_on(Basis.EXACT)
     return reduced
 
 

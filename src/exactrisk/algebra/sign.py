@@ -86,6 +86,7 @@ def sign(expr: Expr) -> int:
     """-1, 0 or 1. Raises Undecided if the value cannot be told from zero."""
     if (evident := evident_sign(expr)) is not None:
         return evident
+    rests_on(Basis.EXACT)
     reduced = normal_form(expr)
     if isinstance(reduced, Fraction):
         return sign(reduced)

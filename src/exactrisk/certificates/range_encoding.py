@@ -26,6 +26,7 @@ from exactrisk.kernel.check import Rejected, check
 from exactrisk.kernel.ranges.check import infer
 from exactrisk.kernel.ranges.judgements import Judgement, Motion, in_order_of_use
 from exactrisk.kernel.ranges.moving import Track
+from exactrisk.kernel.ranges.premises import Unlisted, check_form
 from exactrisk.terms.term import Expr, Term, Variable, subterms, term_for
 from exactrisk.terms.variables import fresh_variable
 
@@ -91,7 +92,11 @@ def read(data: Any, variables: Iterable[Variable]) -> tuple[list[Judgement], dic
             values = reader.value((None, *_ARGUMENTS[rule]), args)
             reader.steps.append(infer(rule, values, reader.value(["step"], premises)))
         example = {reader.names[x]: reader.value("expr", y) for x, y in data["example"].items()}
+        for value in example.values():
+            infer("read", [value])  # it must be defined
         return list(reader.value(["step"], data["conclusions"])), example
+    except Unlisted as unlisted:
+        raise Rejected(f"the checker has no rule for {unlisted.reason}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as fault:
         raise Rejected("the proof is malformed, or is that of another statement") from fault
 
@@ -117,6 +122,8 @@ class _Writer:
         return self._numbers[expr]
 
     def value(self, kind: Any, value: Any) -> Any:
+        if kind == ["step"]:  # a rule may pass over a branch or a limit, which is then not saved
+            return [self.steps[each] for each in value if each in self.steps]
         if isinstance(kind, list):
             return [self.value(kind[0], each) for each in value]
         if isinstance(kind, tuple):
@@ -144,7 +151,8 @@ class _Reader:
         if op in ("variable", "new"):
             [name] = args
             return term_for(self.names[name]) if op == "variable" else fresh_variable(str(name))
-        return Term(op, self.value(["expr"], args))
+        check_form(term := Term(op, self.value(["expr"], args)))
+        return term
 
     def value(self, kind: Any, data: Any) -> Any:
         if isinstance(kind, list):

@@ -16,6 +16,7 @@ from exactrisk.claims.builtins import evaluator_for, parse
 from exactrisk.claims.tasks import Task
 from exactrisk.claims.theorem_examples import Trial, Values, written
 from exactrisk.claims.theorem_statement import Question, proved_in_turn, statement_of
+from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import InputError, OutOfTime, Undecided
 from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
@@ -61,7 +62,7 @@ def saved_proof(program: tree.Program, task: Task, truth: Truth, evidence: Evide
     else:
         return None
     saved = _json(head, "proofs", [proof.saved() for proof in over_ranges])
-    with suppress(Rejected), Evidence(private=True):  # some other part of it may have no proof
+    with suppress(Rejected, OutOfTime), Evidence(private=True):  # another part may have no proof
         verified(saved)
         return saved
     return None
@@ -132,9 +133,12 @@ def verified(saved: str) -> Verified:
                     label, proof = claim.label, None
                     truth = evaluator_for(program).statement(claim.statement, {})
                     if not (isinstance(truth, Truth) and truth.holds):
+                        deadline().check()  # then the proof is not known to be wrong
                         raise Rejected(f"its claim does not follow: {truth}")
                 case _:
                     raise Rejected("its statement is not one theorem or claim with its definitions")
+        if proof is None and evidence.basis is not Basis.CERTIFICATE:
+            raise Rejected(f"its statement rests on more than its proofs: basis {evidence.basis}")
     except OutOfTime:
         raise
     except (InputError, Undecided) as fault:
@@ -165,6 +169,8 @@ def _check_theorem(program: tree.Program, theorem: tree.Theorem, data: Any) -> P
 
 
 def _saved_for(claim: Term, facts: Sequence[Term]) -> object:
+    if any(x.is_pointwise for x in Term("and", [claim, *facts]).variables):
+        raise Rejected("a proof over ranges cannot speak of laws, sets or tests")
     with suppress(Rejected):
         return from_saved([Obligation(tuple(facts), SignFact(claim, HOLDS))])
     return None

@@ -14,7 +14,7 @@ from exactrisk.evaluation.comparisons import condition_of, joined
 from exactrisk.evaluation.values import Condition, Evaluating, Scope, Statement
 from exactrisk.exact.budget import deadline, progress, time_limit
 from exactrisk.exact.errors import EmptyRange, InputError, Undecided
-from exactrisk.exact.evidence import Choice, Evidence
+from exactrisk.exact.evidence import Basis, Choice, Evidence, rests_on
 from exactrisk.exact.printing import counted
 from exactrisk.exact.truth import Truth
 from exactrisk.numbers.number import Parametric, integer, is_infinite, number
@@ -103,6 +103,7 @@ def _instances(
             # already comes from a `for all` inside the body, which says nothing of this range.
             if empty.place:
                 raise
+            rests_on(Basis.EXACT)  # no certificate shows that this range is empty
         return
     if values.stop - values.start > LONG_RANGE:
         with time_limit(deadline().remaining() / 4):

@@ -18,7 +18,7 @@ from exactrisk.exact.truth import Truth
 from exactrisk.functions.catalogue import side_condition
 from exactrisk.inequalities.decision import Argument, decide, example, examples
 from exactrisk.inequalities.findings import Finding
-from exactrisk.inequalities.replay.statements import RangeArgument
+from exactrisk.inequalities.replay.statements import RangeArgument, confirmed
 from exactrisk.inequalities.saved import from_saved, is_following
 from exactrisk.inequalities.witnesses import Witness, witness_text
 from exactrisk.kernel.certificate import StatedLine
@@ -81,7 +81,7 @@ class _Quantified:
         conditions = self._range()
         with assuming(*conditions):
             facts = facts_in_force()
-            if (point := example(facts)) is None and decide(FALSE, facts).holds:
+            if (point := example(facts)) is None and confirmed(FALSE, facts).holds:
                 if self._is_nested:
                     return Truth(None, "the inner range is empty for some outer values"), None
                 raise EmptyRange

@@ -18,7 +18,7 @@ from exactrisk.kernel.check import Rejected
 from exactrisk.kernel.ranges.check import Obligation, check
 from exactrisk.kernel.ranges.judgements import Judgement
 from exactrisk.terms.domains import is_whole
-from exactrisk.terms.term import Expr, Kind, Term, Variable, variables_of
+from exactrisk.terms.term import Expr, Kind, Term, Variable, subterms, variables_of
 
 _saved: ContextVar[list[Any] | None] = ContextVar("saved_proofs", default=None)
 
@@ -71,6 +71,7 @@ def from_saved(obligations: Sequence[Obligation], needs_example: bool = False) -
 def _check_example(example: Mapping[Variable, Expr], ranges: Sequence[Term]) -> None:
     with Evidence(private=True):
         is_fit = all(x.kind is Kind.REAL or is_whole(value) for x, value in example.items())
+        is_fit &= all(term.op != "cases" for value in example.values() for term in subterms(value))
         for condition in ranges:
             is_fit = is_fit and condition.variables <= example.keys()
             there = substitute(condition, example, NO_FACTS) if is_fit else condition

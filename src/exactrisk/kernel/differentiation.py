@@ -10,6 +10,7 @@ from exactrisk.exact.errors import Undecided
 from exactrisk.functions.catalogue import function_of
 from exactrisk.kernel.signs import NOT_ZERO, POSITIVE, Signs
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
+from exactrisk.terms.text import term_text
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _SMOOTH = ("variable", "add", "sub", "mul", "neg")
@@ -99,4 +100,4 @@ def _partial(term: Term, index: int) -> Expr:
     function = function_of(term)
     if function and (known := function.partial(index, term.args)) is not None:
         return known
-    raise Undecided(f"the derivative of {term} is not known")
+    raise Undecided(f"the derivative of {term_text(term, 120)} is not known")

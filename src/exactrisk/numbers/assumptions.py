@@ -103,6 +103,8 @@ def is_true(condition: Term) -> bool:
         return bool(truth_of(condition))
     if _is_local(condition):
         return bool(verdict(condition, settled_signs))
+    if _collects_constants.get():  # the statement that is being read will not show this step
+        rests_on(Basis.EXACT)
     path = current_path.get()
     if path and condition in path.outcomes:
         return path.outcomes[condition]

@@ -26,6 +26,8 @@ from exactrisk.render.files import identity, remove_file, require_writable, writ
 _ENDINGS = (".json", ".v")
 _STAMP = re.compile(r"claims file (\S+), proof (\w{16}), checksum (\w{16})")
 _BLANK = "0" * 16  # stands for the checksum while that is computed
+_UNEXPORTED = "proofs over ranges are not exported to Coq"
+_UNSAVED = "the proof was checked, but cannot be saved as a certificate"
 
 
 class SavedFile(NamedTuple):
@@ -68,7 +70,7 @@ class ProofFolders:
         }
         others = [path for path in self._entries() if path not in outdated]
         taken = {path.stem.casefold() for path in others if self._is_asked_for(path)}
-        left_out: dict[str, list[int]] = {}
+        left_out: dict[tuple[str, str], list[int]] = {}
         for claim, proof in proved:
             stem = _stem(claim.file, claim.label or claim.line)
             names = (stem if number == 1 else f"{stem}__{number}" for number in count(1))
@@ -76,7 +78,7 @@ class ProofFolders:
             for ending, folder in self._folders.items():
                 path = folder / f"{name}{ending}"
                 if ending == ".v" and not is_exported(proof):
-                    left_out.setdefault(claim.file, []).append(claim.line)
+                    left_out.setdefault((claim.file, _UNEXPORTED), []).append(claim.line)
                     continue
                 try:
                     write_file(path, _stamped(path, claim.file, proof))
@@ -86,9 +88,12 @@ class ProofFolders:
                     outdated.discard(self._listed(path))
         for path in sorted(outdated):
             remove_file(path)
-        for file, lines in left_out.items():
-            where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
-            yield f"{file}, {where}: proofs over ranges are not exported to Coq"
+        for claim in claims:
+            if (claim.verdict, claim.basis, claim.certificate) == ("proved", "certificate", None):
+                left_out.setdefault((claim.file, _UNSAVED), []).append(claim.line)
+        for (file, reason), lines in left_out.items():
+            numbers = list(map(str, dict.fromkeys(lines)))
+            yield f"{file}, line{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {reason}"
         yield from self._doubts(set(others) - {saved.path for saved in own})
 
     def _entries(self) -> list[Path]:

@@ -52,7 +52,8 @@ class RangeArgument:
     ) -> RangeArgument:
         """The argument with its proofs, or its obstacle; the basis is noted either way.
 
-        The obligations are by default the goals of its cases. Raises Inconsistent if a step fails.
+        The obligations are by default the goals of its cases, which the evaluator has made of the
+        statement, so that these are no certificate of it. Raises Inconsistent if a step fails.
         """
         facts = [facts for _, facts in self.questions]
         lists = [[Obligation(facts, SignFact(goal, HOLDS))] for goal, facts in self.questions]
@@ -66,7 +67,7 @@ class RangeArgument:
             return replace(self, obstacle=str(beyond))
         except Gap as gap:
             raise Inconsistent(f"the checker refused its proof, since {gap}") from None
-        rests_on(Basis.CERTIFICATE)
+        rests_on(Basis.CERTIFICATE if obligations else Basis.EXACT)
         return replace(self, proofs=proofs)
 
 
@@ -77,7 +78,8 @@ def confirmed(goal: Term, facts: Sequence[Term]) -> Truth:
     if not isinstance(truth.witness, Argument):
         return truth
     try:
-        argued = RangeArgument(truth.witness, [(goal, tuple(facts))]).replayed()
+        asked = Obligation(tuple(facts), SignFact(goal, HOLDS))
+        argued = RangeArgument(truth.witness, [(goal, asked.ranges)]).replayed([asked])
     except Inconsistent as fault:
         return Truth(None, fault.reason)
     return Truth(True, lambda: argued.detail, argued)

@@ -55,11 +55,9 @@ class _Limits:
         self._near, self._motion, self._x = near, motion, motion.x
         # A limit has no x, and must not rest on hypotheses that are yet to be shown to come true.
         self._fixed = near.restricted(self._is_fixed)
-        self._known = {
-            each.claim.expr: each for each in near.judgements if isinstance(each.claim, Tendency)
-        }
-        for each in self._known.values():
-            insist(each.claim[1] == motion, "a limit is taken at another end")
+        limits = [each for each in near.judgements if isinstance(each.claim, Tendency)]
+        insist(all(each.claim[1] == motion for each in limits), "a limit is taken at another end")
+        self._known = {each.claim.expr: each for each in limits}
         self._found: dict[Expr, Value] = {motion.x: motion.end}
 
     def _is_fixed(self, judgement: Judgement) -> bool:

@@ -13,6 +13,7 @@ from exactrisk.exact.balls import rational_ball, trial_precision
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import OutOfTime, Undecided
 from exactrisk.exact.rationals import to_flint
+from exactrisk.functions.catalogue import FUNCTIONS, is_special
 from exactrisk.kernel.balls import ball
 from exactrisk.kernel.differentiation import derivative, provisos
 from exactrisk.kernel.ranges.identities import Expansion
@@ -28,7 +29,7 @@ from exactrisk.kernel.ranges.judgements import (
     Unequal,
     insist,
 )
-from exactrisk.kernel.ranges.premises import Premises
+from exactrisk.kernel.ranges.premises import Premises, Unlisted
 from exactrisk.kernel.signs import (
     ANY,
     NEGATIVE,
@@ -41,12 +42,14 @@ from exactrisk.kernel.signs import (
     product,
     total,
 )
-from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, variables_of
+from exactrisk.terms.term import Expr, Kind, Term, Variable, node, replaced, subterms, variables_of
 
 Box: TypeAlias = tuple[tuple[Term, Fraction, Fraction], ...]  # each variable, with its ends
 
 MOST_BITS = 2**17
 MOST_DEGREE = 5_000
+MOST_LENGTH = 2**29  # in bits, of a polynomial that is moved to the ends of an interval
+MOST_HALVINGS = 100  # of each side of a box
 
 
 class Track(NamedTuple):
@@ -157,6 +160,8 @@ def descartes(known: Premises, expr: Expr, x: Term) -> Deduction:
     p = fmpq_poly([by_degree.get(k, fmpq(0)) for k in range(max(by_degree) + 1)])
     ends = [(to_flint(e), is_open) for e, is_open in known.interval(x) if isinstance(e, Fraction)]
     insist(ends, "the variable has no bound")
+    if p.degree() ** 2 * sum(end.height_bits() for end, _ in ends) > MOST_LENGTH:
+        raise Unlisted("a polynomial that is too long")
     if len(ends) == 1:  # x = end + t, or end - t
         is_low = isinstance(known.interval(x).low.value, Fraction)
         mapped = p(fmpq_poly([ends[0][0], 1 if is_low else -1]))
@@ -191,7 +196,7 @@ def boxes(
         insist(waiting, "there are more halvings than boxes")
         box, depth = waiting.pop()
         if halving == "1":
-            insist(box, "a point cannot be halved")
+            insist(depth < MOST_HALVINGS * len(box), "a box is halved too often")
             waiting += ((half, depth + 1) for half in halves(box, depth))
         else:
             signs |= cover.signs(box)
@@ -208,7 +213,10 @@ class Cover:
     """The signs of a term on a box: by a ball, and where the term is smooth by its mean value."""
 
     def __init__(self, expr: Expr, constraints: Sequence[SignFact], bits: int) -> None:
-        self._expr, self._constraints, self._bits = expr, constraints, bits
+        self._expr, self._constraints = expr, constraints
+        # Nothing can interrupt flint, which takes minutes over a special function at many bits.
+        terms = filter(is_special, subterms(Term("and", [expr, *(c.expr for c in constraints)])))
+        self._bits = min([bits, *(FUNCTIONS[t.op].most_bits for t in terms if t.op in FUNCTIONS)])
         try:
             self._provisos = [p for x in variables_of(expr) for p in provisos(expr, x)]
             self._slopes = {x: derivative(expr, x) for x in variables_of(expr)}

@@ -201,7 +201,7 @@ def _data_of(saved: str) -> dict[str, Any]:
     if not isinstance(data, dict) or data.get("kind") != KIND:
         raise InputError("this is not a certificate; exactrisk check --certificates DIR saves them")
     if data.get("format") not in FORMATS:
-        raise Rejected(f"its format is {data.get('format')}, and this exactrisk reads 1 and 2")
+        raise Rejected(f"its format is {data.get('format')!r}, and this exactrisk reads 1 and 2")
     return data
 
 

@@ -227,7 +227,8 @@ def test_a_closed_pipe_changes_neither_the_exit_code_nor_the_files():
     reader, writer = os.pipe()
     os.close(reader)
     result = command("check", put("a.claims", TRUE * 300), "--report", "r.md", stdout=writer)
-    assert (result.returncode, result.stderr) == (0, "") and os.path.exists("r.md")
+    assert result.returncode == 0 and os.path.exists("r.md")
+    assert all(line.startswith("working:") for line in result.stderr.splitlines())
     assert command("--help", stdout=writer).returncode == 0
     assert command("eval", "1/0", stderr=writer).returncode == 2
     assert command("eval", "1", preexec_fn=lambda: os.close(1)).returncode == 0

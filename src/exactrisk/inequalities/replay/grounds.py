@@ -187,7 +187,8 @@ class Ground:
     def adopted(self, judgement: Judgement) -> Judgement:
         """A judgement of another ground, with its hypotheses proved in this one."""
         own = frozenset[SignFact]().union(*(each.given for each in self.stated))
-        for expr in sorted({expr for expr, _ in judgement.given - own}, key=str):
+        foreign = {expr for expr, _ in judgement.given - own}
+        for expr in sorted(foreign, key=lambda e: (str(e), [t.op for t in subterms(e)])):
             wanted = ANY.intersection(*(s for e, s in judgement.given if e == expr))
             judgement = by_cases(self.prove(expr, wanted), [judgement])
         return consistent(judgement)

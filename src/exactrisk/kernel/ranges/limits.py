@@ -22,6 +22,7 @@ from exactrisk.kernel.ranges.moving import check_motion, require_derivative
 from exactrisk.kernel.ranges.premises import Premises
 from exactrisk.kernel.signs import POSITIVE, ZERO
 from exactrisk.terms.term import Expr, Term, node, variables_of
+from exactrisk.terms.text import term_text
 
 Value = Expr | float | None  # a limit; None for a term that is only known to stay bounded
 
@@ -74,7 +75,8 @@ class _Limits:
             insist(found == stated, "a limit is not the one that is stated")
         elif self._x.data in variables_of(stated) or not self.is_zero(node("sub", found, stated)):
             insist(False, "a limit is not the one that is stated")
-        for fact in [fact for fact in self._near.given if fact.has(self._x)]:
+        moving = [fact for fact in self._near.given if fact.has(self._x)]
+        for fact in sorted(moving, key=lambda fact: term_text(fact.expr, 120)):  # as in any run
             self._require_in_the_end(fact)
         fixed = [fact for fact in self._near.given if not fact.has(self._x)]
         return Tendency(expr, self._motion, stated), fixed

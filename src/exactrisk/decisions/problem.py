@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from exactrisk.exact.errors import LimitError, Undecided
 from exactrisk.exact.records import Record
-from exactrisk.laws.law import Law
+from exactrisk.laws.law import Law, Space
 from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, brief_list, brief_number
 
@@ -53,6 +53,10 @@ class Problem(Record):
     def is_dependent(self) -> bool:
         """Whether an observation may depend on the one before it."""
         return any(isinstance(law, MarkovLaw) for law in self.laws)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(law.space is Space.FINITE for law in self.laws)
 
     @property
     def is_two_by_two(self) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product as tuples
 from math import prod
-from operator import mul
 from typing import Any
 
 from exactrisk.decisions.problem import Problem
@@ -25,11 +24,14 @@ from exactrisk.explain.templates import (
     shown,
     total,
 )
+from exactrisk.numbers.number import Number
 from exactrisk.readers.laws import finite
+from exactrisk.solvers.compound.arguments import components_of
 from exactrisk.solvers.compound.decide import compound_decide
 from exactrisk.solvers.compound.risks import compound_risk
 from exactrisk.solvers.fixed import minimax
 from exactrisk.solvers.problems import problem
+from exactrisk.terms.building import ONE, ZERO
 
 # Components, outcomes and a denominator of the masses, such that all samples can be listed
 _SHAPES = [*((2, 3, whole) for whole in (6, 8, 10, 12, 15, 20)), (3, 2, 10), (3, 2, 12)]
@@ -39,8 +41,7 @@ def pooling(dice: Dice) -> Exercise | None:
     n, size, whole = dice.choice(_SHAPES)
     outcomes = sorted(dice.sample(range(-2, 5), size))
     setting = problem(*(finite(dice.masses(size, whole), outcomes=outcomes) for _ in range(2)))
-    first, second = _means(setting)
-    if first == second or has_ties(setting):
+    if setting.laws[0].mean == setting.laws[1].mean or has_ties(setting):
         return None
     truths = [[dice.between(1, 2)] * n, [1, *[dice.between(1, 2)] * (n - 2), 2]]
     risks = [compound_risk(setting, n, _share(truth)) for truth in truths]
@@ -74,16 +75,9 @@ def _outcomes(setting: Problem) -> list[Any]:
     return list(setting.laws[0].field("outcomes"))
 
 
-def _means(setting: Problem) -> list[Fraction]:
-    return [sum(map(mul, _outcomes(setting), masses)) for masses in masses_in(setting)]
-
-
-def _estimate(setting: Problem, sample: Sequence[int]) -> Fraction:
-    first, second = _means(setting)
-    return min(
-        max((Fraction(sum(sample), len(sample)) - second) / (first - second), Fraction(0)),
-        Fraction(1),
-    )
+def _estimate(setting: Problem, sample: Sequence[int]) -> Number:
+    unbiased = components_of(setting).estimate(Fraction(sum(sample), len(sample)))
+    return min(max(unbiased, ZERO), ONE)
 
 
 def _share(truth: Sequence[int]) -> Fraction:
@@ -113,9 +107,8 @@ def _decisions(setting: Problem, samples: Sequence[Sequence[int]]) -> Iterator[S
         yield Definition(
             f"mu{law}", total(product(x, call(f"F{law}", outcome_set([x]))) for x in outcomes)
         )
-    yield Inference(
-        "The means are", [formula(f"mu{i} = $1", m) for i, m in enumerate(_means(setting), 1)]
-    )
+    means = [formula(f"mu{i} = $1", law.mean) for i, law in enumerate(setting.laws, 1)]
+    yield Inference("The means are", means)
     turns = [
         Entry(formula("F2({$1})/(F1({$1}) + F2({$1}))", x), f2 / (f1 + f2))
         for x, f1, f2 in zip(outcomes, *masses_in(setting), strict=True)
@@ -141,18 +134,18 @@ def _risks(
 ) -> Iterator[Step]:
     masses = [dict(zip(_outcomes(setting), law, strict=True)) for law in masses_in(setting)]
     for name, truth in zip(("r1", "r2"), truths, strict=True):
-        n, terms, risk = len(truth), [], Fraction(0)
+        n, terms = len(truth), []
         for sample in samples:
             decisions = compound_decide(setting, sample)
             wrong = sum(said != law for said, law in zip(decisions, truth, strict=True))
             chance = prod(masses[law - 1][x] for law, x in zip(truth, sample, strict=True))
             terms.append(product(wrong, chance))
-            risk += Fraction(wrong * chance, n)
         yield Definition(name, formula("compound_risk(P, $1, $2)", n, _share(truth)))
         reason = (
             "Go down the table, and weigh each sample's probability by its number of wrong "
             "decisions. " * (name == "r1") + f"For {_laws(truth)} the risk is"
         )
+        risk = compound_risk(setting, n, _share(truth))
         yield Calculation(reason, name, [product(Fraction(1, n), total(terms)), risk])
 
 

@@ -64,7 +64,8 @@ def _drawings(value: Any, n: Any, rule: str, over: Sequence[Any] | None) -> dict
     """The plots that suit a value, the most natural first."""
     match value:
         case Problem():
-            usual, compound = _fixed(value, None), partial(_compound, value, n, rule)
+            usual = _fixed(value, None)
+            compound = partial(curves.compound, problem=value, n=n, rule=rule)
             return usual | {"compound": compound} if n is None else {"compound": compound} | usual
         case Optimum():
             return _fixed(value.problem, value)
@@ -94,12 +95,6 @@ def _fixed(problem: Problem, result: Optimum | None) -> dict[str, Drawing]:
     if first == "risk-set" and isinstance(result, Bayes):
         first = "bayes-risk"
     return {kind: partial(plots[kind], problem=problem, result=result) for kind in (first, *plots)}
-
-
-def _compound(problem: Problem, n: Any, rule: str, axes: Axes) -> None:
-    if n is None:
-        raise InputError("a compound plot needs n, the number of components")
-    curves.compound(axes, problem, n, rule)
 
 
 def _sequential(rule: SequentialRule, result: Operating | None) -> dict[str, Drawing]:

@@ -34,7 +34,17 @@ from exactrisk.render.plots.canvas import (
 from exactrisk.render.tex_math import TexMath
 from exactrisk.solvers.compound.arguments import read_size
 from exactrisk.solvers.compound.risks import compound_risk
-from exactrisk.terms.term import MIRRORED, Expr, Kind, Term, Variable, node, variables_of
+from exactrisk.terms.term import (
+    MIRRORED,
+    Expr,
+    Kind,
+    Term,
+    Variable,
+    conjuncts,
+    node,
+    term_for,
+    variables_of,
+)
 
 SHARES = 50
 SAMPLES = 400
@@ -45,8 +55,10 @@ _MATHTEXT = {r"\mathopen{}": "", r"\bigl": "", r"\bigr": "", r"\lvert": "|", r"\
 _MATH = TexMath(lambda text: "\\ ", {"{": r"\{", "}": r"\}", "thin": r"\,"})
 
 
-def compound(axes: Axes, problem: Problem, n: Any, rule: str = "plugin") -> None:
+def compound(axes: Axes, problem: Problem, n: Any, rule: str) -> None:
     """The simple rule's risk, h(p) for a known share, and h(p, n) at shares that n allows."""
+    if n is None:
+        raise InputError("a compound plot needs n, the number of components")
     size = read_size(n)
 
     def curve(shares: Sequence[Fraction], n: Any, rule: str) -> tuple[list[float], list[float]]:
@@ -81,7 +93,7 @@ def graph(axes: Axes, values: Sequence[Any], over: Sequence[Any] | None) -> None
     """Draw formulas, with gaps where the assumptions fail or a formula has no value."""
     formulas = [term_of(value) for value in values]
     parameter = _only_parameter(formulas)
-    symbol = Term("variable", data=parameter)
+    symbol = term_for(parameter)
     facts = [fact for fact in facts_in_force(symbol) if fact.variables == {parameter}]
     low, high = _given_range(over) if over is not None else _assumed_range(symbol, facts)
     grid = [low + (high - low) * Fraction(k, SAMPLES) for k in range(SAMPLES + 1)]
@@ -118,12 +130,8 @@ def _given_range(over: Sequence[Any]) -> tuple[Fraction, Fraction]:
 
 def _assumed_range(symbol: Term, facts: Sequence[Term]) -> tuple[Fraction, Fraction]:
     bounds: dict[str, list[Fraction]] = {"<": [], ">": []}
-    waiting: list[Any] = list(facts)
-    while waiting:
-        fact = waiting.pop()
-        if fact.op == "and":
-            waiting += fact.args
-        elif fact.op[0] in bounds and symbol in fact.args:
+    for fact in conjuncts(Term("and", facts)):
+        if fact.op[0] in bounds and symbol in fact.args:
             left, right = fact.args
             relation, bound = (fact.op, right) if left is symbol else (MIRRORED[fact.op], left)
             if not variables_of(bound):

@@ -15,7 +15,7 @@ from exactrisk.decisions.problem import Problem
 from exactrisk.decisions.results import Bayes, Minimax, NeymanPearson, Optimum
 from exactrisk.exact.budget import deadline, progress, time_limit
 from exactrisk.exact.errors import InputError, LimitError, Undecided
-from exactrisk.laws.law import FiniteLaw, Space
+from exactrisk.laws.law import FiniteLaw
 from exactrisk.render.plots.canvas import (
     BLUE,
     GREEN,
@@ -128,7 +128,7 @@ def risk_set(axes: Axes, problem: Problem, result: Optimum | None) -> None:
 
 
 def _mark_subsets(axes: Axes, problem: Problem, edge: list[RiskPoint]) -> None:
-    if any(law.space is not Space.FINITE for law in problem.laws):
+    if not problem.is_finite:
         return
     try:
         rules = all_rules(problem)

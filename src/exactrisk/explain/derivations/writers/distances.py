@@ -162,4 +162,4 @@ def _added_up(problem: Problem, name: str, answer: Any) -> Iterator[Step]:
 
 
 def _are_dependent(problem: Problem) -> bool:
-    return not problem.is_single and any(isinstance(law, MarkovLaw) for law in problem.laws)
+    return not problem.is_single and problem.is_dependent

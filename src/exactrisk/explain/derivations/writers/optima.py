@@ -49,7 +49,6 @@ from exactrisk.explain.templates import (
     total,
     written,
 )
-from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, term_of, tidied
 from exactrisk.readers.rules import read_rule
 from exactrisk.solvers import fixed
@@ -130,7 +129,7 @@ def minimax_steps(merged: Minimax) -> Iterator[Step]:
     yield Remark(f"We seek the least maximum risk {_among(problem, rules)}.")
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
-    if rules is RuleClass.DETERMINISTIC and _is_finite(problem):
+    if rules is RuleClass.DETERMINISTIC and problem.is_finite:
         yield from _deterministic_minimax(result, regions)
         return
     if regions.is_threshold:
@@ -224,7 +223,7 @@ def of_neyman_pearson(merged: NeymanPearson) -> Iterator[Step]:
     )
     result = in_this_case(merged)
     regions = regions_of(problem, result.rule)
-    if regions.is_threshold and not (rules is RuleClass.DETERMINISTIC and _is_finite(problem)):
+    if regions.is_threshold and not (rules is RuleClass.DETERMINISTIC and problem.is_finite):
         name = yield from thresholds.of_test(result, regions)
     else:
         every = subsets.candidates(problem)
@@ -269,7 +268,7 @@ def regions_of(problem: Problem, rule: object) -> Regions:
 
 def _placed(problem: Problem, rule: Any) -> Rule:
     """A rule as one of this problem."""
-    if _is_finite(problem):
+    if problem.is_finite:
         from exactrisk.solvers.finite.rules import resolved
 
         return resolved(problem, rule)
@@ -301,7 +300,3 @@ def _among(problem: Problem, rules: RuleClass) -> str:
     if rules is RuleClass.DETERMINISTIC:
         return "among the deterministic rules"
     return "among all rules, randomised ones too"
-
-
-def _is_finite(problem: Problem) -> bool:
-    return all(law.space is Space.FINITE for law in problem.laws)

@@ -28,7 +28,6 @@ from exactrisk.explain.steps import (
     Step,
 )
 from exactrisk.explain.templates import applied, call, formula, sentence
-from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.number import Number, Parametric, apply, number
 from exactrisk.solvers import fixed
 from exactrisk.solvers.distances import affinity
@@ -52,7 +51,7 @@ def of_sample_size(answer: Any, problem: Problem, risk: Any, by: str = "minimax"
         raise Undecided("the derivation of a sample size needs definite numbers")
     elif by == "minimax":
         yield from _by_minimax(single, int(answer))
-    elif any(isinstance(law, MarkovLaw) for law in problem.laws):
+    elif problem.is_dependent:
         yield Definition("rho(n)", call("affinity", problem_call(single, n=symbol("n"))))
         values = {n: affinity(replace(single, n=n)) for n in _around(int(answer))}
         yield from _crossing("For dependent observations it is no power, and is", "rho($1)", values)

@@ -119,7 +119,7 @@ def sample_words(problem: Problem, count: str = "n") -> Sentence:
     if problem.is_single:
         return sentence("one value `x`")
     size = compared(count, "=", problem.n) if isinstance(problem.n, int) else problem.n
-    if any(isinstance(law, MarkovLaw) for law in problem.laws):
+    if problem.is_dependent:
         return sentence("the first `$1` states of a chain", size)
     return sentence("`$1` independent values", size)
 

@@ -11,7 +11,6 @@ from exactrisk.explain.derivations.writers.points import masses_of, ratio_on
 from exactrisk.explain.derivations.writers.setting import NAMED_LAWS, action_words
 from exactrisk.explain.steps import Calculation, Entry, Inference, Listing, Step, entries_of
 from exactrisk.explain.templates import applied, call, compared, formula, outcome_set
-from exactrisk.laws.law import Space
 from exactrisk.numbers.number import Number, tidied
 from exactrisk.solvers.finite import spaces
 from exactrisk.solvers.finite.ratio_order import ratio_classes
@@ -35,8 +34,7 @@ class Candidate(NamedTuple):
 
 def candidates(problem: Problem, most: int = LISTED_RULES) -> list[Candidate]:
     """Every deterministic rule if there are so few, the sets by size; otherwise none."""
-    is_finite = all(law.space is Space.FINITE for law in problem.laws)
-    if not is_finite or not problem.is_single or len(problem.laws) > NAMED_LAWS:
+    if not problem.is_finite or not problem.is_single or len(problem.laws) > NAMED_LAWS:
         return []
     space = spaces.by_type(problem)
     if space.size > most or problem.actions**space.size > most or not spaces.is_rational(problem):

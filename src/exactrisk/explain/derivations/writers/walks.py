@@ -25,7 +25,6 @@ from exactrisk.explain.templates import (
     written,
 )
 from exactrisk.laws.law import FiniteLaw, Law, linear_log_ratio
-from exactrisk.laws.markov import MarkovLaw
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.numbers.number import Number, Real, apply, from_term, term_of, tidied
 from exactrisk.solvers.sequential.operation import Operating
@@ -175,8 +174,7 @@ def _factors(rule: RatioTest) -> Iterator[Step]:
             reason = "`L` starts at 1, and each value multiplies it by its own ratio."
             yield Listing(reason, ["`x`", *outcome_set(f1.outcomes).args], [row], backing)
         case _:
-            is_chain = any(isinstance(law, MarkovLaw) for law in rule.problem.laws)
-            given = ", given the value before" * is_chain
+            given = ", given the value before" * rule.problem.is_dependent
             yield Remark(f"`L` starts at 1, and each value multiplies it by its own ratio{given}.")
 
 

@@ -10,6 +10,7 @@ import pytest
 import exactrisk as er
 from exactrisk.algebra.digits import enclose
 from exactrisk.algebra.facts import NO_FACTS
+from exactrisk.calculus.antiderivatives import antiderivative
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.charts import Charter, sign_chart
 from exactrisk.calculus.roots import root_term
@@ -78,6 +79,24 @@ def test_an_inner_function_that_rests_on_a_turning_point_of_the_outer_one():
     assert verdict(claim).verdict == "proved"
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "risks(problem(Normal(0, 1), Normal(1, 1)), {asin(x/sqrt(x^2)) < pi/2}) = [1/2, Phi(-1)]",
+        "risks(problem(Poisson(2), Poisson(3)), {asin(-20*x/(100 + x^2)) > -pi/2}) = "
+        "[pdf(Poisson(2), 10), 1 - pdf(Poisson(3), 10)]",
+    ],
+)
+def test_an_inner_function_at_an_end_of_the_outer_ones_domain(claim):
+    assert verdict(claim).verdict == "proved"
+
+
+@pytest.mark.parametrize(("shape", "prior"), [("1.5", "2/5"), ("1.2", "5/11")])
+def test_a_ratio_that_touches_the_threshold_at_a_root_of_a_rational(shape, prior):
+    claim = f"bayes(problem(Weibull({shape}, 2), Exponential(1/2)), {prior}).risk = {prior}"
+    assert verdict(claim).verdict == "proved"
+
+
 def test_each_case_of_a_parameter_has_its_own_zeros():
     with assuming(term("a > 0")):
         cases = each_case(lambda: for_a_solver(term("exp(x) - x - a")))
@@ -101,6 +120,13 @@ def test_a_lambda_captures_nothing_and_forgets_its_names():
     assert function == Lambda.of(term("z - y"), term("z"))
     assert function(Y) is term("y - y")
     assert function.closed(Y, X) is term("y - x")
+
+
+def test_a_power_of_a_base_that_may_be_zero_is_integrated_only_where_it_is_not():
+    with assuming(term("a >= 0"), term("a < 1")):
+        ends, axis = (Fraction(1), Fraction(2)), Axis(X, IN_FORCE)
+        cases = each_case(lambda: antiderivative(term("a^(1 + a*x)"), *ends, axis))
+        assert [case.value is None for case in cases] == [False, True]
 
 
 def test_a_generic_antiderivative_is_not_used_at_a_special_value():

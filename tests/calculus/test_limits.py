@@ -5,8 +5,10 @@ import pytest
 
 from exactrisk.algebra.sign import sign
 from exactrisk.calculus import limits
+from exactrisk.calculus.axis import Axis
 from exactrisk.exact.errors import Undecided
 from exactrisk.numbers.assumptions import IN_FORCE, assuming
+from exactrisk.terms.term import TRUE, Kind, node, variable
 from tests.numbers.terms import term
 
 X, ZERO = term("x").data, Fraction(0)
@@ -34,6 +36,19 @@ def limit(expr, x, point, side=1):
 )
 def test_known_limits(text, point, expected):
     assert sign(limit(term(text), X, point) - term(expected)) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "side", "expected"), [("sign(x)", 1, 1), ("floor(x)", -1, -1), ("x^x", 1, 1)]
+)
+def test_the_value_at_a_jump_is_not_the_limit(text, side, expected):
+    assert Axis(term("x"), IN_FORCE).limit(term(text), ZERO, side) == expected
+
+
+def test_a_case_that_cannot_be_told_is_not_passed_over():
+    inside = variable("A", Kind.SET)
+    with pytest.raises(Undecided):
+        limit(node("cases", inside, 1, TRUE, term("x")), X, ZERO)
 
 
 def test_the_side_matters():

@@ -13,6 +13,9 @@ from exactrisk.numbers.assumptions import IN_FORCE
 from tests.numbers.terms import term
 
 TRUE = [
+    "for all -1 < x < 0: gamma(x + 2) = x*gamma(x + 1) + x*gamma(x)",
+    "for all -3 < x < -2: digamma(x + 1) = digamma(x) + 1/x",
+    "asin(sin(3)) = pi - 3",
     "for all x: cos(x) >= 1 - x^2/2",
     "for all x > 0: sin(x) < x",
     "for all x >= 0: sin(x) >= x - x^3/6",

@@ -239,28 +239,31 @@ def related(expr: Expr, algebra: Forms) -> Expr:
     periodic = [term for term in terms if FUNCTIONS[term.op].period]
     names = {t.op for t in terms if ops & _DEFINED_BY.get(t.op, set())}
     names |= {term.op for term in periodic if len(periodic) > 1}
-    return _over_common_angles(_reflected(unfolded(expr, names), algebra), algebra)
+    return _over_common_angles(_paired(unfolded(expr, names), algebra), algebra)
 
 
-def _reflected(expr: Expr, algebra: Forms) -> Expr:
-    """Write f(b) by f(1 - b), where f(a) occurs too and a + b is a whole number below 2.
+def _paired(expr: Expr, algebra: Forms) -> Expr:
+    """Write f(b) by f(a), where both occur and so both have values, whatever the facts show.
 
-    Both have values, so b is not whole: one of a and b would be a pole.
+    If b = a + 1, the recurrence applies. If a + b is a whole number below 2, the reflection does,
+    since b is not whole: one of a and b would be a pole.
     """
     terms = [
         t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].reflection
     ]
-    for first, second in combinations(terms, 2) if len(terms) <= MOST_ANGLES else ():
-        total = as_constant(algebra.form(first.args[0] + second.args[0]))
-        formula = FUNCTIONS[second.op].reflection
-        if (
-            first.op == second.op
-            and formula
-            and total is not None
-            and total % 1 == 0
-            and total <= 1
-        ):
-            return replaced(expr, {second: replaced(formula, {X: 1 - second.args[0]})})
+    pairs = combinations(terms, 2) if len(terms) <= MOST_ANGLES else ()
+    steps: dict[Term, Expr] = {}
+    for first, second in (pair for pair in pairs if pair[0].op == pair[1].op):
+        function, [a], [b] = FUNCTIONS[first.op], first.args, second.args
+        total, gap = (as_constant(algebra.form(each)) for each in (a + b, b - a))
+        if function.reflection and total is not None and total % 1 == 0 and total <= 1:
+            return replaced(expr, {second: function.at(function.reflection, [1 - b])})
+        if function.recurrence and gap in (1, -1) and first.variables:
+            lower, upper = (first, second) if gap == 1 else (second, first)
+            factor, addend = (function.at(each, lower.args) for each in function.recurrence)
+            steps[upper] = factor * lower + addend
+    for _ in steps:  # one step may lead to another
+        expr = replaced(expr, steps)
     return expr
 
 

@@ -13,16 +13,18 @@ from exactrisk.calculus.polynomials import Coefficients, as_polynomial, written
 from exactrisk.functions.gamma import GAMMA
 from exactrisk.functions.tails import GAMMA_LOWER
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
-from exactrisk.terms.term import PI, Expr, Term, node
+from exactrisk.terms.term import PI, Expr, Term, node, subterms
 
 
 def antiderivative(function: Expr, low: Extended, high: Extended, axis: Axis) -> Expr | None:
     """A function with this derivative that is smooth between the ends, if a rule gives one."""
-    parts = []
+    # The rules take b^x to be exp(x*log(b)), which 0^x is not.
+    bases = (t.args[0] for t in subterms(function) if t.op == "pow" and axis.varies(t.args[1]))
+    if any(axis.varies(base) or axis.sign(base) <= 0 for base in bases):
+        return None
+    parts, inside = [], axis.inner_point(low, high)
     for summand in summands(function, axis):
-        if (
-            part := _of_product(Product.of(summand, axis), axis.inner_point(low, high), axis)
-        ) is None:
+        if (part := _of_product(Product.of(summand, axis), inside, axis)) is None:
             return None
         parts.append(part)
     return sum_of(parts)

@@ -16,10 +16,11 @@ from exactrisk.calculus.roots import equation_of
 from exactrisk.exact.balls import endpoints, precision
 from exactrisk.exact.errors import Undecided
 from exactrisk.exact.rationals import simplest
+from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.balls import ball
 from exactrisk.kernel.differentiation import derivative
 from exactrisk.terms.building import ZERO
-from exactrisk.terms.term import RELATIONS, Expr, Term, node, replaced, variables_of
+from exactrisk.terms.term import RELATIONS, Expr, Term, node, replaced, subterms, variables_of
 
 FARTHEST = 2**2048  # stands in for an infinite end
 MOST_TIGHTENINGS = 16
@@ -65,13 +66,26 @@ class Axis:
         return bool(RELATIONS[relation](order(left, right), 0))
 
     def limit(self, function: Expr, end: Extended, side: int) -> Extended:
-        """The limit of a smooth function, from above (`side` 1) or from below (-1)."""
+        """The limit of a function, from above (`side` 1) or from below (-1)."""
         if not self.varies(function):
             return self.simplified(function)
-        if not isinstance(end, float) and _is_seen_defined(value := self.at(function, end)):
-            return self.simplified(value)
+        if not isinstance(end, float) and self._is_seen_continuous(function, end):
+            return self.simplified(self.at(function, end))
         found = limit(function, self.x.data, end, side, self.facts)
         return found if isinstance(found, float) else self.simplified(found)
+
+    def _is_seen_continuous(self, function: Expr, point: Expr) -> bool:
+        """Whether it has a value at the point, and no part jumps there, as sign(x) or 0^x may."""
+        if variables_of(value := self.at(function, point)):
+            return False
+        with precision(64):
+            for term in filter(self.varies, subterms(function)):
+                if term.op in FUNCTIONS and FUNCTIONS[term.op].jumps:
+                    return False
+                is_exponential = term.op == "pow" and self.varies(term.args[1])
+                if is_exponential and not ball(self.at(term.args[0], point)) > 0:
+                    return False
+            return ball(value).is_finite()
 
     def inner_point(self, low: Extended, high: Extended) -> Expr:
         """Some point strictly between two ends."""
@@ -85,13 +99,6 @@ class Axis:
         return self.facts.assuming(
             *(node(relation, self.x, end) for relation, end in ends if not isinstance(end, float))
         )
-
-
-def _is_seen_defined(value: Expr) -> bool:
-    if variables_of(value):
-        return False
-    with precision(64):
-        return ball(value).is_finite()
 
 
 def order(left: Extended, right: Extended) -> int:

@@ -268,10 +268,11 @@ class Charter:
         outer = sign_chart(found.outer, *found.range, axis, self.derivatives)
         gaps = [found.inner - found.inverse(each.high) for each in outer[:-1]]
         chart: Chart = []
-        # `outer` is for u > 0, so the zeros of the base of a power are cut out first.
-        for part in self.chart(found.inner) if found.is_power else self._throughout(1):
-            if not part.value:
-                chart.append(part._replace(value=axis.sign(axis.at(found.outer, ZERO))))
+        # `outer` leaves out the ends of u's range, so the points where u is at one are cut out.
+        for part in self.side_by_side([ONE, *(found.inner - x for x, _ in found.closed_ends)]):
+            if 0 in part.value:
+                _, u = found.closed_ends[part.value.index(0) - 1]
+                chart += self.on(part)._throughout(axis.sign(axis.at(found.outer, u)))
                 continue
             sides = self.on(part).side_by_side([ONE, *gaps])
             chart += mapped(sides, lambda s: 0 if 0 in s else outer[s.count(1) - 1].value)

@@ -25,7 +25,9 @@ class Substitution(NamedTuple):
     inner: Expr
     inverse: Callable[[Expr], Expr]  # of K
     range: tuple[Extended, Extended]  # of K
-    is_power: bool = False  # then `inner` may be 0, where u is at the very end of its range
+    closed_ends: tuple[
+        tuple[Expr, Expr], ...
+    ] = ()  # each end of K's domain that is in it, and K there
 
 
 def substitution(function: Term, axis: Axis) -> Substitution | None:
@@ -36,14 +38,20 @@ def substitution(function: Term, axis: Axis) -> Substitution | None:
         return _of_exponentials(function, parts, axis)
     match parts:
         case [Term(op=op, args=(inner,)) as kernel] if rising := rising_function(op):
-            outer, (*_, start, end) = replaced(function, {kernel: axis.x}), rising.branches[0]
-            inverse = partial(_undone, axis, rising)
-            return Substitution(outer, inner, inverse, (start, end), is_power=op == "sqrt")
+            [(low, high, _, start, end)] = rising.branches
+            closed = tuple(
+                (x, u)
+                for x, u in ((low, start), (high, end))
+                if not (isinstance(x, float) or isinstance(u, float))
+            )
+            outer, inverse = replaced(function, {kernel: axis.x}), partial(_undone, axis, rising)
+            return Substitution(outer, inner, inverse, (start, end), closed)
         case [Term(op="pow", args=(inner, power)) as kernel] if not axis.varies(power):
             side = axis.sign(power)
             outer = replaced(function, {kernel: axis.x**side if side else ONE})
+            closed = _AT_ZERO if side > 0 else ()
             return Substitution(
-                outer, inner, lambda u: node("pow", u, side / power), _POSITIVE, is_power=side > 0
+                outer, inner, lambda u: node("pow", u, side / power), _POSITIVE, closed
             )
     return _of_roots(function, parts, axis)
 
@@ -64,7 +72,7 @@ def _of_roots(function: Term, parts: list[Term], axis: Axis) -> Substitution | N
     in_u: dict[Term, Expr] = {
         part: raised(axis.x, degree * power) for part, power in zip(parts, powers, strict=True)
     }
-    return Substitution(replaced(function, in_u), axis.x, lambda u: u**degree, _POSITIVE, True)
+    return Substitution(replaced(function, in_u), axis.x, lambda u: u**degree, _POSITIVE, _AT_ZERO)
 
 
 def _of_exponentials(function: Term, parts: list[Term], axis: Axis) -> Substitution | None:
@@ -111,3 +119,4 @@ def _undone(axis: Axis, function: Declaration, value: Expr) -> Expr:
 
 
 _POSITIVE = ZERO, math.inf
+_AT_ZERO = ((ZERO, ZERO),)

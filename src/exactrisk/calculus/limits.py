@@ -163,6 +163,9 @@ class _Expander(SeriesArithmetic):
     def _side(self, expr: Expr) -> int:
         return self.leading(self.expansion(expr))[2]
 
+    def _holds(self, condition: Expr) -> bool | None:
+        return verdict(condition, lambda gap: frozenset([self._side(gap)]))
+
     def _expanded(self, term: Term) -> Series:
         of = self.expansion
         match term.op, term.args:
@@ -199,8 +202,10 @@ class _Expander(SeriesArithmetic):
                 return of(reduce(lambda a, b: a if self._side(a - b) == winning else b, args))
             case "cases", _:
                 for condition, value in branches(term):
-                    if verdict(condition, lambda gap: frozenset([self._side(gap)])):
+                    if holds := self._holds(condition):
                         return of(value)
+                    if holds is None:
+                        break
             case "implicit", args if sum(self._variable in variables_of(x) for x in args) == 1:
                 return self._implicit(term)
             case op, _ if (
@@ -226,10 +231,7 @@ class _Expander(SeriesArithmetic):
         args = term.args
         *fixed, x = args
         for left, right, condition, _ in function.identities if fixed else ():
-            holds = left.args == function.parameters and verdict(
-                function.at(condition, args), lambda gap: frozenset([self._side(gap)])
-            )
-            if holds:
+            if left.args == function.parameters and self._holds(function.at(condition, args)):
                 return self.expansion(function.at(right, args))
         if function.is_unfolded or any(self._variable in variables_of(each) for each in fixed):
             return self._by_definition(function, args)

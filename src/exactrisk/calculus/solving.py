@@ -17,9 +17,11 @@ from exactrisk.calculus.roots import equation_of, root_term
 from exactrisk.exact.balls import endpoints
 from exactrisk.functions.catalogue import rising_function
 from exactrisk.kernel.signs import POSITIVE
+from exactrisk.terms.building import raised
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, term_for, variables_of
 
 SIMPLE_DENOMINATOR = 10**6
+HIGHEST_ROOT = 10
 
 
 def varying_atoms(polynomial: AtomPolynomial, variable: Variable, algebra: Algebra) -> list[Term]:
@@ -51,16 +53,25 @@ def named_root(rising: Expr, low: Extended, high: Extended, axis: Axis, algebra:
                     return axis.simplified(guess)
     if not root.variables and (enclosure := next(tightening(root))).is_finite():
         with attempt():
-            lower, upper = endpoints(enclosure)
-            guess = ((lower + upper) / 2).limit_denominator(SIMPLE_DENOMINATOR)
-            if lower <= guess <= upper and is_the_root(guess):
-                return guess
+            for guess in filter(is_the_root, _simple_numbers(*endpoints(enclosure))):
+                return axis.simplified(guess)
             # Roots between roots would be searched for again at every level.
             start = between(low, root) if equation_of(low) else low
             return root_term(
                 rising, axis.x, start, between(root, high) if equation_of(high) else high
             )
     return root
+
+
+def _simple_numbers(lower: Fraction, upper: Fraction) -> Iterator[Expr]:
+    """Short rationals between two bounds, and then roots of them, which u = sqrt(x) can bring."""
+    side = 1 if upper > 0 else -1
+    for degree in range(1, HIGHEST_ROOT + 1):
+        low, high = sorted((side * end) ** degree for end in (lower, upper))
+        guess = ((low + high) / 2).limit_denominator(SIMPLE_DENOMINATOR)
+        is_chance = degree > 1 and (high - low) * guess.denominator**2 * SIMPLE_DENOMINATOR > 1
+        if low <= guess <= high and not is_chance:
+            yield side * raised(guess, Fraction(1, degree))
 
 
 def proposed_zeros(

@@ -152,6 +152,11 @@ ASIN = Declaration(
         *values("asin", (0, 0), (1, PI / 2), *((sine, angle) for angle, sine, _ in _ANGLES[4:])),
         *values("asin", *((cosine, PI / 2 - angle) for angle, _, cosine in _ANGLES[5:])),
         Identity(node("asin", SIN(X)), X, _IS_PRINCIPAL),
+        Identity(
+            node("asin", SIN(X)),
+            PI - X,
+            node("and", node("<=", PI / 2, X), node("<=", X, 3 * PI / 2)),
+        ),
     ),
     spelling=Spelling("arcsin", sympy="asin", numpy="arcsin", coq="asin"),
 )

@@ -102,7 +102,7 @@ JOBS = [
     growing("{:,} small claims, in one process", small_claims, 10_000),
     growing("a chain of {:,} lets", chain_of_lets, 10_000),
     growing("a table of {:,} cells", table, 10_000),
-    growing("for all over {:,} integers", each_integer, 100_000),
+    growing("for all over {:,} integers", each_integer, 20_000),
     growing("two laws on {:,} outcomes from a CSV file", laws_from_file, 50_000),
     growing("an SPRT run on {:,} observations", long_run, 200_000),
     growing("randomised minimax, 3 laws, {:,} outcomes", three_laws, 20_000),

@@ -119,6 +119,11 @@ def test_a_proof_is_not_rejected_for_lack_of_time():
         verified(proof)
 
 
+def test_a_domain_that_needs_a_floor_is_no_refusal():
+    found = verdict("for all x > -1, x != 0: factorial(x) = x*factorial(x - 1)")
+    assert (found.verdict, found.basis) == ("proved", "algebra")
+
+
 def test_a_method_without_a_rule_stays_algebra_and_is_named():
     found = verdict("for all x: sin(x) + cos(x) <= sqrt(2)")
     assert (found.basis, found.detail.endswith("since it uses periodicity")) == ("algebra", True)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactrisk.algebra.operations import operate
+from exactrisk.exact import rationals
 from exactrisk.exact.errors import InputError, LimitError
 from exactrisk.exact.reading import kind_of
 from exactrisk.functions.catalogue import FUNCTIONS
@@ -126,6 +127,8 @@ def len(collection: Any) -> int:
 
 
 def choose(n: Any, k: Any) -> Any:
+    if type(n) is type(k) is Fraction and n.denominator == k.denominator == 1 and n >= 0:
+        return Fraction(rationals.choose(n.numerator, k.numerator))
     is_short = isinstance(k, int | Fraction) and k % 1 == 0 and 0 <= k <= _MOST_FACTORS
     if not is_short or isinstance(n, int | ByCase) or (isinstance(n, Fraction) and n % 1 == 0):
         return calculate("choose", n, k)

@@ -8,15 +8,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
 
 from exactrisk.exact.printing import SHOWN_DIGITS, shortened
 from exactrisk.exact.truth import Truth
 from exactrisk.laws.outcomes import OBSERVATION, Outcome
 from exactrisk.numbers.number import Parametric, Real, brief_number, number_text, tidied
-from exactrisk.syntax.tree import Node, Program
 from exactrisk.terms.term import FALSE, Term
 from exactrisk.terms.text import set_text, term_text
+
+if TYPE_CHECKING:  # printing a value should not load the syntax tree
+    from exactrisk.syntax.tree import Node, Program
 
 
 @dataclass(frozen=True, repr=False)

@@ -24,8 +24,10 @@ from exactrisk.kernel.ranges.judgements import HOLDS, Judgement
 from exactrisk.kernel.ranges.moving import Track
 from exactrisk.kernel.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs, of_ball
 from exactrisk.terms.building import product_of
-from exactrisk.terms.term import FALSE, Expr, Term, node, replaced, term_for
+from exactrisk.terms.term import FALSE, Expr, Term, node, replaced, subterms, term_for
 from exactrisk.terms.text import term_text
+
+_NEW_VARIABLE = "a new variable for a floor or a quantile"
 
 
 def by_search(ground: Ground, expr: Expr, wanted: Signs) -> Judgement:
@@ -33,6 +35,8 @@ def by_search(ground: Ground, expr: Expr, wanted: Signs) -> Judgement:
     expr = Fraction(0) if expr is FALSE else expr
     finding = found_by_any_method(expr, ground.region, wanted)
     if finding is None:
+        if any(term.op in ("floor", "ceil") for term in subterms(expr)):
+            raise Beyond(_NEW_VARIABLE)  # the search settles a floor together with its condition
         return _by_declared_signs(ground, expr)
     found = _replayed(ground, finding, wanted)
     return ground.like(expr, finding.expr, found) if expr != finding.expr else found
@@ -113,7 +117,7 @@ def _cases(ground: Ground, finding: Finding, wanted: Signs) -> Judgement:
         return part.like(expr, piece, part.prove(piece, wanted))
 
     if (found := ground.by_pieces(expr, by_piece)) is None:
-        raise Beyond("a new variable for a floor or a quantile")
+        raise Beyond(_NEW_VARIABLE)
     return found
 
 

@@ -32,6 +32,7 @@ CERTIFIED = [
     "x: sin(2*x) = 2*sin(x)*cos(x)",
     "x, y: abs(abs(x) - abs(y)) <= abs(x - y)",
     "x: log(1 + exp(x)) >= max(0, x)",
+    "0 <= x <= 3: (2*x)^tanh(x) <= exp(x)",
     "a >= 0, b >= 0: (sqrt(a) - sqrt(b))^2 <= abs(a - b)",
     "x > 0: gamma(x + 1) = x*gamma(x)",
     "x > 0: digamma(x) < log(x)",
@@ -119,8 +120,15 @@ def test_a_proof_is_not_rejected_for_lack_of_time():
         verified(proof)
 
 
-def test_a_domain_that_needs_a_floor_is_no_refusal():
-    found = verdict("for all x > -1, x != 0: factorial(x) = x*factorial(x - 1)")
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "x > -1, x != 0: factorial(x) = x*factorial(x - 1)",  # its domain needs a floor
+        "x < 0: exp(x*x) + atanh(tanh(x)) > 1/x",  # a ball far out says nothing
+    ],
+)
+def test_a_rule_that_is_lacking_is_no_refusal(claim):
+    found = verdict(f"for all {claim}")
     assert (found.verdict, found.basis) == ("proved", "algebra")
 
 

@@ -276,7 +276,8 @@ class Ground:
                 raise Beyond(_NEGATIVE_BASE) from None
 
         def at_zero(ground: Ground) -> Judgement:
-            return ground.split(
+            # Where the base is 0, the exponent may have fewer signs.
+            return ground.also(ground.supply(exponent, None)).split(
                 exponent, {ZERO: of_zero_to_zero, POSITIVE: of_zero, NEGATIVE: undefined}
             )
 

@@ -60,7 +60,8 @@ def _failure(ground: Ground, gap: Expr) -> Gap:
     """A law that the checker lacks, if balls bear the identity out; or else a fault."""
     solved = ground.region.solved(gap)
     balls = [ball_at(solved, point) for point in guides(ground.region, variables_of(solved))]
-    if balls and all(each.is_finite() and each.contains(0) for each in balls):
+    telling = [each for each in balls if each.is_finite()]
+    if telling and all(each.contains(0) for each in telling):
         return Beyond("a rewrite that is not among the checker's laws")
     return Gap("an identity does not multiply out")
 

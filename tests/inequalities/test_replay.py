@@ -124,6 +124,7 @@ def test_a_proof_is_not_rejected_for_lack_of_time():
     "claim",
     [
         "x > -1, x != 0: factorial(x) = x*factorial(x - 1)",  # its domain needs a floor
+        "1 < b < 3: bayes(problem(Poisson(1), Poisson(b)), 1/2).risk > -1 or floor(b) > 0",
         "x < 0: exp(x*x) + atanh(tanh(x)) > 1/x",  # a ball far out says nothing
     ],
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial
 
@@ -35,11 +35,17 @@ def by_search(ground: Ground, expr: Expr, wanted: Signs) -> Judgement:
     expr = Fraction(0) if expr is FALSE else expr
     finding = found_by_any_method(expr, ground.region, wanted)
     if finding is None:
-        if any(term.op in ("floor", "ceil") for term in subterms(expr)):
-            raise Beyond(_NEW_VARIABLE)  # the search settles a floor together with its condition
+        require_no_floor([expr, *ground.region.constraints])
         return _by_declared_signs(ground, expr)
     found = _replayed(ground, finding, wanted)
     return ground.like(expr, finding.expr, found) if expr != finding.expr else found
+
+
+def require_no_floor(exprs: Iterable[Expr]) -> None:
+    """The search gives a floor a variable of its own, and the checker has no rule for that."""
+    terms = (term for expr in exprs for term in subterms(expr))
+    if any(term.op in ("floor", "ceil") and term.variables for term in terms):
+        raise Beyond(_NEW_VARIABLE)
 
 
 def _by_declared_signs(ground: Ground, expr: Expr) -> Judgement:

@@ -15,7 +15,7 @@ from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.functions.catalogue import side_condition
 from exactrisk.inequalities.decision import Argument, decide, regions_of
-from exactrisk.inequalities.replay.findings import TACTICS
+from exactrisk.inequalities.replay.findings import TACTICS, require_no_floor
 from exactrisk.inequalities.replay.grounds import Beyond, Gap, Ground, assumed, caught
 from exactrisk.inequalities.saved import RangeProof
 from exactrisk.inequalities.search import everywhere
@@ -58,6 +58,8 @@ class RangeArgument:
         facts = [facts for _, facts in self.questions]
         lists = [[Obligation(facts, SignFact(goal, HOLDS))] for goal, facts in self.questions]
         try:
+            if not obligations:  # a solver's cases about a floor are slow to fail
+                require_no_floor(fact for known in facts for fact in known)
             proofs = [
                 RangeProof(each, _judgements(each, known), example or {})
                 for each, known in zip([obligations] if obligations else lists, facts, strict=False)

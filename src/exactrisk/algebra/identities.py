@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
-from math import gcd, lcm
 from typing import Protocol
 
 from exactrisk.algebra.polynomials import (
@@ -21,11 +20,11 @@ from exactrisk.algebra.polynomials import (
     subtract,
 )
 from exactrisk.algebra.writing import length
-from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.exact.rationals import from_flint, rational_gcd, to_flint
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.signs import ANY, POSITIVE, Signs, verdict
 from exactrisk.terms.binding import Slot
-from exactrisk.terms.building import sum_of
+from exactrisk.terms.building import ZERO, sum_of
 from exactrisk.terms.function import Declaration, Identity, X, Y
 from exactrisk.terms.term import Expr, Term, fold, replaced, subterms, variables_of
 
@@ -67,6 +66,12 @@ def applied(
         if (found := rewrite(function, written, algebra)) is not None:
             return found
     return _atom(function, written, algebra)
+
+
+def _value(function: Declaration, args: Sequence[Expr], algebra: Forms) -> AtomPolynomial:
+    """The function at arguments that are to move no further."""
+    found = _by_identity(function, args, algebra)
+    return _atom(function, args, algebra) if found is None else found
 
 
 def _atom(function: Declaration, args: Sequence[Expr], algebra: Forms) -> AtomPolynomial:
@@ -168,8 +173,7 @@ def _by_symmetry(
     if not algebra.factored(offset) or _leans_positive(offset, algebra) == (side > 0):
         return None
     mirrored = [algebra.term(subtract(constant(centre), offset))]
-    found = _by_identity(function, mirrored, algebra)
-    value = _atom(function, mirrored, algebra) if found is None else found
+    value = _value(function, mirrored, algebra)
     return add(scaled(value, sign), constant(level - sign * level))
 
 
@@ -216,8 +220,7 @@ def _by_recurrence(
     last = -whole if whole < 0 else next((k for k in range(-whole, 0) if is_defined(k)), 0)
     if not last:
         return None
-    found = _by_identity(function, shifted(last), algebra)
-    value = _atom(function, shifted(last), algebra) if found is None else found
+    value = _value(function, shifted(last), algebra)
     for k in range(last, 0) if last < 0 else reversed(range(last)):
         factor, addend = (algebra.form(function.at(f, shifted(k))) for f in function.recurrence)
         if last < 0:
@@ -232,10 +235,10 @@ def related(expr: Expr, algebra: Forms) -> Expr:
 
     On its own, a tangent or the sine of 2*x is left as people wrote it.
     """
-    terms = [term for term in subterms(expr, _is_opaque) if term.op in _RELATED]
+    terms = [term for term in subterms(expr, is_opaque) if term.op in _RELATED]
     if not terms:
         return expr
-    ops = {term.op for term in subterms(expr, _is_opaque)}
+    ops = {term.op for term in subterms(expr, is_opaque)}
     periodic = [term for term in terms if FUNCTIONS[term.op].period]
     names = {t.op for t in terms if ops & _DEFINED_BY.get(t.op, set())}
     names |= {term.op for term in periodic if len(periodic) > 1}
@@ -249,7 +252,7 @@ def _paired(expr: Expr, algebra: Forms) -> Expr:
     since b is not whole: one of a and b would be a pole.
     """
     terms = [
-        t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].reflection
+        t for t in subterms(expr, is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].reflection
     ]
     pairs = combinations(terms, 2) if len(terms) <= MOST_ANGLES else ()
     steps: dict[Term, Expr] = {}
@@ -278,15 +281,14 @@ def unfolded(expr: Expr, names: set[str]) -> Expr:
     return fold(expr, lambda number: number, rebuilt)
 
 
-def _is_opaque(term: Term) -> bool:
+def is_opaque(term: Term) -> bool:
+    """Whether its arguments are not numbers that have a value wherever the term has one."""
     return term.op in ("cases", "integral")
 
 
 def _over_common_angles(expr: Expr, algebra: Forms) -> Expr:
     """Split the arguments, by the addition formulas, into multiples of as few angles as can be."""
-    terms = [
-        t for t in subterms(expr, _is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].addition
-    ]
+    terms = [t for t in subterms(expr, is_opaque) if t.op in FUNCTIONS and FUNCTIONS[t.op].addition]
     return replaced(expr, {t: _of_sum(t.op, each) for t, each in angles_of(terms, algebra).items()})
 
 
@@ -301,13 +303,10 @@ def angles_of(terms: Sequence[Term], algebra: Forms) -> dict[Term, list[Expr]]:
     units: dict[Monomial, Fraction] = {}
     for argument in arguments.values():
         for powers, coefficient in argument.items():
-            a, b = from_flint(coefficient), units.get(powers, Fraction(0))
-            units[powers] = Fraction(
-                gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator)
-            )
+            units[powers] = rational_gcd([from_flint(coefficient), units.get(powers, ZERO)])
 
     def angles(term: Term) -> Iterator[Expr]:
-        turn = algebra.form(FUNCTIONS[term.op].period or Fraction(0))
+        turn = algebra.form(FUNCTIONS[term.op].period or ZERO)
         for powers, coefficient in arguments[term].items():
             times = from_flint(coefficient) / units[powers]
             count = 1 if powers in turn or abs(times) > MOST_ANGLES else int(abs(times))

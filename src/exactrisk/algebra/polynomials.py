@@ -7,7 +7,7 @@ exponent is never negative. Polynomials are not changed once they are built.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -187,6 +187,17 @@ def _unit(atom: Atom, exponents: set[Exponent]) -> Exponent:
     if root == 1 and isinstance(atom, Term) and atom.op != "exp":
         return 1
     return Fraction(common if common > 4 else 1, root)
+
+
+def grouped(
+    polynomial: AtomPolynomial, is_chosen: Callable[[Atom], object]
+) -> dict[Monomial, AtomPolynomial]:
+    """The polynomial by products of the chosen atoms."""
+    groups: dict[Monomial, AtomPolynomial] = {}
+    for powers, coefficient in polynomial.items():
+        chosen = frozenset(power for power in powers if is_chosen(power[0]))
+        groups.setdefault(chosen, {})[powers - chosen] = coefficient
+    return groups
 
 
 def coefficients(polynomial: AtomPolynomial, atom: Atom) -> dict[Exponent, AtomPolynomial]:

@@ -25,7 +25,7 @@ from functools import reduce
 from flint import fmpq
 
 from exactrisk.algebra.field import Field
-from exactrisk.algebra.identities import applied
+from exactrisk.algebra.identities import applied, is_opaque
 from exactrisk.algebra.integers import CoprimeBase
 from exactrisk.algebra.polynomials import (
     ONE,
@@ -33,13 +33,13 @@ from exactrisk.algebra.polynomials import (
     Atom,
     AtomPolynomial,
     Exponent,
-    Monomial,
     NoForm,
     add,
     add_into,
     as_constant,
     atoms_of,
     constant,
+    grouped,
     monomial,
     multiply,
     scaled,
@@ -87,8 +87,7 @@ class Algebra(Field):
         if isinstance(expr, Fraction):
             return constant(expr)
         forms = self._forms
-        opaque = ("cases", "integral")
-        terms = list(subterms(expr, lambda term: term in forms or term.op in opaque))
+        terms = list(subterms(expr, lambda term: term in forms or is_opaque(term)))
         terms = [term for term in terms if term not in forms]
         uses = Counter(arg for term in terms for arg in term.args if isinstance(arg, Term))
         # A long sum is a chain, and copying at each link would take quadratic time.
@@ -123,14 +122,9 @@ class Algebra(Field):
 
     def _collected(self, polynomial: AtomPolynomial) -> Iterator[Expr]:
         """A sum of functions with rational functions as coefficients, if that is another shape."""
-        groups: dict[Monomial, AtomPolynomial] = {}
-        for powers, coefficient in polynomial.items():
-            functions = frozenset(
-                (atom, exponent)
-                for atom, exponent in powers
-                if isinstance(atom, Term) and atom.args and atom not in self.sums
-            )
-            groups.setdefault(functions, {})[powers - functions] = coefficient
+        groups = grouped(
+            polynomial, lambda atom: isinstance(atom, Term) and atom.args and atom not in self.sums
+        )
         if 1 < len(groups) < len(polynomial):
             parts = (multiply({f: fmpq(1)}, self.factored(rest)) for f, rest in groups.items())
             yield self.writer.sum_of(add(*parts))
@@ -144,6 +138,9 @@ class Algebra(Field):
         if isinstance(expr, Fraction):
             return frozenset([(expr > 0) - (expr < 0)])
         return self._signs_of(expr)
+
+    def term_signs(self, expr: Expr) -> Signs:
+        return self.signs(self.form(expr))
 
     def _rewritten(self, term: Term) -> AtomPolynomial:
         if term.op == "cases":
@@ -345,7 +342,7 @@ class Algebra(Field):
     def _cases(self, cases: Term) -> AtomPolynomial:
         kept: list[Expr] = []
         for condition, value in branches(cases):
-            holds = verdict(condition, lambda difference: self.signs(self.form(difference)))
+            holds = verdict(condition, self.term_signs)
             if holds is False:
                 continue
             if holds and not kept:

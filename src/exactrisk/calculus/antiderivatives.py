@@ -9,7 +9,7 @@ from exactrisk.calculus import polynomials
 from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.forms import Product, summands
 from exactrisk.calculus.limits import Extended
-from exactrisk.calculus.polynomials import Coefficients, as_polynomial, written
+from exactrisk.calculus.polynomials import Coefficients, as_polynomial, true_polynomial, written
 from exactrisk.functions.gamma import GAMMA
 from exactrisk.functions.tails import GAMMA_LOWER
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
@@ -41,30 +41,24 @@ def _of_product(product: Product, inside: Expr, axis: Axis) -> Expr | None:
         else:
             others.append((base, power))
     others.sort(key=lambda factor: factor[0].op == "log")
-    weight, exponent = polynomials.reduced(weight, axis), as_polynomial(product.exponent, axis)
-    if exponent is None or len(exponent := polynomials.of_true_degree(exponent, axis)) > 3:
+    weight, exponent = polynomials.reduced(weight, axis), true_polynomial(product.exponent, axis)
+    if exponent is None or len(exponent) > 3:
         return None
-    if len(exponent) <= 1:
-        weight = (
-            polynomials.times(weight, [node("exp", written(exponent, axis.x))]) if weight else []
-        )
+    if not weight:
+        return ZERO
+    if is_constant := len(exponent) <= 1:
+        weight = polynomials.times(weight, [node("exp", written(exponent, axis.x))])
     match others:
-        case _ if not weight:
-            return ZERO
-        case [] if len(exponent) <= 1:
+        case [] if is_constant:
             return written(polynomials.integrated(weight, axis), axis.x)
         case [] if len(exponent) == 2 or axis.sign(exponent[2]) < 0:
             return of_exponential(weight, exponent, axis).function
-        case [(Term(op="log", args=(argument,)), 1)] if len(exponent) <= 1:
+        case [(Term(op="log", args=(argument,)), 1)] if is_constant:
             return _of_logarithm(weight, argument, inside, axis)
         case [(base, power), (Term(op="log", args=(argument,)), 1)] if argument is base:
-            return (
-                _of_power_and_logarithm(weight, base, power, axis) if len(exponent) <= 1 else None
-            )
-        case [(base, power)] if (inner := as_polynomial(base, axis)) is not None:
-            return _of_power(
-                weight, polynomials.of_true_degree(inner, axis), power, exponent, inside, axis
-            )
+            return _of_power_and_logarithm(weight, base, power, axis) if is_constant else None
+        case [(base, power)] if (inner := true_polynomial(base, axis)) is not None:
+            return _of_power(weight, inner, power, exponent, inside, axis)
     return None
 
 
@@ -109,9 +103,8 @@ def of_exponential(weight: Coefficients, exponent: Coefficients, axis: Axis) -> 
 
 def _of_logarithm(weight: Coefficients, argument: Expr, inside: Expr, axis: Axis) -> Expr | None:
     """The antiderivative by parts. The factor before the logarithm has its argument's zero."""
-    if (inner := as_polynomial(argument, axis)) is None:
+    if (inner := true_polynomial(argument, axis)) is None:
         return None
-    inner = polynomials.of_true_degree(inner, axis)
     front = polynomials.integrated(weight, axis)
     if len(inner) == 2:
         front = polynomials.plus(front, [-axis.at(written(front, axis.x), -inner[0] / inner[1])])
@@ -126,7 +119,7 @@ def _of_logarithm(weight: Coefficients, argument: Expr, inside: Expr, axis: Axis
 
 def _of_power_and_logarithm(weight: Coefficients, u: Term, power: Expr, axis: Axis) -> Expr | None:
     """The antiderivative of weight * u^power * log(u), for a linear u."""
-    line = polynomials.of_true_degree(as_polynomial(u, axis) or [], axis)
+    line = true_polynomial(u, axis) or []
     if len(line) != 2:
         return None
     parts: list[Expr] = []
@@ -189,10 +182,8 @@ def _of_quadratic(
 ) -> Expr | None:
     """The antiderivative for a quadratic without zeros, to a negative multiple of 1/2."""
     c, b, a = base
-    u, width = (
-        axis.x + b / (2 * a),
-        axis.simplified(c / a - (b / (2 * a)) ** 2),
-    )  # base = a*(u^2 + width)
+    u = axis.x + b / (2 * a)
+    width = axis.simplified(c / a - (b / (2 * a)) ** 2)  # base = a*(u^2 + width)
     if power > 0 or power.denominator > 2 or not (axis.sign(a) > 0 and axis.sign(width) > 0):
         return None
     square = u**2 + width

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.facts import Facts
-from exactrisk.algebra.polynomials import AtomPolynomial, Monomial
+from exactrisk.algebra.polynomials import Monomial, grouped
 from exactrisk.calculus.axis import Axis, between, order
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.stretches import Chart
@@ -21,7 +21,7 @@ from exactrisk.exact.balls import precision
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.kernel.balls import ball
 from exactrisk.kernel.signs import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, POSITIVE, verdict
-from exactrisk.terms.building import sum_of
+from exactrisk.terms.building import ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr, Term, node, subterms
 
 Charting: TypeAlias = Callable[[Expr, Extended, Extended], Chart]
@@ -88,10 +88,8 @@ def _last_cut(
 def envelopes(function: Expr, facts: Facts, axis: Axis) -> Iterator[tuple[int, Expr]]:
     """(1, a lower bound) and (-1, an upper bound) on the function, free of recurring parts."""
     algebra = facts.algebra
-    groups: dict[Monomial, AtomPolynomial] = {}
-    for powers, coefficient in algebra.expanded(algebra.form(function)).items():
-        key = frozenset(p for p in powers if isinstance(p[0], Term) and recurring_parts(p[0], axis))
-        groups.setdefault(key, {})[powers - key] = coefficient
+    polynomial = algebra.expanded(algebra.form(function))
+    groups = grouped(polynomial, lambda a: isinstance(a, Term) and recurring_parts(a, axis))
     found = set()
     for choice in range(MOST_BOUNDS):
         ends: list[tuple[Expr, Expr]] = []
@@ -115,9 +113,8 @@ def envelopes(function: Expr, facts: Facts, axis: Axis) -> Iterator[tuple[int, E
 
 def _bounds(product: Monomial, choice: int, facts: Facts) -> tuple[Expr, Expr] | None:
     """Bounds on a product of recurring parts, by the declared ones of this number."""
-    one = Fraction(1)
     if not product:
-        return one, one
+        return ONE, ONE
     match list(product):
         case [(Term(op="log", args=(Term() as inner,)), 1)]:
             found = _bounds(frozenset([(inner, 1)]), choice, facts)
@@ -128,8 +125,8 @@ def _bounds(product: Monomial, choice: int, facts: Facts) -> tuple[Expr, Expr] |
     powers = [power for _, power in product]
     if powers == [1]:
         return each[0]
-    if all(b == (-one, one) for b in each) and all(p > 0 and p % 1 == 0 for p in powers):
-        return -one if any(p % 2 for p in powers) else Fraction(0), one
+    if all(b == (-ONE, ONE) for b in each) and all(p > 0 and p % 1 == 0 for p in powers):
+        return -ONE if any(p % 2 for p in powers) else ZERO, ONE
     return None
 
 

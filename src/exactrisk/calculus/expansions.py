@@ -11,13 +11,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, cmp_to_key
+from math import factorial
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from exactrisk.algebra.rewrites import Algebra
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.errors import Undecided
 from exactrisk.kernel.signs import Signs
-from exactrisk.terms.building import sum_of
+from exactrisk.terms.building import ONE, ZERO, sum_of
 from exactrisk.terms.term import Expr, node
 
 Key = TypeVar("Key")
@@ -25,7 +26,6 @@ Level: TypeAlias = "int | Scale"
 Scale: TypeAlias = frozenset[tuple[Level, Expr]]
 
 CONSTANT: Scale = frozenset()
-ONE = Fraction(1)
 
 
 class TooShort(Undecided):
@@ -88,7 +88,7 @@ class SeriesArithmetic:
         self._scale_product = cache(lambda a, b: frozenset(self._gathered([*a, *b])))
 
     def sign(self, coefficient: Expr) -> int:
-        signs = self.algebra.signs(self.algebra.form(coefficient))
+        signs = self.algebra.term_signs(coefficient)
         if len(signs) > 1 and self._signs_of:
             signs = self._signs_of(coefficient)
         if len(signs) != 1:
@@ -102,7 +102,7 @@ class SeriesArithmetic:
                 return scale, coefficient, side
         if series.remainder is not None:
             raise TooShort
-        return CONSTANT, Fraction(0), 0
+        return CONSTANT, ZERO, 0
 
     def parts(self, series: Series) -> tuple[Series, Expr, Series]:
         """What grows, what is constant, and what vanishes."""
@@ -112,7 +112,7 @@ class SeriesArithmetic:
             [term for term in series.terms if self.compare(term[0], CONSTANT) == side]
             for side in (1, 0, -1)
         )
-        return Series(large), level[0][1] if level else Fraction(0), Series(small, series.remainder)
+        return Series(large), level[0][1] if level else ZERO, Series(small, series.remainder)
 
     def add(self, *addends: Series) -> Series:
         terms = [term for addend in addends for term in addend.terms]
@@ -155,17 +155,15 @@ class SeriesArithmetic:
     def exp(self, series: Series) -> Series:
         large, level, small = self.parts(series)
         scale = frozenset((_as_level(scale), rate) for scale, rate in large.terms)
-        factorials = [ONE]
-        for k in range(1, self.order):
-            factorials.append(factorials[-1] / k)
-        return self.times(Series([(scale, node("exp", level))]), self.composed(factorials, small))
+        inverses = [Fraction(1, factorial(k)) for k in range(self.order)]
+        return self.times(Series([(scale, node("exp", level))]), self.composed(inverses, small))
 
     def log(self, series: Series) -> Series:
         scale, coefficient, side = self.leading(series)
         if side <= 0:
             raise Undecided("a logarithm is undefined near the limit")
         of_scale = Series([(_as_scale(level), rate) for level, rate in scale])
-        mercator = [Fraction(0), *(Fraction(-((-1) ** k), k) for k in range(1, self.order))]
+        mercator = [ZERO, *(Fraction(-((-1) ** k), k) for k in range(1, self.order))]
         of_rest = self.composed(mercator, self._relative(series))
         return self.add(of_scale, constant(node("log", coefficient)), of_rest)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
 from exactrisk.calculus.axis import Axis
+from exactrisk.exact.rationals import rational_gcd
 from exactrisk.functions.catalogue import is_special
 from exactrisk.terms.building import HALF, ONE, ZERO, product_of, raised, sum_of
 from exactrisk.terms.term import Expr, Term, node, subterms
@@ -59,9 +59,7 @@ def summands(function: Expr, axis: Axis) -> list[Expr]:
         case "div", (above, below):
             return [each / below for each in summands(above, axis)]
         case "mul", parts:
-            return [
-                product_of(list(choice)) for choice in product(*(summands(p, axis) for p in parts))
-            ]
+            return [product_of(choice) for choice in product(*(summands(p, axis) for p in parts))]
         case "pow", (base, _) if 1 < (times := whole_exponent(function) or 0) <= MULTIPLIED_OUT:
             return summands(node("mul", *[base] * times), axis)
     return [function]
@@ -148,10 +146,6 @@ class LogSum:
         return product_of([node("exp", self.rest), *factors])
 
 
-def lcm_of_denominators(values: list[Fraction]) -> int:
-    return math.lcm(*(value.denominator for value in values))
-
-
 def logarithm(function: Expr, axis: Axis, sign: Callable[[Term], int] = lambda factor: 1) -> Expr:
     """log(abs(function)) as a sum, where each of its factors has the one sign given."""
     if not axis.varies(function):
@@ -180,7 +174,7 @@ def without_logarithms(function: Expr, axis: Axis) -> Expr | None:
     weights = [weight for weight in parts.weights.values() if isinstance(weight, Fraction)]
     if len(weights) < len(parts.weights) or axis.varies(rest := axis.simplified(parts.rest)):
         return None
-    scale = Fraction(lcm_of_denominators(weights), math.gcd(*(w.numerator for w in weights)) or 1)
+    scale = 1 / (rational_gcd(weights) or ONE)
     if scale * sum(map(abs, weights)) > MOST_LOG_WEIGHT:
         return None
     powers = [raised(g, scale * weight) for g, weight in parts.weights.items()]

@@ -9,9 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 from exactrisk.calculus.axis import Axis
-from exactrisk.calculus.forms import Product, kernels, lcm_of_denominators
+from exactrisk.calculus.forms import Product, kernels
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.polynomials import as_polynomial, written
+from exactrisk.exact.rationals import rational_gcd
 from exactrisk.functions.catalogue import FUNCTIONS, rising_function
 from exactrisk.terms.building import ONE, ZERO, raised
 from exactrisk.terms.function import Declaration
@@ -58,15 +59,12 @@ def substitution(function: Term, axis: Axis) -> Substitution | None:
 
 def _of_roots(function: Term, parts: list[Term], axis: Axis) -> Substitution | None:
     """Rational powers of x, which must then be positive, are whole powers of one root."""
-    products = [Product.of(part, axis).powers for part in parts]
-    powers = [
-        each[axis.x]
-        for each in products
-        if list(each) == [axis.x] and isinstance(each[axis.x], Fraction)
-    ]
+    products = (Product.of(part, axis).powers for part in parts)
+    of_x = (each[axis.x] for each in products if list(each) == [axis.x])
+    powers = [power for power in of_x if isinstance(power, Fraction)]
     if len(powers) < len(parts):
         return None
-    degree = lcm_of_denominators([power for power in powers if isinstance(power, Fraction)])
+    degree = rational_gcd(powers).denominator
     if degree > MOST_POWER:
         return None
     in_u: dict[Term, Expr] = {
@@ -86,7 +84,7 @@ def _of_exponentials(function: Term, parts: list[Term], axis: Axis) -> Substitut
     multiples = [ratio for ratio in ratios if isinstance(ratio, Fraction)]
     if len(multiples) < len(parts):
         return None
-    scale = lcm_of_denominators(multiples)
+    scale = rational_gcd(multiples).denominator
     if scale * max(map(abs, multiples)) > MOST_POWER:
         return None
     in_u: dict[Term, Expr] = {

@@ -71,9 +71,7 @@ class Approach:
     point: Extended
     side: int
     algebra: Algebra
-    signs_of: Callable[[Expr], Signs] | None = (
-        None  # for the coefficients that the algebra cannot sign
-    )
+    signs_of: Callable[[Expr], Signs] | None = None  # where the algebra cannot sign a coefficient
 
     _expanders: dict[int, _Expander] = field(default_factory=dict)
 
@@ -87,7 +85,9 @@ class Approach:
             if expr.op in ("add", "sub", "mul", "neg", "div"):
                 ends = [self.limit(arg) for arg in expr.args]
                 finite = [end for end in ends if not isinstance(end, float)]
-                if finite == ends and (expr.op != "div" or self._is_nonzero(finite[1])):
+                if finite == ends and (
+                    expr.op != "div" or 0 not in self.algebra.term_signs(finite[1])
+                ):
                     return self.algebra.reduced(Term(expr.op, finite))
                 if expr.op == "add" and len(infinite := set(ends) - set(finite)) == 1:
                     return infinite.pop()
@@ -114,9 +114,6 @@ class Approach:
         growing = -self.side * x if isinstance(self.point, float) else self.side / (x - self.point)
         return written_scale(scale, growing), side
 
-    def _is_nonzero(self, expr: Expr) -> bool:
-        return 0 not in self.algebra.signs(self.algebra.form(expr))
-
     def _read(self, expr: Expr, reader: Callable[[_Expander, Series], T]) -> T:
         for order in ORDERS:
             try:
@@ -139,7 +136,7 @@ class _Expander(SeriesArithmetic):
         else:
             step = self.scaled(self.power(GROWING, Fraction(-1)), approach.side)
             path = self.add(constant(approach.point), step)
-        self._known: dict[Expr, Series] = {Term("variable", data=approach.variable): path}
+        self._known: dict[Expr, Series] = {term_for(approach.variable): path}
 
     def limit(self, series: Series) -> Extended:
         if series.terms and self.compare(series.terms[0][0], frozenset()) > 0:
@@ -244,7 +241,7 @@ class _Expander(SeriesArithmetic):
                 return Series([], CONSTANT)
             return self._by_definition(function, args)
         conditions = function.smooth_where([*fixed, end])
-        if conditions is not None and all(verdict(each, self._signs) for each in conditions):
+        if conditions is not None and all(verdict(c, self.algebra.term_signs) for c in conditions):
             return self._taylor(term, x)
         if function.recurrence and isinstance(end, Fraction) and -MOST_POLES < end <= 0:
             factor, addend = (function.at(each, args) for each in function.recurrence)
@@ -255,9 +252,6 @@ class _Expander(SeriesArithmetic):
         if function.definition is None:
             return None
         return self.expansion(function.at(function.definition, args))
-
-    def _signs(self, expr: Expr) -> Signs:
-        return self.algebra.signs(self.algebra.form(expr))
 
     def _implicit(self, term: Term) -> Series:
         """A function with a derivative is continuous, but only inside its domain."""
@@ -273,7 +267,7 @@ class _Expander(SeriesArithmetic):
 
     def _taylor(self, term: Term, x: Expr) -> Series:
         _, centre, small = self.parts(self.expansion(x))
-        argument = Term("variable", data=_ARGUMENT)
+        argument = term_for(_ARGUMENT)
         function: Expr = Term(term.op, [argument if a is x else a for a in term.args], term.data)
         coefficients = []
         for k in range(1, self.order + 1):

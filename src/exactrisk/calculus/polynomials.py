@@ -112,6 +112,12 @@ def of_true_degree(polynomial: Coefficients, axis: Axis) -> Coefficients:
     return polynomial
 
 
+def true_polynomial(function: Expr, axis: Axis) -> Coefficients | None:
+    """The coefficients of a function, if it is a polynomial, up to its true degree."""
+    polynomial = as_polynomial(function, axis)
+    return polynomial and of_true_degree(polynomial, axis)
+
+
 def written(polynomial: Coefficients, argument: Expr) -> Expr:
     powers = (raised(argument, Fraction(k)) if k else ONE for k in range(len(polynomial)))
     return sum_of([product_of([*pair]) for pair in zip(polynomial, powers, strict=True)][::-1])

@@ -13,7 +13,7 @@ from flint import acb, arb, ctx
 
 from exactrisk.calculus.forms import whole_exponent
 from exactrisk.calculus.limits import Extended
-from exactrisk.calculus.roots import OfFunction
+from exactrisk.calculus.roots import OfFunction, by_slot
 from exactrisk.exact.balls import precision, quadrature
 from exactrisk.functions.catalogue import function_of
 from exactrisk.kernel.balls import ball
@@ -33,6 +33,19 @@ class Tail(NamedTuple):
     start: Expr
 
 
+def refined(within: Callable[[arb], arb], bits: int, passes: int) -> arb:
+    """An enclosure to an absolute tolerance, which is made finer if the value turns out tiny."""
+    total, tolerance = arb.nan(), arb(2) ** -(bits + 4)
+    for _ in range(passes):
+        total = within(tolerance)
+        size = total.abs_upper()
+        if not total.is_finite() or tolerance * 2 ** (bits - 8) <= size:
+            break
+        tolerance = (size * arb(2) ** -(bits + 8)).mid()
+        tolerance = tolerance**2 if total.contains(arb(0)) else tolerance
+    return total
+
+
 @dataclass(frozen=True)
 class Integral(OfFunction):
     """The integral between two ends. Quadrature reaches an end itself, unless that has a Tail."""
@@ -42,21 +55,13 @@ class Integral(OfFunction):
     starts: tuple[Lambda, ...]
 
     def ball(self, args: Sequence[arb]) -> arb:
-        bits, total = ctx.prec, arb.nan()
+        bits = ctx.prec
         with precision(self._working_bits(bits, args)):
-            tolerance = arb(2) ** -(bits + 4)
-            for _ in range(PASSES):
-                total = self._within(tolerance, bits, args)
-                size = total.abs_upper()
-                if not total.is_finite() or tolerance * 2 ** (bits - 8) <= size:
-                    break
-                tolerance = (size * 2.0**-8 * arb(2) ** -bits).mid()
-                tolerance = tolerance**2 if total.contains(arb(0)) else tolerance
-        return total
+            return refined(lambda tolerance: self._within(tolerance, bits, args), bits, PASSES)
 
     def _working_bits(self, bits: int, args: Sequence[arb]) -> int:
         """Near a singular end, a point needs the more digits the slower the tail there falls."""
-        at, most = _by_slot(args), 1
+        at, most = by_slot(args), 1
         for side, (end, bound) in enumerate(zip(self.ends, self.bounds, strict=True)):
             if bound is None or isinstance(end, float):
                 continue
@@ -70,7 +75,7 @@ class Integral(OfFunction):
         return most * bits + self._guard_bits
 
     def _within(self, tolerance: arb, bits: int, args: Sequence[arb]) -> arb:
-        at = _by_slot(args)
+        at = by_slot(args)
         (left, left_rest), (right, right_rest) = (
             self._towards_end(side, tolerance, args, at) for side in (0, 1)
         )
@@ -114,10 +119,6 @@ class Integral(OfFunction):
     def text(self, args: Sequence[str]) -> str:
         low, high = (str(e) if isinstance(e, float) else self._shown(e, args) for e in self.ends)
         return f"integral({self._shown(self.function, args)}, {low} < t < {high})"
-
-
-def _by_slot(args: Sequence[arb]) -> dict[Variable, arb]:
-    return {slot(index).data: arg for index, arg in enumerate(args, 1)}
 
 
 def integral_term(

@@ -22,11 +22,15 @@ from exactrisk.kernel.differentiation import derivative
 from exactrisk.terms.binding import Lambda, slot
 from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.function import Function
-from exactrisk.terms.term import Expr, Term, subterms, variable
+from exactrisk.terms.term import Expr, Term, Variable, subterms, variable
 from exactrisk.terms.text import term_text
 
 GUARD_BITS = 24
 MOST_GUARD_BITS = 4096
+
+
+def by_slot(args: Sequence[arb]) -> dict[Variable, arb]:
+    return {slot(index).data: arg for index, arg in enumerate(args, 1)}
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class OfFunction(Function):
     function: Lambda
 
     def _on_balls(self, function: Lambda, args: Sequence[arb]) -> Callable[[arb], arb]:
-        values = {slot(index).data: arg for index, arg in enumerate(args, 1)}
+        values = by_slot(args)
         return lambda x: ball(function.code, values | {slot(0).data: x})
 
     def _shown(self, function: Lambda, args: Sequence[str]) -> str:

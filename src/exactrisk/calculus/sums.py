@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from flint import arb, ctx
 
 from exactrisk.calculus.limits import Extended
-from exactrisk.calculus.quadrature import Tail
+from exactrisk.calculus.quadrature import Tail, refined
 from exactrisk.calculus.roots import OfFunction
 from exactrisk.exact.balls import precision
 from exactrisk.exact.budget import in_time
@@ -33,21 +33,13 @@ class EnclosedSum(OfFunction):
     above: Lambda | None  # and this one the sum of those from k on
 
     def ball(self, args: Sequence[arb]) -> arb:
-        bits, total = ctx.prec, arb.nan()
+        bits = ctx.prec
         low, start, *high = args[self.function.arity - 1 :]
         found = [end.unique_fmpz() for end in (low, start.upper().ceil(), *high)]
         if len(ends := [int(end) for end in found if end is not None]) < len(found):
-            return total
+            return arb.nan()
         with precision(bits + self._guard_bits):
-            tolerance = arb(2) ** -(bits + 4)
-            for _ in range(PASSES):
-                total = self._within(tolerance, args, *ends)
-                size = total.abs_upper()
-                if not total.is_finite() or tolerance * 2 ** (bits - 8) <= size:
-                    break
-                tolerance = (size * arb(2) ** -(bits + 8)).mid()
-                tolerance = tolerance**2 if total.contains(arb(0)) else tolerance
-        return total
+            return refined(lambda tolerance: self._within(tolerance, args, *ends), bits, PASSES)
 
     def _within(
         self, tolerance: arb, args: Sequence[arb], low: int, start: int, high: float = math.inf

@@ -10,14 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import accumulate
-from math import gcd, lcm
 from typing import Literal, TypeAlias
 
 from flint import fmpq_mat
 
 from exactrisk.exact.budget import deadline
 from exactrisk.exact.printing import exact_text
-from exactrisk.exact.rationals import from_flint, to_flint
+from exactrisk.exact.rationals import from_flint, rational_gcd, to_flint
 from exactrisk.exact.reading import read_rational
 from exactrisk.kernel.polynomial import Degrees, Polynomial, constant, total
 
@@ -153,5 +152,5 @@ def searched_weights(columns: Columns) -> list[Fraction]:
 
 def _whole(weights: list[Fraction]) -> list[Fraction]:
     """The weights, scaled to whole numbers with no common factor, which read best."""
-    scale = Fraction(lcm(*(w.denominator for w in weights)), gcd(*(w.numerator for w in weights)))
-    return [weight * scale for weight in weights]
+    unit = rational_gcd(weights)
+    return [weight / unit for weight in weights]

@@ -232,6 +232,12 @@ def multisets(kinds: int, size: int) -> int:
     return choose(size + kinds - 1, size) if size else 1
 
 
+def rational_gcd(values: Sequence[Fraction]) -> Fraction:
+    """The greatest rational of which each value is a whole multiple; 0 if all are 0."""
+    above = math.gcd(*(value.numerator for value in values))
+    return Fraction(above, math.lcm(*(value.denominator for value in values)))
+
+
 def over_one_denominator(values: Iterable[Exact]) -> tuple[list[int], int]:
     """The numerators of the values over their least common denominator, and that denominator."""
     values = list(values)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import gcd, lcm
 
 from exactrisk.algebra.normal_form import closed_signs, normal_form
 from exactrisk.calculus.axis import Axis
 from exactrisk.calculus.envelopes import recurring_parts
 from exactrisk.calculus.polynomials import as_polynomial
+from exactrisk.exact.rationals import rational_gcd
 from exactrisk.functions.catalogue import FUNCTIONS
 from exactrisk.inequalities.region import Region, in_order
 from exactrisk.kernel.intervals import WHOLE
@@ -50,7 +50,7 @@ def period_of(exprs: list[Expr], axis: Axis) -> Expr | None:
     rational = [ratio for ratio in ratios if isinstance(ratio, Fraction)]
     if not periods or len(rational) < len(ratios):
         return None
-    times = Fraction(lcm(*(r.numerator for r in rational)), gcd(*(r.denominator for r in rational)))
+    times = 1 / rational_gcd([1 / ratio for ratio in rational])
     return normal_form(times * periods[0])
 
 

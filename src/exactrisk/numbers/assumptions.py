@@ -21,15 +21,7 @@ from exactrisk.exact.evidence import Basis, Evidence, rests_on
 from exactrisk.exact.truth import Truth
 from exactrisk.kernel.signs import ANY, Signs, verdict
 from exactrisk.terms.domains import SideCondition
-from exactrisk.terms.term import (
-    Expr,
-    Term,
-    Variable,
-    negation,
-    node,
-    subterms,
-    variables_of,
-)
+from exactrisk.terms.term import Expr, Term, Variable, negation, subterms, variables_of
 from exactrisk.terms.text import term_text
 from exactrisk.terms.variables import Infinitesimal, declared_facts
 
@@ -229,7 +221,7 @@ def settled_signs(expr: Expr) -> Signs:
         return signs
     if isinstance(expr, Term) and _is_local(expr):
         return frozenset([approach_to_zero(expr, settled_signs).sign(expr)])
-    return frozenset([1 if is_true(node(">", expr, 0)) else -is_true(node("<", expr, 0))])
+    return frozenset([IN_FORCE.sign(expr)])
 
 
 def approach_to_zero(expr: Term, signs_of: Callable[[Expr], Signs]) -> Approach:
@@ -251,15 +243,10 @@ class _InForce(Facts):
 
     further: tuple[Term, ...] = ()
 
-    @contextmanager
-    def _stated(self) -> Iterator[None]:
-        with assuming(*facts_in_force(), *self.further), setting(current_path, None):
-            yield
-
     def _asked(self, question: Callable[..., T], *args: object) -> T:
         if not self.further:
             return question(*args)
-        with self._stated():
+        with assuming(*facts_in_force(), *self.further), setting(current_path, None):
             return question(*args)
 
     def signs(self, expr: Expr) -> Signs:

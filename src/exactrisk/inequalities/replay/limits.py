@@ -17,11 +17,10 @@ from flint import fmpq
 
 from exactrisk.algebra.effort import attempt
 from exactrisk.algebra.polynomials import (
-    AtomPolynomial,
-    Monomial,
     NoForm,
     atoms_of,
     coefficients,
+    grouped,
     multiply,
     single,
 )
@@ -286,11 +285,8 @@ class Near(Ground):
                     split[atom] = node("log", scale) + name
         if not split:
             return self._by_parts(expr, expr, expr.args if isinstance(expr, Term) else ())
-        groups: dict[Monomial, AtomPolynomial] = {}
         whole = replaced(algebra.writer.written(polynomial), split)
-        for powers, coefficient in algebra.expanded(algebra.form(whole)).items():
-            names = frozenset(power for power in powers if power[0] in finite)
-            groups.setdefault(names, {})[powers - names] = coefficient
+        groups = grouped(algebra.expanded(algebra.form(whole)), lambda atom: atom in finite)
         weights = [algebra.reduced(algebra.writer.written(group)) for group in groups.values()]
         logarithms = [
             replaced(algebra.writer.written({names: fmpq(1)}), finite) for names in groups

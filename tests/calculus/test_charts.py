@@ -12,7 +12,7 @@ from exactrisk.algebra.digits import enclose
 from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.calculus.antiderivatives import antiderivative
 from exactrisk.calculus.axis import Axis, between, order
-from exactrisk.calculus.charts import Charter, sign_chart
+from exactrisk.calculus.charts import Charter
 from exactrisk.calculus.roots import root_term
 from exactrisk.inequalities.search import everywhere
 from exactrisk.numbers.assumptions import IN_FORCE, assuming
@@ -26,7 +26,7 @@ SMOOTH = ["x", "x^2", "x^3", "exp(x)", "exp(-2*x)", "log(1 + x^2)", "atan(x)", "
 
 
 def for_a_solver(function, low=-math.inf, high=math.inf):
-    return sign_chart(function, low, high, Axis(X, IN_FORCE))
+    return Charter(Axis(X, IN_FORCE), low, high).chart(function)
 
 
 def for_a_proof(function, low=-math.inf, high=math.inf):
@@ -111,7 +111,7 @@ def test_a_root_is_equal_to_its_closed_form():
 
 
 def test_the_variable_is_an_argument():
-    [(_, zero, _), _] = sign_chart(term("y - 2"), -math.inf, math.inf, Axis(Y, NO_FACTS))
+    [(_, zero, _), _] = Charter(Axis(Y, NO_FACTS), -math.inf, math.inf).chart(term("y - 2"))
     assert zero == 2
 
 

@@ -13,8 +13,9 @@ from exactrisk.algebra.facts import NO_FACTS
 from exactrisk.algebra.identities import unfolded
 from exactrisk.algebra.operations import substitute
 from exactrisk.algebra.sign import sign
+from exactrisk.calculus.algebraic_charts import NoChart
 from exactrisk.calculus.axis import between, order
-from exactrisk.calculus.charts import DERIVATIVES, Charter, NoChart, Quotient
+from exactrisk.calculus.charts import DERIVATIVES, Charter, Quotient
 from exactrisk.calculus.envelopes import envelopes, recurring_parts
 from exactrisk.calculus.limits import Extended
 from exactrisk.calculus.polynomials import coefficients_of

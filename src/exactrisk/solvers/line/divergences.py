@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 
-from exactrisk.calculus.charts import NoChart
+from exactrisk.calculus.algebraic_charts import NoChart
 from exactrisk.calculus.forms import is_elementary, logarithm
 from exactrisk.calculus.roots import minimum_term
 from exactrisk.calculus.stretches import Stretch, merged

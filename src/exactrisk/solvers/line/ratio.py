@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from exactrisk.calculus.charts import NoChart
+from exactrisk.calculus.algebraic_charts import NoChart
 from exactrisk.calculus.stretches import Chart, Stretch, mapped, merged
 from exactrisk.decisions.problem import Problem
 from exactrisk.laws.formulas import log_ratio

@@ -11,7 +11,7 @@ from bisect import bisect_left
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactrisk.calculus.polynomials import as_polynomial, of_true_degree, quadratic_root
+from exactrisk.calculus.polynomials import as_polynomial, quadratic_root, true_polynomial
 from exactrisk.calculus.roots import root_term
 from exactrisk.calculus.stretches import Stretch, merged
 from exactrisk.laws.integers import at_integer, first_between
@@ -151,7 +151,7 @@ def _crossing_with(part: Monotone, lead: Monotone) -> Expr:
                 image = term_of(end) + term_of(other) - X
                 if AXIS.is_zero(AXIS.at(part.function, image) - lead.function):
                     return image
-    match of_true_degree(as_polynomial(part.function, AXIS) or [], AXIS):
+    match true_polynomial(part.function, AXIS) or []:
         case [b, a]:
             return (lead.function - b) / a
         case [c, b, a]:

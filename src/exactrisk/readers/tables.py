@@ -139,8 +139,18 @@ class SheetTable:
         label = row.cells[0] or next(iter(row.filled), "")
         if self.has_index and not kind.fullmatch(label):
             label = "".join(row.cells[1:2])
+        # It may follow the numbers too, unless it is the one entry of a numbered row.
+        if row.cells[-1][:1].isalpha() and kind.fullmatch(row.cells[-1]) and self._is_valued(row):
+            label = row.cells[-1]
         is_serial = label[-1:].isdigit() and " " not in label  # such as A17, and quickly seen
         return label if not is_serial and kind.fullmatch(label) else ""
+
+    def _is_valued(self, row: SheetRow) -> bool:
+        """Whether a row begins with a number, and the first rows are not just counted by it."""
+        firsts = [each.cells[0] for each in self.first_rows[:3]]
+        has_entries = any(self.first_rows[0].cells[1:])
+        is_counted = has_entries and firsts in (["1", "2", "3"], ["0", "1", "2"])
+        return is_number(row.cells[0]) and not (is_counted and len(self._numeric_columns(row)) < 2)
 
     def _numeric_columns(self, row: SheetRow) -> list[int]:
         return [k for k, text in enumerate(row.cells) if k >= self.has_index and is_number(text)]
@@ -150,7 +160,7 @@ class SheetTable:
         *above, last = end
         label, columns = self._label(last, TOTAL), self._numeric_columns(last)
         others = (row for row in (*self.first_rows, *above) if row.line < last.line)
-        is_labelled = label and all(label not in row.cells[:2] for row in others)  # no category
+        is_labelled = label and all(label not in row.cells for row in others)  # no category
         is_unlabelled = not last.cells[0] and all(row.cells[0] for row in above) and above[1:]
         if not (above and columns and (is_labelled or is_unlabelled)):
             return False
@@ -168,7 +178,7 @@ class SheetTable:
         last, label = row.line, self._label(row, SUMMARY)
         if any(above[1:] for above, _ in blocks) and all(starmap(self._summarises, blocks)):
             row = blocks[0][1]
-        elif not (label and others and row.has_number) or any(label in r.cells[:2] for r in others):
+        elif not (label and others and row.has_number) or any(label in r.cells for r in others):
             return
         label, line = self._label(row, SUMMARY), row.line
         fixes = [f'rows="{self._rows_option(range(line, maxsize))}" to end above it']

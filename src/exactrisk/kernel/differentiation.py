@@ -9,10 +9,10 @@ from typing import NamedTuple
 from exactrisk.exact.errors import Undecided
 from exactrisk.functions.catalogue import function_of
 from exactrisk.kernel.signs import NOT_ZERO, POSITIVE, Signs
+from exactrisk.terms.building import ONE, ZERO
 from exactrisk.terms.term import Expr, Term, Variable, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
-_ZERO, _ONE = Fraction(0), Fraction(1)
 _SMOOTH = ("variable", "add", "sub", "mul", "neg")
 
 
@@ -35,8 +35,8 @@ def derivative(expr: Expr, variable: Variable) -> Expr:
             for index, arg in enumerate(term.args)
             if variable in variables_of(arg)
         ]
-        slopes[term] = Term("add", parts) if len(parts) > 1 else parts[0] if parts else _ONE
-    return slopes.get(expr, _ZERO)
+        slopes[term] = Term("add", parts) if len(parts) > 1 else parts[0] if parts else ONE
+    return slopes.get(expr, ZERO)
 
 
 def provisos(expr: Expr, variable: Variable) -> Iterator[Proviso]:
@@ -83,9 +83,9 @@ def _partial(term: Term, index: int) -> Expr:
     x = term.args[0]
     match term.op, index:
         case ("add", _) | ("sub", 0):
-            return _ONE
+            return ONE
         case ("neg", _) | ("sub", 1):
-            return -_ONE
+            return -ONE
         case "mul", _:
             return node("mul", *term.args[:index], *term.args[index + 1 :] or [1])
         case "div", 0:
@@ -94,7 +94,7 @@ def _partial(term: Term, index: int) -> Expr:
             return -term / term.args[1]
         case "pow", 0:
             exponent = term.args[1]
-            return exponent * node("pow", x, exponent - 1) if exponent != 0 else _ZERO
+            return exponent * node("pow", x, exponent - 1) if exponent != 0 else ZERO
         case "pow", 1:
             return term * node("log", x)
     function = function_of(term)

@@ -19,6 +19,7 @@ ANY = NOT_ZERO | ZERO
 # The signs of `left - right` for which each relation holds, and the reverse.
 ALLOWED = {name: frozenset(s for s in ANY if test(s, 0)) for name, test in RELATIONS.items()}
 RELATION_OF = {signs: name for name, signs in ALLOWED.items()}
+LOGIC = ("and", "or", "not", *ALLOWED)  # the operations that make a condition
 
 
 def product(left: Signs, right: Signs) -> Signs:

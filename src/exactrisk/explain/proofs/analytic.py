@@ -22,7 +22,7 @@ from exactrisk.kernel.ranges.judgements import (
     Tendency,
     in_order_of_use,
 )
-from exactrisk.kernel.signs import ALLOWED, RELATION_OF
+from exactrisk.kernel.signs import LOGIC, RELATION_OF
 from exactrisk.numbers.assumptions import simplified
 from exactrisk.terms.building import ZERO
 from exactrisk.terms.term import (
@@ -214,7 +214,7 @@ def _formulas(step: Judgement) -> list[Expr]:
 
 def _condition(fact: SignFact) -> Term:
     expr, signs = fact
-    if isinstance(expr, Term) and expr.op in ("and", "or", "not", *ALLOWED):
+    if isinstance(expr, Term) and expr.op in LOGIC:
         return expr if signs == HOLDS else negation(expr)
     if isinstance(expr, Term) and expr.op == "sub":
         return Term(RELATION_OF[signs], expr.args)

@@ -12,7 +12,17 @@ from exactrisk.inequalities.pieces import definition
 from exactrisk.inequalities.region import Region
 from exactrisk.kernel.ranges.check import infer
 from exactrisk.kernel.ranges.judgements import FAILS, HOLDS, Judgement, Missing, SignFact
-from exactrisk.kernel.signs import ALLOWED, ANY, NEGATIVE, POSITIVE, ZERO, Signs, opposite, verdict
+from exactrisk.kernel.signs import (
+    ALLOWED,
+    ANY,
+    LOGIC,
+    NEGATIVE,
+    POSITIVE,
+    ZERO,
+    Signs,
+    opposite,
+    verdict,
+)
 from exactrisk.terms.term import FALSE, TRUE, Expr, Term, node, replaced, subterms, term_for
 from exactrisk.terms.text import term_text
 
@@ -21,7 +31,6 @@ Tactic: TypeAlias = Callable[["Ground"], Judgement]
 OnPiece: TypeAlias = Callable[["Ground", Expr], Judgement]
 
 _NEGATIVE_BASE = "a power of a negative number"
-_LOGIC = ("and", "or", "not", *ALLOWED)
 _PIECEWISE = ("abs", "sign", "min", "max", "cases", "pow")
 
 
@@ -150,7 +159,7 @@ class Ground:
     def supply(self, expr: Expr, signs: Signs | None) -> Judgement:
         if signs is not None:
             return self.prove(expr, signs)
-        if isinstance(expr, Term) and expr.op in _LOGIC:
+        if isinstance(expr, Term) and expr.op in LOGIC:
             return first_of(self, [lambda g: g.prove(expr, HOLDS), lambda g: g.prove(expr, FAILS)])
         return self.prove(expr, self.region.signs(self.region.solved(expr)))
 
@@ -307,7 +316,7 @@ class Ground:
             return found
         if (found := self.read(expr)).fact.signs <= wanted:
             return found
-        if isinstance(expr, Term) and expr.op in _LOGIC:
+        if isinstance(expr, Term) and expr.op in LOGIC:
             return self._of_condition(expr, wanted)
         if (found := self.read(expr, *self.known)).fact.signs <= wanted:
             return found

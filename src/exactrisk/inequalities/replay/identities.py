@@ -20,12 +20,10 @@ from exactrisk.inequalities.samples import ball_at, guides
 from exactrisk.kernel.ranges.judgements import Judgement, Unequal
 from exactrisk.kernel.ranges.pointwise import matches
 from exactrisk.kernel.signs import ANY, POSITIVE
-from exactrisk.terms.building import HALF, sum_of
+from exactrisk.terms.building import HALF, ZERO, sum_of
 from exactrisk.terms.domains import is_whole
 from exactrisk.terms.function import Declaration, X, Y
 from exactrisk.terms.term import Expr, Term, node, replaced, subterms, variables_of
-
-_NOUGHT = Fraction(0)
 
 
 class Hint(NamedTuple):
@@ -77,7 +75,7 @@ class _Rewriter:
         return self._ground.infer("equal", expr, other, equations, using=using)
 
     def _zero(self, left: Expr, right: Expr, hints: Iterable[Hint]) -> Hint:
-        return Hint(self.equal(node("sub", left, right), _NOUGHT, hints))
+        return Hint(self.equal(node("sub", left, right), ZERO, hints))
 
     def hints(self, exprs: Iterable[Expr]) -> list[Hint]:
         """Those for every function in some terms."""

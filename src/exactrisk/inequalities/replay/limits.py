@@ -41,12 +41,11 @@ from exactrisk.inequalities.replay.grounds import (
 from exactrisk.kernel.differentiation import derivative, provisos
 from exactrisk.kernel.ranges.judgements import Judgement, MissingLimit, Motion, Tendency
 from exactrisk.kernel.signs import ANY, Signs
-from exactrisk.terms.building import ONE, product_of, sum_of
+from exactrisk.terms.building import ONE, ZERO, product_of, sum_of
 from exactrisk.terms.term import Expr, Term, node, replaced, variables_of
 from exactrisk.terms.variables import fresh_variable
 
 DEEPEST = 60  # limits that wait for one another
-_NOUGHT = Fraction(0)
 _NOT_FOUND = "a limit that l'Hopital's rule does not reach"
 
 
@@ -151,7 +150,7 @@ class Near(Ground):
             return found
         if (value := self._base.region.algebra.reduced(raw)) == raw:
             return found
-        same = self._base.like(node("sub", raw, value), _NOUGHT)
+        same = self._base.like(node("sub", raw, value), ZERO)
         return self.infer(rule, expr, self.motion, value, other, using=[*found.premises, same])
 
     def infer(self, rule: str, *args: Any, using: Sequence[Judgement] = ()) -> Judgement:
@@ -184,7 +183,7 @@ class Near(Ground):
 
     def _by_parts(self, expr: Expr, other: Expr, parts: Sequence[Expr]) -> Judgement:
         """The limit of an equal term, which follows from those of some of its parts."""
-        same = [] if other is expr else [self.like(node("sub", expr, other), _NOUGHT)]
+        same = [] if other is expr else [self.like(node("sub", expr, other), ZERO)]
         limits = [self.limit(part) for part in parts if self._varies(part)]
         return self._step("limit", expr, other, [*same, *limits])
 

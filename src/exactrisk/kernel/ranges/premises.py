@@ -16,6 +16,7 @@ from exactrisk.kernel.ranges.judgements import FAILS, HOLDS, Judgement, Missing,
 from exactrisk.kernel.signs import (
     ALLOWED,
     ANY,
+    LOGIC,
     NOT_NEGATIVE,
     NOT_POSITIVE,
     NOT_ZERO,
@@ -32,7 +33,6 @@ from exactrisk.terms.term import Expr, Kind, Term, node, subterms, variables_of
 from exactrisk.terms.text import term_text
 
 NOUGHT = Fraction(0)
-_LOGIC = ("and", "or", "not", *ALLOWED)
 _ARITIES = {"pi": 0, "variable": 0, "neg": 1, "not": 1, "sub": 2, "div": 2, "pow": 2}
 _ARITIES |= dict.fromkeys(ALLOWED, 2) | {name: len(f.parameters) for name, f in FUNCTIONS.items()}
 
@@ -198,7 +198,7 @@ class Premises:
             self._sign_sets[expr] = signs  # for a bound that leads back to this term
             if len(signs) > 1:
                 signs &= self._of_parts(expr)
-            if len(signs) > 1 and expr.op not in _LOGIC:
+            if len(signs) > 1 and expr.op not in LOGIC:
                 signs &= self._bounds(expr).signs
             self._sign_sets[expr] = _possible(signs)
         return self._sign_sets[expr]
@@ -247,7 +247,7 @@ class Premises:
         if expr not in self._intervals:
             if (branch := self.branch(expr)) is not None:
                 bounds = self._bounds(branch)
-            elif expr.op == "cases" or expr.op in _LOGIC:
+            elif expr.op == "cases" or expr.op in LOGIC:
                 bounds = WHOLE
             else:
                 bounds = applied(expr, [self._bounds(arg) for arg in expr.args])

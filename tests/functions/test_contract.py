@@ -236,6 +236,7 @@ def test_the_branches_are_monotone_with_their_limits(f):
                 assert y * math.copysign(1, limit) > 9
             else:
                 assert close(y, value(limit, {}), 1e-9)
+    assert f.inverse is None or len(f.branches) == 1  # the rule `compare` relies on it
     for p, y in inside(f) if f.inverse is not None else ():
         assert close(value(f.inverse, {X: y}), real(p[X]), 1e-15)
 
